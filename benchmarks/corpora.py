@@ -1,0 +1,97 @@
+"""Seeded corpora, written once and kept in the cache."""
+
+import json
+import os
+import tarfile
+from collections.abc import Callable, Iterator
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import CACHE, MB
+
+CLASSES = 20
+VOCABULARY = 1_300_000
+TOPICAL_TERMS = 2_000
+ALPHABETS = {
+    "latin": "etaoinshrdlcumwfgypbvkjxqz",
+    "cyrillic": "оеаинтсрвлкмдпуяыьгзбчйхжшюцщэфъ",
+    "chinese": "".join(map(chr, range(0x4E00, 0x4E00 + 5000))),
+}
+
+Documents = Iterator[tuple[str, str]]
+
+
+def zipf(size: int, exponent: float = 1.0) -> np.ndarray:
+    """The cumulative shares of ranks 1 to `size`."""
+    weights = np.arange(1, size + 1) ** -exponent
+    return np.cumsum(weights) / weights.sum()
+
+
+def vocabulary(script: str, random: np.random.Generator) -> list[str]:
+    """Distinct words, the common ones shorter."""
+    letters = np.array(list(ALPHABETS[script]))
+    longest, size = (4, 60_000) if script == "chinese" else (16, VOCABULARY)
+    ranks = np.arange(1, size * 2)
+    typical = 1.6 if script == "chinese" else 2.5 + np.log(ranks) * 0.47
+    lengths = np.clip(np.rint(typical * random.lognormal(0, 0.25, len(ranks))), 1, longest).astype(int)
+    text = "".join(letters[np.searchsorted(zipf(len(letters), 0.8), random.random(lengths.sum()))])
+    ends = np.cumsum(lengths).tolist()
+    words = (text[end - length : end] for end, length in zip(ends, lengths.tolist(), strict=True))
+    return list(dict.fromkeys(words))[:size]
+
+
+def synthetic(script: str) -> Documents:
+    """Words by Zipf's law, a twentieth of them from the class's own topic, in sentences with capitals."""
+    random = np.random.default_rng(2026)
+    words = vocabulary(script, random)
+    space, comma, stop = ("", "，", "。") if script == "chinese" else (" ", ", ", ". ")
+    spellings = np.array(words + [word.capitalize() for word in words], object)
+    gaps = np.array([space] * 14 + [comma, stop], object)
+    shares, topical_shares = zipf(len(words)), zipf(TOPICAL_TERMS)
+    topics = random.integers(200, 50_000, (CLASSES, TOPICAL_TERMS))
+    class_shares = zipf(CLASSES, 0.5)
+    while True:
+        labels = np.searchsorted(class_shares, random.random(2000))
+        lengths = np.maximum(random.lognormal(4.8, 0.7, len(labels)).astype(int), 3)
+        total = lengths.sum()
+        ids = np.searchsorted(shares, random.random(total))
+        topical = np.flatnonzero(random.random(total) < 0.05)
+        picks = np.searchsorted(topical_shares, random.random(len(topical)))
+        ids[topical] = topics[np.repeat(labels, lengths)[topical], picks]
+        gap_ids = random.integers(0, len(gaps), total)
+        ids += np.roll(gap_ids == len(gaps) - 1, 1) * len(words)
+        pieces = np.column_stack([spellings[ids], gaps[gap_ids]]).ravel().tolist()
+        for label, end, length in zip(labels, np.cumsum(lengths) * 2, lengths * 2, strict=True):
+            yield f"class{label:02}", "".join(pieces[end - length : end])
+
+
+def newsgroups() -> Documents:
+    """The messages of 20 Newsgroups, over and over."""
+    with tarfile.open(Path(os.environ["TERMSIFT_SHARED"], "data", "20news-bydate.tar.gz")) as archive:
+        files = [(member.name, archive.extractfile(member)) for member in archive if member.isfile()]
+        return cycle([(name.split("/")[-2], file.read().decode("latin-1")) for name, file in files if file])
+
+
+def cached(name: str, write: Callable[[Path], object]) -> Path:
+    path = CACHE / name
+    if not path.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f"draft-{name}")
+        write(draft)
+        draft.rename(path)
+    return path
+
+
+def corpus(kind: str, megabytes: int) -> Path:
+    """JSON Lines in UTF-8. `kind` is a key of ALPHABETS, or english."""
+
+    def write(path: Path) -> None:
+        with open(path, "wb") as file:
+            for label, text in newsgroups() if kind == "english" else synthetic(kind):
+                file.write(json.dumps({"label": label, "text": text}, ensure_ascii=False).encode() + b"\n")
+                if file.tell() >= megabytes * MB:
+                    return
+
+    return cached(f"{kind}-{megabytes}.jsonl", write)

@@ -1,0 +1,105 @@
+// Finds where runs of word bytes (ASCII letters and digits, and every non-ASCII byte) start and end.
+// This is the only code with a version per instruction set.
+#pragma once
+
+#include <string>
+
+#include "support.hpp"
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#define TERMSIFT_X86
+#include <immintrin.h>
+#endif
+
+namespace termsift {
+
+// Lower-cases the ASCII letters of text[from:to], a multiple of 64 bytes, and appends each edge's position.
+// `inside` carries over whether the byte before was a word byte. May write 64 entries past the end it returns.
+using EdgeFinder = u32* (*)(u8* text, u32 from, u32 to, u64& inside, u32* edges);
+
+inline u64 changes(u64 word_bytes, u64& inside) {
+    const u64 edges = word_bytes ^ (word_bytes << 1 | inside);
+    inside = word_bytes >> 63;
+    return edges;
+}
+
+inline u32* find_edges_portable(u8* text, u32 from, u32 to, u64& inside, u32* edges) {
+    for (u32 at = from; at < to; at += 64) {
+        u8* const block = text + at;
+        u8 flags[64];
+        for (int i = 0; i < 64; ++i) {
+            const u8 byte = block[i];
+            const bool letter = static_cast<u8>((byte | 0x20) - 'a') < 26;
+            flags[i] = letter | (static_cast<u8>(byte - '0') < 10) | (byte >= 0x80);
+            block[i] = static_cast<u8>(byte | letter << 5);
+        }
+        u64 word_bytes = 0;
+        // The product gathers the low bits of eight bytes into its top byte.
+        for (int i = 0; i < 64; i += 8) word_bytes |= (load<u64>(flags + i) * 0x0102040810204080 >> 56) << i;
+        for (u64 bits = changes(word_bytes, inside); bits; bits &= bits - 1) *edges++ = at + lowest_bit(bits);
+    }
+    return edges;
+}
+
+#ifdef TERMSIFT_X86
+__attribute__((target("avx2"))) inline __m256i within(__m256i bytes, char first, char count) {
+    const __m256i shifted = _mm256_sub_epi8(bytes, _mm256_set1_epi8(first));
+    return _mm256_cmpeq_epi8(shifted, _mm256_min_epu8(shifted, _mm256_set1_epi8(count - 1)));
+}
+
+__attribute__((target("avx2,bmi,popcnt"))) inline u32* find_edges_avx2(u8* text, u32 from, u32 to, u64& inside, u32* edges) {
+    const __m256i case_bit = _mm256_set1_epi8(0x20);
+    for (u32 at = from; at < to; at += 64) {
+        u64 word_bytes = 0;
+        for (int half = 0; half < 64; half += 32) {
+            auto* const place = reinterpret_cast<__m256i*>(text + at + half);
+            const __m256i bytes = _mm256_loadu_si256(place);
+            const __m256i letters = within(_mm256_or_si256(bytes, case_bit), 'a', 26);
+            const __m256i word = _mm256_or_si256(_mm256_or_si256(letters, within(bytes, '0', 10)), bytes);
+            _mm256_storeu_si256(place, _mm256_or_si256(bytes, _mm256_and_si256(letters, case_bit)));
+            word_bytes |= static_cast<u64>(static_cast<u32>(_mm256_movemask_epi8(word))) << half;
+        }
+        u64 bits = changes(word_bytes, inside);
+        u32* const end = edges + _mm_popcnt_u64(bits);
+        // Writing too many is cheaper than a branch on how many there are.
+        for (; edges < end; edges += 32) {
+            for (int i = 0; i < 32; ++i, bits = _blsr_u64(bits)) edges[i] = at + static_cast<u32>(_tzcnt_u64(bits));
+        }
+        edges = end;
+    }
+    return edges;
+}
+
+__attribute__((target("avx512f,avx512bw,popcnt"))) inline u32* find_edges_avx512(u8* text, u32 from, u32 to, u64& inside, u32* edges) {
+    const __m512i case_bit = _mm512_set1_epi8(0x20);
+    const __m512i steps = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    for (u32 at = from; at < to; at += 64) {
+        const __m512i bytes = _mm512_loadu_si512(text + at);
+        const __m512i lowered = _mm512_or_si512(bytes, case_bit);
+        const u64 letters = _mm512_cmplt_epu8_mask(_mm512_sub_epi8(lowered, _mm512_set1_epi8('a')), _mm512_set1_epi8(26));
+        const u64 digits = _mm512_cmplt_epu8_mask(_mm512_sub_epi8(bytes, _mm512_set1_epi8('0')), _mm512_set1_epi8(10));
+        _mm512_storeu_si512(text + at, _mm512_mask_mov_epi8(bytes, letters, lowered));
+        const u64 bits = changes(letters | digits | _mm512_movepi8_mask(bytes), inside);
+        for (u32 quarter = 0; quarter < 64; quarter += 16) {
+            const auto chosen = static_cast<__mmask16>(bits >> quarter);
+            const __m512i positions = _mm512_add_epi32(steps, _mm512_set1_epi32(static_cast<int>(at + quarter)));
+            _mm512_storeu_si512(edges, _mm512_maskz_compress_epi32(chosen, positions));
+            edges += _mm_popcnt_u32(chosen);
+        }
+    }
+    return edges;
+}
+#endif
+
+// The versions that this processor can run, fastest first.
+inline std::vector<std::pair<std::string, EdgeFinder>> edge_finders() {
+    std::vector<std::pair<std::string, EdgeFinder>> finders;
+#ifdef TERMSIFT_X86
+    if (__builtin_cpu_supports("avx512bw")) finders.emplace_back("avx512", find_edges_avx512);
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) finders.emplace_back("avx2", find_edges_avx2);
+#endif
+    finders.emplace_back("portable", find_edges_portable);
+    return finders;
+}
+
+}  // namespace termsift

@@ -1,0 +1,229 @@
+// Picks the text and label fields out of JSON Lines.
+//
+// It takes only lines that are plainly right. Any other line is declined, and the Python parser
+// either reads it or says what is wrong, so the rules for odd input live in one place.
+#pragma once
+
+#include "dictionary.hpp"
+#include "unicode.hpp"
+
+namespace termsift {
+
+struct ScannedLines {
+    std::vector<Texts> fields;
+    Dictionary labels;  // each distinct label as it is written, or "" for none
+    Array<u32> label_codes;
+    u64 found = 0;        // bit i: some record has path i
+    Array<i64> declined;  // line number from 0, start and end of each
+};
+
+class LineScanner {
+public:
+    static constexpr std::size_t most_paths = 63;
+
+    // The first `text_count` paths are texts. One more, if there is one, is the label.
+    LineScanner(std::vector<std::string> paths, std::size_t text_count) : paths_(std::move(paths)), text_count_(text_count) {
+        if (paths_.empty() || paths_.size() > most_paths || text_count > paths_.size()) throw std::invalid_argument("1 to 63 paths");
+    }
+
+    ScannedLines scan(std::string_view block) {
+        result_.fields.resize(text_count_);
+        for (Texts& field : result_.fields) field.data.reserve(block.size());
+        i64 number = 0;
+        for (std::size_t start = 0; start < block.size(); ++number) {
+            const std::size_t stop = std::min(block.find('\n', start), block.size());
+            if (!line(block.substr(start, stop - start))) {
+                for (Texts& field : result_.fields) field.data.resize(static_cast<std::size_t>(field.offsets.back()));
+                for (const i64 item : {number, static_cast<i64>(start), static_cast<i64>(stop)}) result_.declined.push_back(item);
+            }
+            start = stop + 1;
+        }
+        return std::move(result_);
+    }
+
+private:
+    static constexpr int deepest = 64;
+
+    // Where a value stands: the paths that lead through it, and how many of their bytes are matched.
+    struct Position {
+        u64 paths;
+        std::size_t matched;
+        int depth;
+    };
+
+    bool line(std::string_view text) {
+        at_ = text.data();
+        end_ = at_ + text.size();
+        if (skip_space(), at_ == end_) return true;
+        label_ = {};
+        found_ = 0;
+        if (!take('{') || !object({~u64{0} >> (64 - paths_.size()), 0, 0})) return false;
+        if (skip_space(), at_ != end_ || !is_utf8(text)) return false;
+        for (Texts& field : result_.fields) field.close();
+        result_.label_codes.push_back(result_.labels.intern(label_));
+        result_.found |= found_;
+        return true;
+    }
+
+    bool object(Position position) {
+        if (take('}')) return true;
+        u64 visited = 0;
+        do {
+            key_.clear();
+            if (!take('"') || !string(&key_) || !take(':')) return false;
+            const std::string_view key(reinterpret_cast<const char*>(key_.data()), key_.size());
+            const std::size_t matched = position.matched + key.size();
+            u64 ending = 0, passing = 0;
+            for (u64 rest = position.paths; rest; rest &= rest - 1) {
+                const std::string_view path = paths_[lowest_bit(rest)];
+                if (path.substr(position.matched, key.size()) != key) continue;
+                const u64 bit = u64{1} << lowest_bit(rest);
+                if (matched == path.size()) ending |= bit;
+                else if (path[matched] == '.') passing |= bit;
+            }
+            // A repeated key, or one value that two paths want.
+            if ((visited & (ending | passing)) || (ending && (passing || (ending & (ending - 1))))) return false;
+            visited |= ending | passing;
+            const Position inner{passing, matched + 1, position.depth + 1};
+            if (!(ending ? capture(lowest_bit(ending), inner) : value(inner, nullptr))) return false;
+        } while (take(','));
+        return take('}');
+    }
+
+    bool capture(std::size_t path, Position position) {
+        found_ |= u64{1} << path;
+        if (path < text_count_) return value(position, &result_.fields[path]);
+        if (!label_.empty()) return false;
+        skip_space();
+        const char* const start = at_;
+        if (!value(position, nullptr)) return false;
+        label_ = {start, static_cast<std::size_t>(at_ - start)};
+        return true;
+    }
+
+    // With a `field`, only strings, nulls and lists of them are taken, and the strings are joined by newlines.
+    bool value(Position position, Texts* field) {
+        if (position.depth > deepest) return false;
+        if (take('"')) {
+            if (!field) return string(nullptr);
+            const std::size_t before = field->data.size();
+            if (before > static_cast<std::size_t>(field->offsets.back())) field->data.push_back('\n');
+            return string(&field->data);
+        }
+        if (take('[')) {
+            if (position.paths >> text_count_) return false;  // labels inside a list
+            if (take(']')) return true;
+            do {
+                if (!value({position.paths, position.matched, position.depth + 1}, field)) return false;
+            } while (take(','));
+            return take(']');
+        }
+        if (word("null")) return true;
+        if (field) return false;
+        return take('{') ? object(position) : word("true") || word("false") || word("NaN") || number();
+    }
+
+    // Reads on from an opening quote.
+    bool string(Array<u8>* text) {
+        const char* quote = nullptr;
+        for (;;) {
+            if (!quote || quote < at_) quote = find('"', end_);
+            if (quote == end_) return false;
+            const char* const stop = find('\\', quote);
+            if (text) text->append(at_, static_cast<std::size_t>(stop - at_));
+            at_ = stop;
+            if (stop == quote) return ++at_, true;
+            if (!escapes(text)) return false;
+        }
+    }
+
+    // Reads escapes that follow each other, as all of a non-Latin word often is.
+    bool escapes(Array<u8>* text) {
+        u8 decoded[128];
+        u8* out = decoded;
+        while (end_ - at_ >= 2 && *at_ == '\\' && out + 4 <= decoded + sizeof decoded) {
+            u32 code = static_cast<u8>(at_[1]);
+            switch (code) {
+                case '"': case '\\': case '/': break;
+                case 'b': code = '\b'; break;
+                case 'f': code = '\f'; break;
+                case 'n': code = '\n'; break;
+                case 'r': code = '\r'; break;
+                case 't': code = '\t'; break;
+                case 'u': {
+                    if ((code = code_unit(at_)) > 0xFFFF) return false;
+                    at_ += 4;
+                    if (code >> 11 != 0xD800 >> 11) break;
+                    const u32 low = code < 0xDC00 ? code_unit(at_ + 2) : 0;
+                    if (low >> 10 != 0xDC00 >> 10) break;  // half a pair is written as it is, and separates tokens
+                    code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
+                    at_ += 6;
+                    break;
+                }
+                default: return false;
+            }
+            at_ += 2;
+            out = write_utf8(code, out);
+        }
+        if (text) text->append(decoded, static_cast<std::size_t>(out - decoded));
+        return true;
+    }
+
+    // The value of a \uXXXX escape, or more than 0xFFFF if there is none.
+    u32 code_unit(const char* escape) const {
+        if (end_ - escape < 6 || escape[0] != '\\' || escape[1] != 'u') return 0x10000;
+        u32 code = 0, wrong = 0;
+        for (int i = 2; i < 6; ++i) {
+            const u32 digit = static_cast<u8>(escape[i]);
+            wrong |= (digit - '0' > 9) & ((digit | 0x20) - 'a' > 5);
+            code = code << 4 | (((digit & 15) + 9 * (digit >> 6)) & 15);
+        }
+        return code | wrong << 16;
+    }
+
+    bool number() {
+        word("-");
+        if (!word("0") && !digits()) return false;
+        if (word(".") && !digits()) return false;
+        if (!word("e") && !word("E")) return true;
+        if (!word("+")) word("-");
+        return digits();
+    }
+
+    bool digits() {
+        const char* const start = at_;
+        while (at_ < end_ && *at_ >= '0' && *at_ <= '9') ++at_;
+        return at_ > start;
+    }
+
+    bool word(std::string_view expected) {
+        if (std::string_view(at_, static_cast<std::size_t>(end_ - at_)).substr(0, expected.size()) != expected) return false;
+        at_ += expected.size();
+        return true;
+    }
+
+    bool take(char expected) {
+        skip_space();
+        return at_ < end_ && *at_ == expected && ++at_;
+    }
+
+    void skip_space() {
+        while (at_ < end_ && (*at_ == ' ' || *at_ == '\t' || *at_ == '\r')) ++at_;
+    }
+
+    const char* find(char wanted, const char* stop) const {
+        const void* const found = std::memchr(at_, wanted, static_cast<std::size_t>(stop - at_));
+        return found ? static_cast<const char*>(found) : stop;
+    }
+
+    std::vector<std::string> paths_;
+    std::size_t text_count_;
+    ScannedLines result_;
+
+    const char *at_ = nullptr, *end_ = nullptr;
+    Array<u8> key_;
+    std::string_view label_;
+    u64 found_ = 0;
+};
+
+}  // namespace termsift

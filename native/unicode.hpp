@@ -1,0 +1,120 @@
+// UTF-8, and the splitting of runs that hold non-ASCII characters into tokens.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <stdexcept>
+#include <string>
+
+#include "support.hpp"
+
+namespace termsift {
+
+inline bool is_ascii(std::string_view text) {
+    u8 seen = 0;
+    for (const char byte : text) seen |= static_cast<u8>(byte);
+    return seen < 0x80;
+}
+
+// Judges each byte from the three before it, without branches, so that compilers vectorise the loop.
+inline bool is_utf8(std::string_view text) {
+    if (is_ascii(text)) return true;
+    const auto wrong = [](u8 third, u8 second, u8 previous, u8 byte) -> u8 {
+        const bool expected = (previous >= 0xC0) | (second >= 0xE0) | (third >= 0xF0);
+        return (expected ^ ((byte & 0xC0) == 0x80)) | ((byte & 0xFE) == 0xC0) | (byte > 0xF4) |
+               ((previous == 0xE0) & (byte < 0xA0)) | ((previous == 0xED) & (byte >= 0xA0)) |
+               ((previous == 0xF0) & (byte < 0x90)) | ((previous == 0xF4) & (byte >= 0x90));
+    };
+    const auto* bytes = reinterpret_cast<const u8*>(text.data());
+    const auto size = static_cast<std::ptrdiff_t>(text.size());
+    const auto at = [&](std::ptrdiff_t i) -> u8 { return i >= 0 && i < size ? bytes[i] : 0; };
+    u8 errors = 0;
+    for (std::ptrdiff_t i = 3; i < size; ++i) errors |= wrong(bytes[i - 3], bytes[i - 2], bytes[i - 1], bytes[i]);
+    for (const std::ptrdiff_t i : {std::ptrdiff_t{0}, std::ptrdiff_t{1}, std::ptrdiff_t{2}, size}) {
+        errors |= wrong(at(i - 3), at(i - 2), at(i - 1), at(i));
+    }
+    return errors == 0;
+}
+
+inline u8* write_utf8(u32 code, u8* out) {
+    if (code < 0x80) {
+        *out++ = static_cast<u8>(code);
+        return out;
+    }
+    int following = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    *out++ = static_cast<u8>(0xFF80 >> following | code >> 6 * following);
+    while (following--) *out++ = static_cast<u8>(0x80 | (code >> 6 * following & 0x3F));
+    return out;
+}
+
+// Reads up to three bytes past `at`, which the caller pads.
+inline u32 read_utf8(const u8*& at) {
+    const u8* const bytes = at;
+    const u32 lead = bytes[0];
+    if (lead < 0x80) return at += 1, lead;
+    if (lead < 0xE0) return at += 2, (lead & 0x1F) << 6 | (bytes[1] & 0x3F);
+    if (lead < 0xF0) return at += 3, (lead & 0x0F) << 12 | (bytes[1] & 0x3F) << 6 | (bytes[2] & 0x3F);
+    return at += 4, (lead & 0x07) << 18 | (bytes[1] & 0x3F) << 12 | (bytes[2] & 0x3F) << 6 | (bytes[3] & 0x3F);
+}
+
+class Splitter {
+public:
+    // The values of `termsift.analysis.Kind`.
+    enum Kind : u8 { separator, spaced, unspaced, mark, unknown };
+    static constexpr u32 page_size = 256;
+    // Gives the kind of each code point in [first, last).
+    using Classify = std::function<std::string(u32 first, u32 last)>;
+
+    Splitter(Classify classify, std::size_t longest) : classify_(std::move(classify)), longest_(longest) {}
+
+    // Calls emit(start, end) for each token of the run, and for each overlapping pair of unspaced characters.
+    template <class Emit>
+    void split(const u8* at, const u8* const end, Emit emit) {
+        const u8* next = at;
+        Kind kind = separator;
+        const auto advance = [&] {
+            at = std::min(next, end);
+            kind = at < end ? kind_of(read_utf8(next)) : separator;
+        };
+        advance();
+        while (at < end) {
+            const u8* start = at;
+            if (kind == spaced) {
+                std::size_t length = 0;
+                for (; kind == spaced || kind == mark; ++length) advance();
+                if (length <= longest_) emit(start, at);
+            } else if (kind == unspaced) {
+                do advance(); while (kind == mark);
+                if (kind != unspaced) emit(start, at);
+                while (kind == unspaced) {
+                    const u8* const second = at;
+                    do advance(); while (kind == mark);
+                    emit(start, at);
+                    start = second;
+                }
+            } else {
+                advance();
+            }
+        }
+    }
+
+private:
+    Kind kind_of(u32 code) {
+        if (code >= kinds_.size()) return separator;
+        if (kinds_[code] == unknown) learn(code - code % page_size);
+        return static_cast<Kind>(kinds_[code]);
+    }
+
+    // Asking about all of Unicode would take longer than a small corpus does.
+    void learn(u32 first) {
+        const std::string page = classify_(first, first + page_size);
+        if (page.size() != page_size) throw std::invalid_argument("classify must give one byte per code point");
+        std::memcpy(&kinds_[first], page.data(), page_size);
+    }
+
+    Classify classify_;
+    std::size_t longest_;
+    std::vector<u8> kinds_ = std::vector<u8>(0x110000, unknown);
+};
+
+}  // namespace termsift

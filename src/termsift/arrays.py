@@ -1,0 +1,88 @@
+"""Passes arrays between the kernel, NumPy and Arrow without copying them.
+
+`pyarrow.array`, `pyarrow.scalar` and `to_numpy` import pandas wherever it is installed, which takes
+longer than scoring a small corpus. These functions do not.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Texts(NamedTuple):
+    """UTF-8 strings laid end to end: string i is `data[offsets[i] : offsets[i + 1]]`."""
+
+    data: Array
+    offsets: Array
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> Self:
+        # Half a surrogate pair is kept: the tokeniser takes it as a separator.
+        encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), starts_of(list(map(len, encoded))))
+
+    @classmethod
+    def from_arrow(cls, strings: pa.Array) -> Self:
+        """Nulls become empty strings."""
+        strings = whole(strings).cast(pa.large_string())
+        if len(strings) == 0:
+            return cls.of([])
+        if strings.null_count:
+            strings = strings.fill_null(scalar(""))
+        _, offsets, data = strings.buffers()
+        window = np.frombuffer(offsets, np.int64, len(strings) + 1, strings.offset * 8)
+        return cls(np.frombuffer(data or b"", np.uint8)[window[0] : window[-1]], window - window[0])
+
+    def to_arrow(self) -> pa.Array:
+        buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.large_string(), len(self.offsets) - 1, buffers)
+
+
+def starts_of(lengths: Array | list[int]) -> Array:
+    """Where each of some ranges laid end to end starts, and where the last ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def positions_within(lengths: Array) -> Array:
+    """Counts from 0 within each of some ranges laid end to end."""
+    starts = starts_of(lengths)
+    positions: Array = np.arange(starts[-1]) - np.repeat(starts[:-1], lengths)
+    return positions
+
+
+def strings(values: Iterable[str]) -> pa.Array:
+    return Texts.of(values).to_arrow()
+
+
+def scalar(value: str) -> pa.Scalar:
+    return strings([value])[0]
+
+
+def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(column, pa.Array):
+        return column
+    return column.combine_chunks() if column.num_chunks else pa.nulls(0, column.type)
+
+
+def to_arrow(numbers: Array) -> pa.Array:
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+def to_numpy(numbers: pa.Array | pa.ChunkedArray) -> Array:
+    """For numbers or booleans without nulls."""
+    if pa.types.is_boolean(numbers.type):
+        return to_numpy(numbers.cast(pa.uint8())).view(bool)
+    array: Array = np.asarray(whole(numbers).to_tensor()) if len(numbers) else np.zeros(0, np.int64)
+    return array
+
+
+def take(values: pa.Array, indices: Array) -> pa.Array:
+    return values.take(to_arrow(indices))

@@ -1,0 +1,30 @@
+"""The one error that termsift raises for anything a user can mend, and checks that raise it."""
+
+from collections.abc import Collection, Iterable
+from numbers import Integral
+
+
+class TermsiftError(Exception):
+    """Says in one line what failed, where, and what to do about it."""
+
+
+def require_choice(flag: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise TermsiftError(f"{flag} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def require_whole(flag: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise TermsiftError(f"{flag} must be a whole number from {least} up, not {value!r}")
+
+
+def listing(names: Iterable[object], most: int = 30) -> str:
+    """Quotes names for a message, cutting a long list short."""
+    quoted = [repr(name)[:80] for name in names]
+    more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more
+
+
+def cause_of(error: BaseException) -> str:
+    """The words of a system error, without its number."""
+    return getattr(error, "strerror", None) or " ".join(str(error).split()) or type(error).__name__

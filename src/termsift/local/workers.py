@@ -1,0 +1,104 @@
+"""Threads that share work, and stop together at the first error or Ctrl-C."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A worker that takes longer than this to stop is waiting for input, and is left to wait.
+SECONDS_TO_STOP = 2.0
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run_together(work: Callable[[threading.Event], Result], workers: int) -> list[Result]:
+    """Runs `work` on each worker. It should return once the event is set.
+
+    The calling thread only waits, so that it hears Ctrl-C even while every worker waits for input.
+    """
+    stop = threading.Event()
+    results: list[Result] = []
+    errors: list[BaseException] = []
+
+    def guarded() -> None:
+        try:
+            results.append(work(stop))
+        except BaseException as error:
+            errors.append(error)
+            stop.set()
+
+    threads = [threading.Thread(target=guarded, daemon=True) for _ in range(workers)]
+    try:
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            while thread.is_alive() and not stop.is_set():
+                thread.join(0.1)
+    finally:
+        stop.set()
+        deadline = time.monotonic() + SECONDS_TO_STOP
+        for thread in filter(threading.Thread.is_alive, threads):
+            thread.join(max(0, deadline - time.monotonic()))
+    if errors:
+        raise errors[0]
+    return results
+
+
+def map_together(function: Callable[[Item], Result], items: Sequence[Item], workers: int) -> list[Result]:
+    """Like `map`, in order."""
+    numbered = Shared(enumerate(items))
+    results: dict[int, Result] = {}
+
+    def work(stop: threading.Event) -> None:
+        for index, item in numbered:
+            results[index] = function(item)
+            if stop.is_set():
+                return
+
+    run_together(work, max(1, min(workers, len(items))))
+    return [results[index] for index in range(len(items))]
+
+
+class Shared(Generic[Item]):
+    """An iterator that gives each item to one of several threads."""
+
+    def __init__(self, items: Iterable[Item]) -> None:
+        self._items = iter(items)
+        self._lock = threading.Lock()
+
+    def __iter__(self) -> Iterator[Item]:
+        return self
+
+    def __next__(self) -> Item:
+        with self._lock:
+            return next(self._items)
+
+
+class SharedStreams(Generic[Item]):
+    """Each thread opens a stream of its own while there are any, and then helps with the unfinished ones.
+
+    So many compressed files are unpacked side by side, and one big file still keeps every core busy.
+    """
+
+    def __init__(self, streams: Iterable[Iterator[Item]]) -> None:
+        self._open: set[Shared[Item]] = set()
+        self._fresh = Shared(map(self._start, streams))
+
+    def _start(self, stream: Iterator[Item]) -> Shared[Item]:
+        self._open.add(shared := Shared(stream))
+        return shared
+
+    def __iter__(self) -> Iterator[Item]:
+        for stream in self._fresh:
+            yield from stream
+            self._open.discard(stream)
+        for stream in self._open.copy():
+            yield from stream

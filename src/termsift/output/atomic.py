@@ -1,0 +1,103 @@
+"""Outputs appear whole or not at all, and never in the place of an input."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from termsift.errors import TermsiftError, cause_of
+from termsift.reading.files import STANDARD_INPUT
+from termsift.reading.sources import TABLE_MARKER, is_table
+
+OWN_FILE = re.compile(rf"part-\d+\.parquet|{TABLE_MARKER}|\.DS_Store")
+
+
+def check_output(output: str, inputs: Iterable[str]) -> None:
+    """Called before any work, so that a long run does not end in an error that was plain at its start."""
+    target = Path(os.path.realpath(output))
+    if not target.parent.is_dir():
+        raise TermsiftError(f"cannot write {output}: the folder {Path(output).parent} does not exist")
+    if not os.access(target.parent, os.W_OK):
+        raise TermsiftError(f"cannot write {output}: no permission to write in its folder")
+    if is_table(str(target.parent)):
+        raise TermsiftError(f"the output {output} would be inside a count table; choose another place")
+    if not target.exists():
+        return
+    status = target.stat()
+    for path in inputs:
+        same = os.path.samestat(
+            status, os.fstat(sys.stdin.fileno()) if path == STANDARD_INPUT else os.stat(path)
+        )
+        if same or (target.is_dir() and target in Path(os.path.realpath(path)).parents):
+            raise TermsiftError(
+                f"the output {output} {'is' if same else 'holds'} an input; choose another name"
+            )
+
+
+def check_folder(output: str, overwrite: bool) -> None:
+    """Only an empty folder is replaced freely, and only one that termsift wrote with `overwrite`."""
+    if not os.path.exists(output) or (os.path.isdir(output) and not os.listdir(output)):
+        return
+    if not is_table(output):
+        raise TermsiftError(f"{output} exists and termsift did not write it; choose another name")
+    if foreign := [name for name in sorted(os.listdir(output)) if not OWN_FILE.fullmatch(name)]:
+        raise TermsiftError(
+            f"{output} holds {foreign[0]}, which termsift did not write; move it or choose another name"
+        )
+    if not overwrite:
+        raise TermsiftError(f"{output} exists; give --overwrite to replace it")
+
+
+@contextmanager
+def _draft(output: str) -> Iterator[tuple[Path, Path]]:
+    """A hidden name beside the output, on the same file system, which is gone afterwards."""
+    target = Path(os.path.realpath(output))
+    draft = target.with_name(f".termsift-{os.urandom(6).hex()}")
+    try:
+        yield draft, target
+    except OSError as error:
+        raise TermsiftError(f"cannot write {output}: {cause_of(error)}") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _sync(path: Path) -> None:
+    with open(path, "ab") as file:
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def new_file(output: str) -> Iterator[Path]:
+    with _draft(output) as (draft, target):
+        draft.touch()
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        _sync(draft)
+        draft.replace(target)
+
+
+@contextmanager
+def new_folder(output: str, overwrite: bool) -> Iterator[Path]:
+    with _draft(output) as (draft, target):
+        draft.mkdir()
+        if target.is_dir():
+            shutil.copymode(target, draft)
+        yield draft
+        for file in draft.iterdir():
+            _sync(file)
+        check_folder(output, overwrite)  # something may have appeared during the run
+        old = draft.with_suffix(".old")
+        try:
+            if target.exists():
+                target.rename(old)
+            draft.rename(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)
+            shutil.rmtree(old, ignore_errors=True)

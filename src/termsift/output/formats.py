@@ -1,0 +1,111 @@
+"""Results as TSV, CSV, JSON Lines or Parquet."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termsift.arrays import Texts, scalar, strings
+from termsift.errors import TermsiftError
+from termsift.output.atomic import check_output, new_file
+
+Writer = Callable[[pa.RecordBatchReader, IO[bytes]], None]
+
+FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+def _rewrite(texts: pa.Array, pattern: str, rewrite: Callable[[str], str]) -> pa.Array:
+    """Only the rare values that match pass through Python."""
+    matched = pc.match_substring_regex(texts, pattern)
+    if not matched.true_count:
+        return texts
+    return pc.replace_with_mask(texts, matched, strings(map(rewrite, texts.filter(matched).to_pylist())))
+
+
+def _is_text(column: pa.Array) -> bool:
+    return column.type in (pa.string(), pa.large_string())
+
+
+def _join(*pieces: pa.Array | str) -> pa.Array:
+    columns = [scalar(piece) if isinstance(piece, str) else piece for piece in pieces]
+    return pc.binary_join_element_wise(*columns, scalar(""))
+
+
+def _guard(text: str) -> str:
+    return text if PLAIN_NUMBER.fullmatch(text) else f"'{text}"
+
+
+def _delimited_lines(columns: list[pa.Array], delimiter: str, guarded: bool) -> bytes:
+    pieces: list[pa.Array | str] = []
+    for column in columns:
+        texts = column.cast(pa.large_string()).fill_null(scalar(""))
+        if _is_text(column):
+            texts = _rewrite(texts, FORMULA, _guard) if guarded else texts
+            # A spreadsheet may take a semicolon or tab as the separator, and what follows as a formula.
+            special = f'[{delimiter}"\r\n' + (";\t]" if guarded else "]")
+            texts = _rewrite(texts, special, lambda text: '"' + text.replace('"', '""') + '"')
+        pieces += [texts, delimiter]
+    return Texts.from_arrow(_join(*pieces[:-1], "\n")).data.tobytes()
+
+
+def write_delimited(results: pa.RecordBatchReader, file: IO[bytes], delimiter: str, guarded: bool) -> None:
+    file.write(_delimited_lines([strings([name]) for name in results.schema.names], delimiter, guarded))
+    for batch in results:
+        file.write(_delimited_lines(batch.columns, delimiter, guarded))
+
+
+def write_json_lines(results: pa.RecordBatchReader, file: IO[bytes]) -> None:
+    quote = partial(json.dumps, ensure_ascii=False)
+    for batch in results:
+        pieces: list[pa.Array | str] = []
+        for name, column in zip(batch.schema.names, batch.columns, strict=True):
+            texts = column.cast(pa.large_string())
+            if _is_text(column):
+                texts = _join('"', _rewrite(texts, r'["\\\x00-\x1f]', lambda text: quote(text)[1:-1]), '"')
+            pieces += [f"{', ' if pieces else '{'}{quote(name)}: ", texts.fill_null(scalar("null"))]
+        file.write(Texts.from_arrow(_join(*pieces, "}\n")).data.tobytes())
+
+
+def write_parquet(results: pa.RecordBatchReader, file: IO[bytes]) -> None:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetWriter(file, results.schema, compression="zstd") as writer:
+        for batch in results:
+            writer.write_batch(batch)
+
+
+write_tsv = partial(write_delimited, delimiter="\t", guarded=False)
+
+WRITERS: dict[str, Writer] = {
+    ".tsv": write_tsv,
+    ".csv": partial(write_delimited, delimiter=",", guarded=True),
+    ".jsonl": write_json_lines,
+    ".ndjson": write_json_lines,
+    ".parquet": write_parquet,
+}
+
+
+def _writer_for(output: str) -> Writer:
+    suffix = os.path.splitext(output)[1].lower()
+    if suffix not in WRITERS:
+        raise TermsiftError(f"{output}: the suffix must tell the format, one of {', '.join(WRITERS)}")
+    return WRITERS[suffix]
+
+
+def check_results(output: str | None, inputs: list[str]) -> None:
+    if output is not None:
+        check_output(output, inputs)
+        _writer_for(output)
+        if os.path.isdir(output):
+            raise TermsiftError(f"the output {output} is a folder; name a file")
+
+
+def write_results(results: pa.RecordBatchReader, output: str) -> None:
+    with new_file(output) as draft, open(draft, "wb") as file:
+        _writer_for(output)(results, file)

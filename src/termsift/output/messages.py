@@ -1,0 +1,42 @@
+"""What goes to standard error: messages, and a progress bar."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+# Control characters, line separators, and the marks that reorder the text around them.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+SECONDS_BEFORE_BAR = 0.5
+
+
+def escape(text: str) -> str:
+    return UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def tell(message: str) -> None:
+    print(escape(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress(title: str, total: int | None, quiet: bool) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call, from one thread at a time, with each amount done."""
+    if quiet or not sys.stderr.isatty():
+        yield lambda amount: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns(), TimeElapsedColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task(title, total=total)
+    due = time.monotonic() + SECONDS_BEFORE_BAR
+    with ExitStack() as shown:
+
+        def advance(amount: int) -> None:
+            bar.advance(task, amount)
+            if not bar.live.is_started and time.monotonic() > due:
+                shown.enter_context(bar)
+
+        yield advance

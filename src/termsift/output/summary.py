@@ -1,0 +1,33 @@
+"""The few lines that say what was read."""
+
+from termsift.counting.totals import Totals
+from termsift.errors import listing
+from termsift.reading.audit import Audit
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def reading_notes(audit: Audit, passed_over: list[str]) -> list[str]:
+    lines = [f"skipped {problem}" for problem in audit.problems]
+    if audit.bad > len(audit.problems):
+        lines.append(f"skipped {counted(audit.bad - len(audit.problems), 'more bad record')}")
+    if passed_over:
+        lines.append(
+            f"passed over {counted(len(passed_over), 'file')} in no class folder: {listing(passed_over, 3)}"
+        )
+    return lines
+
+
+def describe(totals: Totals) -> str:
+    notes = {
+        "in several classes": totals.several_classes,
+        "in no class": totals.no_class,
+        "without text": totals.no_text,
+        "left out for lack of a label": totals.no_label,
+        "skipped as bad": totals.bad,
+    }
+    sizes = {"document": totals.documents, "class": len(totals.class_documents), "token": totals.tokens}
+    overview = ", ".join(counted(number, noun) for noun, number in sizes.items())
+    return "; ".join([overview, *(f"{number:,} {note}" for note, number in notes.items() if number)])

@@ -1,0 +1,1 @@
+"""Turns what a user names into batches of texts and labels."""

@@ -1,0 +1,72 @@
+"""What went wrong while reading. Audits add, so any engine can judge the whole run."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from termsift.errors import TermsiftError, listing
+from termsift.reading.options import Reading
+
+MOST_LISTED = 100
+
+
+class Problem(NamedTuple):
+    source: str
+    number: int  # from 1, or 0 where the whole file is the record
+    cause: str
+    unit: str = "line"
+
+    def __str__(self) -> str:
+        place = f", {self.unit} {self.number}" if self.number else ""
+        return f"{self.source}{place}: {self.cause}"
+
+
+class Survey(NamedTuple):
+    """The wanted fields that no record of a source has had so far, and the fields of one record."""
+
+    missing: list[str]
+    present: list[str]
+
+
+@dataclass
+class Audit:
+    bad: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    surveys: dict[str, Survey] = field(default_factory=dict)
+
+    def report(self, problem: Problem) -> None:
+        self.bad += 1
+        if len(self.problems) < MOST_LISTED:
+            self.problems.append(problem)
+
+    def survey(self, source: str, survey: Survey) -> None:
+        known = self.surveys.get(source, survey)
+        missing = [name for name in known.missing if name in survey.missing]
+        present = sorted({*known.present, *survey.present})[:MOST_LISTED]
+        self.surveys[source] = Survey(missing, present if missing else [])
+
+    def add(self, other: "Audit") -> None:
+        self.bad += other.bad
+        if other.problems:
+            self.problems = sorted(self.problems + other.problems)[:MOST_LISTED]
+        for source, survey in other.surveys.items():
+            self.survey(source, survey)
+
+    def check_records(self, reading: Reading) -> None:
+        """May be called at any time: more input cannot mend a bad record."""
+        if self.bad <= reading.skip_bad:
+            return
+        first = min(self.problems)
+        if reading.skip_bad == 0:
+            raise TermsiftError(f"{first} (--skip-bad N skips up to N bad records)")
+        raise TermsiftError(f"more bad records than --skip-bad {reading.skip_bad} allows; among them {first}")
+
+    def check(self, reading: Reading) -> None:
+        """Judges a finished run."""
+        self.check_records(reading)
+        for source, (missing, present) in sorted(self.surveys.items()):
+            if missing:
+                flag = "--text-field" if missing[0] in reading.text_field else "--label-field"
+                raise TermsiftError(
+                    f"{source}: no record has the field {missing[0]!r}; "
+                    f"choose one with {flag} from: {listing(present) or 'none'}"
+                )

@@ -1,0 +1,97 @@
+"""Turns anything that a user may pass as input into streams of chunks."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby, islice
+from typing import Any
+
+from termsift.errors import TermsiftError
+from termsift.reading.batch import Stream
+from termsift.reading.documents import group_documents
+from termsift.reading.files import Source, open_source
+from termsift.reading.frames import is_frame, read_frame, read_rows
+from termsift.reading.jsonl import read_json_lines
+from termsift.reading.options import Reading
+from termsift.reading.records import RecordParser
+from termsift.reading.sources import SourceFinder
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Files, or records in memory."""
+
+    reading: Reading
+    sources: Sequence[Source] = ()
+    records: Any = None
+    passed_over: list[str] = field(default_factory=list)
+
+    @property
+    def size(self) -> int | None:
+        """What the sizes of all chunks add up to, if that is known."""
+        if self.reading.limit or any(source.size is None for source in self.sources):
+            return None
+        if self.sources:
+            return sum(source.size or 0 for source in self.sources)
+        return len(self.records) if isinstance(self.records, Sized) else None
+
+    @property
+    def bound_to_thread(self) -> bool:
+        """An iterator, such as a database cursor, may work only on the thread that made it."""
+        return not (self.sources or is_frame(self.records) or isinstance(self.records, Sequence))
+
+    def streams(self) -> Iterator[Stream]:
+        streams = self._all_streams()
+        return iter([_first(self.reading.limit, streams)]) if self.reading.limit else streams
+
+    def _all_streams(self) -> Iterator[Stream]:
+        if is_frame(self.records):
+            yield read_frame(self.records, RecordParser(self.reading, "the table", unit="row"))
+        elif self.records is not None:
+            rows = islice(self.records, self.reading.limit)
+            yield read_rows(rows, RecordParser(self.reading, "the input", unit="item"))
+        for format, sources in groupby(self.sources, lambda source: source.format):
+            if format == "text":
+                yield from (iter([group]) for group in group_documents(sources, self.reading))
+            else:
+                yield from (read_records(source, self.reading) for source in sources)
+
+
+def read_records(source: Source, reading: Reading) -> Stream:
+    with open_source(source) as (stream, position):
+        done = 0
+        for chunk in read_json_lines(stream, RecordParser(reading, source.name, source.labels)):
+            before, done = done, position()
+            yield replace(chunk, size=done - before)  # type: ignore[type-var]
+
+
+def _first(records: int, streams: Iterable[Stream]) -> Stream:
+    for chunk in chain.from_iterable(streams):
+        head, taken = chunk.head(records)
+        yield head
+        records -= taken
+        if records == 0:
+            return
+
+
+def paths_or_records(inputs: object) -> tuple[list[str], object]:
+    """Tells paths from records in memory. One of the two results is empty."""
+    if isinstance(inputs, str | os.PathLike):
+        return [os.fspath(inputs)], None
+    if is_frame(inputs):
+        return [], inputs
+    if not isinstance(inputs, Iterable) or isinstance(inputs, Mapping | bytes):
+        raise TermsiftError(
+            f"cannot read a {type(inputs).__name__}; "
+            "give paths, (label, text) pairs, or a pandas, Polars or Arrow table"
+        )
+    items = iter(inputs)
+    first = list(islice(items, 1))
+    if not (first and isinstance(first[0], str | os.PathLike)):
+        return [], inputs if isinstance(inputs, Sequence) else chain(first, items)
+    return [os.fspath(path) for path in chain(first, items)], None
+
+
+def find_corpus(paths: Sequence[str], records: object, reading: Reading) -> Corpus:
+    finder = SourceFinder(reading.format)
+    return Corpus(reading, finder.find(paths), records, finder.passed_over)

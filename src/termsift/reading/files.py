@@ -1,0 +1,89 @@
+"""Opens a source: unpacks it, and cuts it into blocks of whole lines in UTF-8."""
+
+import codecs
+import io
+import lzma
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import IO, Any
+
+import pyarrow as pa
+
+from termsift import _kernel
+from termsift.errors import TermsiftError, cause_of
+from termsift.reading.batch import BLOCK_SIZE
+from termsift.reading.labels import Labels
+from termsift.reading.options import LARGEST_RECORD
+
+STANDARD_INPUT = "-"
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
+
+# Undecodable bytes become half a surrogate pair. That is not valid UTF-8, so their record alone is bad.
+codecs.register_error("termsift.mark", lambda error: ("\udcff", error.end))
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    name: str  # as messages show it
+    format: str
+    labels: Labels = None  # given by its folder or by NAME=PATH
+    size: int | None = None  # unknown for a pipe
+
+    @property
+    def compression(self) -> str | None:
+        return COMPRESSIONS.get(PurePath(self.name).suffix.lower())
+
+
+@contextmanager
+def open_source(source: Source) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:
+    """Gives the unpacked bytes, and a function that tells how much of the file has been read."""
+    piped = source.path == STANDARD_INPUT
+    try:
+        with open(sys.stdin.fileno() if piped else source.path, "rb", closefd=not piped) as file:
+            stream: Any = file
+            if source.compression == "xz":
+                stream = lzma.LZMAFile(file)  # noqa: SIM115 (closing `file` is enough)
+            elif source.compression:
+                stream = io.BufferedReader(pa.CompressedInputStream(file, source.compression))
+            yield stream, file.tell if source.size is not None else lambda: 0
+    except (OSError, EOFError, lzma.LZMAError, UnicodeError) as error:
+        if isinstance(error, UnicodeError):
+            raise TermsiftError(f"{source.name}: {error}; name the right --encoding") from None
+        if getattr(error, "errno", None) is None:
+            raise TermsiftError(
+                f"{source.name}: the {source.compression} data is cut off or damaged "
+                f"({cause_of(error)}); copy the file again"
+            ) from None
+        raise TermsiftError(f"cannot read {source.name}: {cause_of(error)}") from None
+
+
+def line_blocks(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, bytes | None]]:
+    """Yields the number of each block's first line, and the block. None stands for a line past the limit."""
+    if encoding == "utf-8":
+        read, read_line = stream.read, stream.readline
+    else:
+        text = io.TextIOWrapper(stream, encoding, "termsift.mark", newline="\n")
+
+        def read(size: int = -1, /) -> bytes:
+            return text.read(size).encode("utf-8", "surrogatepass")
+
+        def read_line(size: int = -1, /) -> bytes:
+            return text.readline(size).encode("utf-8", "surrogatepass")
+
+    line = 1
+    while block := read(BLOCK_SIZE):
+        last_start = block.rfind(b"\n") + 1
+        rest = read_line(LARGEST_RECORD + 1) if last_start < len(block) else b""
+        too_large = len(block) - last_start + len(rest) - rest.endswith(b"\n") > LARGEST_RECORD
+        block = block[:last_start] if too_large else block + rest
+        yield line, block
+        line += _kernel.count_newlines(block)
+        if too_large:
+            yield line, None
+            while rest and not rest.endswith(b"\n"):
+                rest = read_line(BLOCK_SIZE)
+            line += 1

@@ -1,0 +1,166 @@
+"""Records that are already in memory: (label, text) pairs, and pandas, Polars or Arrow tables."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termsift.arrays import Texts, to_numpy, whole
+from termsift.errors import TermsiftError, listing
+from termsift.reading.audit import Audit, Survey
+from termsift.reading.batch import BLOCK_SIZE, Batch, Chunk, Stream
+from termsift.reading.labels import BadRecord, labels_of
+from termsift.reading.options import LARGEST_RECORD
+from termsift.reading.records import Record, RecordParser
+
+MOST_ROWS = 16384
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Python objects: mappings, or (label, text) pairs."""
+
+    parser: RecordParser
+    first_row: int
+    rows: Sequence[object]
+    size: int = 0
+
+    def head(self, records: int) -> tuple[Chunk, int]:
+        return replace(self, rows=self.rows[:records]), min(records, len(self.rows))
+
+    def parse(self) -> list[Batch]:
+        return [self.parser.parse(enumerate(self.rows, self.first_row), self._record)]
+
+    def _record(self, row: object) -> Record:
+        if isinstance(row, Mapping):
+            return row
+        if not isinstance(row, tuple | list | np.ndarray) or len(row) != 2:
+            raise BadRecord(f"{row!r:.60} is not a (label, text) pair")
+        reading = self.parser.reading
+        return dict.fromkeys(reading.text_field) | {
+            reading.label_field: row[0],
+            reading.text_field[0]: row[1],
+        }
+
+
+@dataclass(frozen=True)
+class ArrowRows:
+    """Columns of plain text go to the kernel as they are. Anything else is parsed row by row."""
+
+    parser: RecordParser
+    first_row: int
+    table: pa.Table
+    size: int = 0
+
+    def head(self, records: int) -> tuple[Chunk, int]:
+        return replace(self, table=self.table.slice(0, records)), min(records, len(self.table))
+
+    def parse(self) -> list[Batch]:
+        try:
+            return [self._by_columns()]
+        except (BadRecord, KeyError, pa.ArrowException):
+            return [self.parser.parse(enumerate(self.table.to_batches(1), self.first_row), self._record)]
+
+    def _record(self, row: pa.RecordBatch) -> Record:
+        try:
+            record: Record = row.to_pylist()[0]
+        except UnicodeDecodeError:
+            raise BadRecord("the text is not valid UTF-8") from None
+        return record
+
+    def _by_columns(self) -> Batch:
+        table = self.table
+        while any(pa.types.is_struct(kind) for kind in table.schema.types):
+            table = table.flatten()
+        fields = [_plain_texts(table[name]) for name in self.parser.reading.text_field]
+        audit = Audit(surveys={self.parser.source: Survey([], [])})
+        if self.parser.labels:
+            return Batch(fields, [self.parser.labels], np.zeros(len(table), np.uint32), audit)
+        column = whole(table[self.parser.reading.label_field])
+        if pa.types.is_dictionary(column.type):
+            column = column.dictionary_decode()
+        column.validate(full=True)
+        if pa.types.is_nested(column.type):
+            values, codes = column.to_pylist(), np.arange(len(column))
+        else:
+            encoded = pc.dictionary_encode(column, null_encoding="encode")
+            values, codes = _exact_values(encoded.dictionary), to_numpy(encoded.indices)
+        return Batch(fields, [labels_of(value) for value in values], codes.astype(np.uint32), audit)
+
+
+def _exact_values(values: pa.Array) -> list[object]:
+    if values.type == pa.float32():
+        return [value and np.float32(value) for value in values.to_pylist()]
+    return list(values.to_pylist())
+
+
+def _plain_texts(column: pa.ChunkedArray) -> Texts:
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if kind not in (pa.string(), pa.large_string(), pa.string_view()):
+        raise BadRecord("not plain text")
+    texts = Texts.from_arrow(column)
+    texts.to_arrow().validate(full=True)
+    if np.diff(texts.offsets).max() > LARGEST_RECORD:
+        raise BadRecord("too large")
+    return texts
+
+
+def wanted_columns(names: Sequence[Any], parser: RecordParser) -> list[Any]:
+    """The columns that hold the wanted fields, or lead to them."""
+    wanted = []
+    for path in parser.paths:
+        found = [name for name in names if f"{path}.".startswith(f"{name}.")]
+        if len(set(found)) < len(found):
+            raise TermsiftError(f"{parser.source}: several columns are named {listing(set(found))}")
+        if not found:
+            present = [str(name) for name in names]
+            Audit(surveys={parser.source: Survey([path], present)}).check(parser.reading)
+        wanted += found
+    return list(dict.fromkeys(wanted))
+
+
+def read_arrow(batches: Iterable[pa.RecordBatch], parser: RecordParser) -> Iterator[ArrowRows]:
+    first_row = 1
+    for batch in batches:
+        table = pa.Table.from_batches([batch.select(wanted_columns(batch.schema.names, parser))])
+        step = max(1, min(MOST_ROWS, BLOCK_SIZE * len(table) // max(table.nbytes, 1)))
+        for start in range(0, len(table), step):
+            rows = table.slice(start, step)
+            yield ArrowRows(parser, first_row + start, rows, len(rows))
+        first_row += len(table)
+
+
+def is_frame(data: object) -> bool:
+    return hasattr(data, "__arrow_c_stream__") or hasattr(data, "iloc")
+
+
+def read_frame(frame: Any, parser: RecordParser) -> Stream:
+    if not hasattr(frame, "columns") and not hasattr(frame, "schema"):
+        raise TermsiftError("a single column is no corpus; give a table, or pairs as in zip(labels, texts)")
+    if not hasattr(frame, "iloc"):
+        yield from read_arrow(pa.RecordBatchReader.from_stream(frame), parser)
+        return
+    frame = frame[wanted_columns(list(frame.columns), parser)].rename(columns=str)
+    for start in range(0, len(frame), MOST_ROWS):
+        rows = frame.iloc[start : start + MOST_ROWS]
+        try:
+            table = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1)
+        except (pa.ArrowException, UnicodeError, OverflowError):  # a pandas column may mix types
+            yield Rows(parser, start + 1, rows.to_dict("records"), len(rows))
+        else:
+            for chunk in read_arrow(table.to_batches(), parser):
+                yield replace(chunk, first_row=start + chunk.first_row)
+
+
+def read_rows(rows: Iterable[object], parser: RecordParser, step: int = 1024) -> Stream:
+    group: list[object] = []
+    first_row = 1
+    for row in rows:
+        group.append(row)
+        if len(group) == step:
+            yield Rows(parser, first_row, group, step)
+            group, first_row = [], first_row + step
+    yield Rows(parser, first_row, group, len(group))

@@ -1,0 +1,107 @@
+"""The rules that take a document out of a record. The kernel's shortcut for JSON Lines must agree."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from termsift.reading.audit import Audit, Problem, Survey
+from termsift.reading.batch import Batch
+from termsift.reading.labels import LISTS, BadRecord, Labels, as_text, is_missing, labels_of
+from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading
+
+Raw = TypeVar("Raw")
+Record = Mapping[Any, object]
+
+
+def matches(value: object, path: str) -> list[object]:
+    """All values at a dotted path, through lists too. A key may itself hold dots."""
+    if isinstance(value, LISTS):
+        return [match for item in value for match in matches(item, path)]
+    if not isinstance(value, Mapping):
+        return []
+    if "." not in path:
+        return [value[path]] if path in value else []
+    found = []
+    for key, inner in value.items():
+        if key == path:
+            found.append(inner)
+        elif path.startswith(f"{key}."):
+            found += matches(inner, path.removeprefix(f"{key}."))
+    return found
+
+
+def crosses_list(value: object, path: str) -> bool:
+    """Whether a list lies on the way, so that no match means an empty list of labels."""
+    steps = [path[:at] for at, character in enumerate(path) if character == "."]
+    return any(isinstance(match, LISTS) for step in steps for match in matches(value, step))
+
+
+def field_names(value: object, prefix: str = "") -> Iterator[str]:
+    if isinstance(value, Mapping) and value:
+        for key, inner in value.items():
+            yield from field_names(inner, f"{prefix}{key}.")
+    elif isinstance(value, LISTS) and len(value):
+        yield from field_names(next(iter(value)), prefix)
+    elif prefix:
+        yield prefix[:-1]
+
+
+def text_of(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, LISTS):
+        return "\n".join(filter(None, map(text_of, value)))
+    if isinstance(value, Mapping):
+        inner = next(field_names(value), "inner")
+        raise BadRecord(f"the text is an object; name a field inside it, as in --text-field outer.{inner}")
+    return "" if is_missing(value) else as_text(value)
+
+
+@dataclass(frozen=True)
+class RecordParser:
+    """Reads the records of one source. With `labels`, they all get those and need no label field."""
+
+    reading: Reading
+    source: str
+    labels: Labels = None
+    unit: str = "line"
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.reading.text_field + (() if self.labels else (self.reading.label_field,))
+
+    def parse(self, numbered: Iterable[tuple[int, Raw]], decode: Callable[[Raw], Record | None]) -> Batch:
+        """`decode` gives None for what is no record, such as a blank line."""
+        audit = Audit()
+        documents = []
+        missing = list(self.paths)
+        for number, raw in numbered:
+            try:
+                if (record := decode(raw)) is None:
+                    continue
+                documents.append(self._document(record))
+                if missing:
+                    missing = [path for path in missing if not matches(record, path)]
+                    present = list(field_names(record)) if missing and len(documents) <= 10 else []
+                    audit.survey(self.source, Survey(missing, present))
+            except BadRecord as error:
+                audit.report(self.problem(number, str(error)))
+            except RecursionError:
+                audit.report(self.problem(number, "the record is nested too deeply"))
+        return Batch.of(documents, audit)
+
+    def problem(self, number: int, cause: str) -> Problem:
+        return Problem(self.source, number, cause, self.unit)
+
+    def _document(self, record: Record) -> tuple[Labels, list[str]]:
+        texts = [text_of(matches(record, path)) for path in self.reading.text_field]
+        if sum(map(len, texts)) > LARGEST_RECORD:
+            raise BadRecord(TOO_LARGE)
+        return self.labels or self._labels(record), texts
+
+    def _labels(self, record: Record) -> Labels:
+        path = self.reading.label_field
+        found = matches(record, path)
+        if len(found) > 1 or ("." in path and crosses_list(record, path)):
+            return labels_of(found)
+        return labels_of(found[0]) if found else None

@@ -1,0 +1,1 @@
+"""Turns count tables into scores. Nothing here knows of any engine."""

@@ -1,0 +1,152 @@
+"""The measures, as functions of 2x2 tables.
+
+Each is arranged so that nothing overflows and no nearly equal numbers are subtracted. All are right to
+nine significant digits up to N = 10^13.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+
+import numpy as np
+
+from termsift.arrays import Array
+
+LOWEST_RATE = 0.0005
+
+
+@dataclass(frozen=True)
+class Contingency:
+    """Many 2x2 tables, each given by one cell and its margins as 64-bit integers."""
+
+    n11: Array
+    with_term: Array
+    in_class: Array
+    total: int
+
+    @property
+    def n10(self) -> Array:
+        return self.with_term - self.n11
+
+    @property
+    def n01(self) -> Array:
+        return self.in_class - self.n11
+
+    @property
+    def n00(self) -> Array:
+        return np.asarray(self.total - self.with_term - self.n01)
+
+    @cached_property
+    def excess(self) -> Array:
+        """n11·n00 − n10·n01, rounded only once it is subtracted. Its sign is the pair's direction."""
+        wrapped: Array = (self.n11 * self.total - self.with_term * self.in_class).astype(float)
+        if self.total < 2**31:
+            return wrapped
+        # The integers are right modulo 2^64, and floats tell how many times they wrapped.
+        rough = self.n11 * float(self.total) - self.with_term.astype(float) * self.in_class
+        unwrapped: Array = wrapped + np.rint((rough - wrapped) / 2.0**64) * 2.0**64
+        return unwrapped
+
+
+def _quotient(top: Array, bottom: Array) -> Array:
+    """0 where a margin is empty, since the excess is 0 there and other margins are at least 1."""
+    quotient: Array = top / np.maximum(bottom, 1.0)
+    return quotient
+
+
+def chi2(table: Contingency) -> Array:
+    total = float(table.total)
+    margins = table.with_term * (total - table.with_term) * (table.in_class * (total - table.in_class))
+    return _quotient(table.excess * table.excess * total, margins)
+
+
+def _divergence(deviation: Array) -> Array:
+    """(1 + d) ln(1 + d) − d, which is never negative; by its series where the two halves cancel."""
+    d = np.maximum(deviation, -1 + 2.0**-53)
+    series = d * d * (1 / 2 - d * (1 / 6 - d * (1 / 12 - d * (1 / 20 - d / 30))))
+    return np.asarray(np.where(np.abs(d) < 2e-3, series, (1 + d) * np.log1p(d) - d))
+
+
+def g2(table: Contingency) -> Array:
+    """2 Σ O ln(O/E), summed as 2 Σ E·divergence(O/E − 1) so that no term cancels another."""
+    total = float(table.total)
+    result = np.zeros(len(table.n11))
+    for row, row_sign in ((table.with_term, 1), (total - table.with_term, -1)):
+        for column, column_sign in ((table.in_class.astype(float), 1), (total - table.in_class, -1)):
+            margins = row * column
+            result += margins * _divergence(_quotient(row_sign * column_sign * table.excess, margins))
+    return result * (2 / total)
+
+
+def mutual_information(table: Contingency) -> Array:
+    return g2(table) / (2 * table.total * math.log(2))
+
+
+def _log_ratio(top: Array, bottom: Array, difference: Array) -> Array:
+    """ln(top / bottom), given top − bottom without cancellation."""
+    return np.where(top < bottom / 2, np.log(top / bottom), np.log1p(np.maximum(difference / bottom, -0.75)))
+
+
+def pmi(table: Contingency) -> Array:
+    expected = table.with_term.astype(float) * table.in_class
+    return _log_ratio(table.n11 * float(table.total), expected, table.excess) / math.log(2)
+
+
+def log_odds(table: Contingency) -> Array:
+    n11, n10, n01, n00 = table.n11, table.n10, table.n01, table.n00
+    difference = table.excess + (n11 + n00 - n10 - n01) / 2
+    return _log_ratio((n11 + 0.5) * (n00 + 0.5), (n10 + 0.5) * (n01 + 0.5), difference)
+
+
+def _z_score(hits: Array, misses: Array) -> tuple[Array, Array]:
+    """The normal quantile of a clipped rate, from its nearer tail, and whether it was clipped."""
+    tail = _quotient(np.minimum(hits, misses), hits + misses)
+    distinct, places = np.unique(np.maximum(tail, LOWEST_RATE), return_inverse=True)
+    depth = np.array(list(map(NormalDist().inv_cdf, distinct.tolist())))[places]
+    return np.where(hits > misses, -depth, depth), tail < LOWEST_RATE
+
+
+def bi_normal_separation(table: Contingency) -> Array:
+    inside, inside_clipped = _z_score(table.n11, table.n01)
+    outside, outside_clipped = _z_score(table.n10, table.n00)
+    gap, middle = np.abs(inside - outside), (inside + outside) / 2
+    # Close quantiles cancel. There the gap is that of the rates, over the mean density between them.
+    margins = table.in_class * (float(table.total) - table.in_class)
+    density = np.exp(-(middle**2) / 2) / math.sqrt(math.tau) * (1 + (middle**2 - 1) * gap**2 / 24)
+    close = (gap < 1e-3) & ~inside_clipped & ~outside_clipped
+    return np.where(margins == 0, 0, np.where(close, _quotient(np.abs(table.excess), margins) / density, gap))
+
+
+@dataclass(frozen=True)
+class Measure:
+    compute: Callable[[Contingency], Array] | None  # None where the score is the pair's occurrences
+    directed: bool = True
+    scores_unseen: bool = True  # whether a pair with n11 = 0 has a score
+
+
+MEASURES = {
+    "chi2": Measure(chi2),
+    "mi": Measure(mutual_information),
+    "ig": Measure(mutual_information),
+    "pmi": Measure(pmi, scores_unseen=False),
+    "df": Measure(lambda table: table.n11.astype(float), directed=False, scores_unseen=False),
+    "cf": Measure(None, directed=False, scores_unseen=False),
+    "g2": Measure(g2),
+    "log-odds": Measure(log_odds),
+    "bns": Measure(bi_normal_separation),
+}
+
+# Powers of ten up to 10^22 are exact, so scaling by one rounds once.
+_POWERS = np.array([float(10**exponent) for exponent in range(23)])
+
+
+def round_significant(values: Array, digits: int = 9) -> Array:
+    """The floats nearest to the values' first digits, so that equal scores tie and print short."""
+    shift = digits - 1 - np.floor(np.log10(np.where(values == 0, 1, np.abs(values)))).astype(int)
+    up, down = _POWERS[np.clip(shift, 0, 22)], _POWERS[np.clip(-shift, 0, 22)]
+    rounded: Array = np.rint(values * up / down) * down / up + 0.0
+    extreme = np.abs(shift) > 22
+    rounded[extreme] = [float(f"{value:.{digits - 1}e}") for value in values[extreme].tolist()]
+    return rounded

@@ -1,0 +1,38 @@
+import os
+import tarfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support import PETS, lacking, write_jsonl
+
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def pets():
+    return write_jsonl("pets.jsonl", PETS)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if "TERMSIFT_SHARED" not in os.environ:
+        lacking("public data: set TERMSIFT_SHARED, as docs/development.md says")
+    return Path(os.environ["TERMSIFT_SHARED"])
+
+
+@pytest.fixture(scope="session")
+def newsgroups(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("newsgroups")
+    with tarfile.open(shared / "data/20news-bydate.tar.gz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder

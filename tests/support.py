@@ -1,0 +1,89 @@
+"""Helpers that many tests share."""
+
+import csv
+import io
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+TERMSIFT = [sys.executable, "-m", "termsift"]
+
+PETS = [
+    (["cats"], "The cat purrs. The cat naps"),
+    (["cats"], "A cat and a mouse"),
+    (["dogs"], "The dog barks"),
+    (["dogs"], "A dog naps and barks"),
+]
+
+
+def lacking(what):
+    """A user's machine may lack something that a test needs. CI may not."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def write_jsonl(path, documents):
+    return write_records(path, ({"label": labels, "text": text} for labels, text in documents))
+
+
+def write_records(path, records):
+    return write(path, "".join(json.dumps(record) + "\n" for record in records))
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def run(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 600, **options}
+    return subprocess.run([*TERMSIFT, *map(str, arguments)], check=False, **options)
+
+
+def output_of(*arguments, **options):
+    finished = run(*arguments, **options)
+    assert finished.returncode == 0, finished.stderr.decode()
+    return finished.stdout
+
+
+def error_of(*arguments, **options):
+    """The one line with which a command fails."""
+    finished = run(*arguments, **options)
+    assert finished.returncode != 0
+    assert not finished.stdout
+    lines = finished.stderr.decode().splitlines()
+    assert len(lines) == 1, lines
+    assert lines[0].startswith("termsift: ")
+    return lines[0]
+
+
+def rows_of(table):
+    return [tuple(row.values()) for row in table.to_pylist()]
+
+
+def parse_scores(output, delimiter="\t"):
+    header, *rows = csv.reader(io.StringIO(output.decode(), newline=""), delimiter=delimiter)
+    assert header == ["class", "term", "rank", "score", "n11", "n10", "n01", "n00", "direction"]
+    return [(*row[:2], int(row[2]), float(row[3]), *map(int, row[4:8]), row[8]) for row in rows]
+
+
+def random_corpus(seed, size=120, classes="abcd", vocabulary=60, most_labels=3):
+    """Documents in no, one or several classes, with words of very unequal frequency in several scripts."""
+    generator = random.Random(seed)
+    words = ["the", "Straße", "STRASSE", "été", "北京市", "Привет", "internationalisation"]
+    words += [f"w{number}" for number in range(vocabulary)]
+    weights = [1 / rank for rank in range(1, len(words) + 1)]
+    documents = []
+    for _ in range(size):
+        labels = generator.sample(classes, generator.choice([1, 1, 1, *range(most_labels + 1)]))
+        text = generator.choices(words, weights, k=generator.randrange(25))
+        text += [f"topic{classes.index(label)}" for label in labels if generator.random() < 0.6]
+        documents.append((labels, " ".join(text)))
+    return documents
