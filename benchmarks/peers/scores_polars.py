@@ -18,7 +18,8 @@ if kind == "chinese":
 elif kind == "english":
     terms = text.str.to_lowercase().str.extract_all(r"[\p{L}\p{N}]+")
 else:
-    terms = text.str.to_lowercase().str.replace_many({",": "", ".": ""}).str.split(" ")
+    terms = text.str.to_lowercase().str.replace_all(",", "", literal=True)
+    terms = terms.str.replace_all(".", "", literal=True).str.split(" ")
 
 documents = pl.scan_ndjson(path, schema={"label": pl.Categorical, "text": pl.String})
 sizes = documents.group_by("label").agg(size=pl.len()).with_columns(total=pl.col("size").sum())
