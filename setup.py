@@ -1,4 +1,7 @@
-"""Builds the compiled kernel. The metadata is in pyproject.toml."""
+"""Builds the compiled kernel, and installs the top folders as parts of `termsift`.
+
+The metadata is in pyproject.toml.
+"""
 
 import sys
 from glob import glob
@@ -14,9 +17,11 @@ kernel = Pybind11Extension(
     extra_compile_args=[] if sys.platform == "win32" else ["-O3"],
 )
 
+FOLDERS = ["jobs", "local_sim", "conf"]
+
 setup(
-    packages=find_packages("src"),
-    package_dir={"": "src"},
-    package_data={"termsift": ["py.typed", "*.pyi"]},
+    packages=[*find_packages("src"), *(f"termsift.{folder}" for folder in FOLDERS)],
+    package_dir={"termsift": "src/termsift", **{f"termsift.{folder}": folder for folder in FOLDERS}},
+    package_data={"termsift": ["py.typed", "*.pyi"], "termsift.conf": ["*.conf"]},
     ext_modules=[kernel],
 )

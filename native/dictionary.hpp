@@ -69,6 +69,7 @@ public:
 
     std::size_t size() const { return texts_.size(); }
     const Texts& texts() const { return texts_; }
+    std::size_t bytes() const { return slots_.bytes() + texts_.bytes(); }
     Texts release() { return std::exchange(*this, Dictionary()).texts_; }
 
     u32 intern(std::string_view text) { return find<true>(Key::of(text), text); }

@@ -24,6 +24,8 @@ public:
     // Spellings and terms share one numbering. Only the ids of terms are given out.
     const Texts& spellings() const { return dictionary_.texts(); }
 
+    std::size_t bytes() const { return dictionary_.bytes() + term_of_.bytes(); }
+
     // Hands over the spellings and starts a new numbering.
     Texts release() {
         term_of_ = Array<u32>();

@@ -156,6 +156,10 @@ PYBIND11_MODULE(_kernel, module) {
     module.def("scan_lines", scan_lines);
     module.def("add_narrow", add_counts<u32>);
     module.def("add_wide", add_counts<u64>);
-    py::class_<Encoder>(module, "Encoder").def(py::init(&make_encoder)).def("encode", encode);
-    py::class_<Tally>(module, "Tally").def(py::init()).def("add", tally_documents).def("flush", flush);
+    py::class_<Encoder>(module, "Encoder")
+        .def(py::init(&make_encoder))
+        .def("encode", encode)
+        .def("bytes", &Encoder::bytes)
+        .def("release", [](Encoder& encoder) { return to_python(encoder.release()); });
+    py::class_<Tally>(module, "Tally").def(py::init()).def("add", tally_documents).def("bytes", &Tally::bytes).def("flush", flush);
 }

@@ -141,6 +141,7 @@ struct Texts {
     Array<i64> offsets = Array<i64>(1, 0);
 
     std::size_t size() const { return offsets.size() - 1; }
+    std::size_t bytes() const { return data.bytes() + offsets.bytes(); }
     TextsView view() const { return {data.data(), offsets.data(), size()}; }
     std::string_view operator[](std::size_t i) const { return view()[i]; }
     void close() { offsets.push_back(static_cast<i64>(data.size())); }

@@ -58,6 +58,16 @@ public:
         }
     }
 
+    // What it holds now or what its cells will take once they are split, whichever is more.
+    std::size_t bytes() {
+        std::size_t total = scratch_.bytes();
+        ledgers_.each([&](const Ledger& ledger) {
+            total += std::max(ledger.queue.bytes() + ledger.terms.bytes() + ledger.counts.bytes() + ledger.carried.bytes(),
+                              ledger.cell_count() * sizeof(Cell<u32>));
+        });
+        return total;
+    }
+
     Ledgers finish() {
         ledgers_.each([this](Ledger& ledger) {
             count_queue(ledger);

@@ -5,6 +5,7 @@ import random
 import sys
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -36,18 +37,10 @@ texts = st.lists(
 
 
 def kernel_terms(documents, instructions=None):
-    """Each document's terms in order: every token goes into a class of its own."""
-    encoder, tally = Analyser().encoder(instructions), _kernel.Tally()
+    encoder = Analyser().encoder(instructions)
     ids, offsets = encoder.encode([Texts.of(documents)])
-    distinct, codes = np.unique(ids, return_inverse=True)
-    classes = [[index] for index in range(len(distinct))]
-    tally.add(
-        encoder, distinct, np.arange(len(distinct) + 1), np.arange(len(distinct), dtype=np.uint32), classes
-    )
-    [(spellings, _, _, cells)] = tally.flush(encoder, 1)
-    names = Texts(*spellings).to_arrow().to_pylist()
-    flat = [names[index] for index in cells[::3][codes]]
-    return [flat[offsets[index] : offsets[index + 1]] for index in range(len(documents))]
+    names = Texts(*encoder.release()).to_arrow().to_pylist()
+    return [[names[index] for index in ids[start:end]] for start, end in pairwise(offsets)]
 
 
 def as_counters(parts):

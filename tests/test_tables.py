@@ -17,7 +17,7 @@ DOCUMENTS = [*random_corpus(3, 300), ([], "classless"), (["silent"], "")]
 @pytest.fixture
 def table(monkeypatch):
     monkeypatch.setattr("termsift.local.engine.TOKENS_PER_PART", 100)
-    return termsift.count(DOCUMENTS, "table")
+    return Path(termsift.count(DOCUMENTS, "table"))
 
 
 @pytest.mark.parametrize("measure", reference.MEASURES)
@@ -46,13 +46,14 @@ def test_workers_and_order_change_no_byte():
         termsift.count(documents, "one", workers=1),
         termsift.count(documents[::-1], "other", workers=3),
     )
-    assert {path.name: path.read_bytes() for path in one.iterdir()} == {
-        path.name: path.read_bytes() for path in other.iterdir()
+    assert {path.name: path.read_bytes() for path in Path(one).iterdir()} == {
+        path.name: path.read_bytes() for path in Path(other).iterdir()
     }
 
 
 def test_the_marker_holds_the_totals_of_even_one_class():
-    marker = json.loads((termsift.count([("a", "x y"), (None, "z")], "table") / "_termsift.json").read_text())
+    termsift.count([("a", "x y"), (None, "z")], "table")
+    marker = json.loads(Path("table/_termsift.json").read_text())
     assert marker["format_version"] == 1
     assert marker["totals"].items() >= {"documents": 1, "no_label": 1, "class_tokens": {"a": 2}}.items()
 
@@ -73,15 +74,21 @@ def test_only_a_table_is_replaced_and_only_when_asked(pets):
     assert sorted(os.listdir()) == ["mine", "pets.jsonl", "table"]
 
 
+def take_from_another_table(path):
+    Path(termsift.count(PETS, "other"), path.name).replace(path)
+
+
 def flip_a_byte(path):
     content = bytearray(path.read_bytes())
     content[40] ^= 1
     path.write_bytes(content)
 
 
-@pytest.mark.parametrize("damage", [Path.unlink, flip_a_byte, lambda path: path.write_bytes(b"PAR1")])
+@pytest.mark.parametrize(
+    "damage", [Path.unlink, flip_a_byte, lambda path: path.write_bytes(b"PAR1"), take_from_another_table]
+)
 def test_a_damaged_part_is_named(damage):
-    damage(termsift.count(DOCUMENTS, "table") / "part-00000.parquet")
+    damage(Path(termsift.count(DOCUMENTS, "table"), "part-00000.parquet"))
     with pytest.raises(TermsiftError, match=r"damaged \(part-00000"):
         termsift.score("table")
 

@@ -2,11 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
+from itertools import pairwise
+
+import numpy as np
 
 from termsift import _kernel
+from termsift.arrays import Texts
 
 LONGEST_TOKEN = 255
 
@@ -60,3 +65,10 @@ class Analyser:
         """A new numbering of terms, on the fastest instructions of this processor unless told which."""
         instructions = instructions or _kernel.instruction_sets()[0]
         return _kernel.Encoder(classify, normalise, LONGEST_TOKEN, instructions)
+
+    def terms(self, fields: Sequence[Texts]) -> list[list[str]]:
+        """The terms of each document, in order."""
+        encoder = self.encoder()
+        ids, offsets = encoder.encode(fields)
+        names = np.array(Texts(*encoder.release()).to_arrow().to_pylist(), object)
+        return [names[ids[start:end]].tolist() for start, end in pairwise(offsets[:: len(fields)])]

@@ -1,11 +1,23 @@
 """The one error that termsift raises for anything a user can mend, and checks that raise it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Integral
 
 
 class TermsiftError(Exception):
     """Says in one line what failed, where, and what to do about it."""
+
+
+@contextmanager
+def needing_extra(extra: str, feature: str) -> Iterator[None]:
+    """Wraps the import of what only an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise TermsiftError(
+            f"{feature} needs {error.name}; install it in termsift's checkout with: pip install '.[{extra}]'"
+        ) from None
 
 
 def require_choice(flag: str, value: object, choices: Collection[str]) -> None:

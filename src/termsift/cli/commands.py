@@ -1,19 +1,34 @@
 """What each command does with the library's answer."""
 
 import sys
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 
-from termsift.api.terms import count, stream_scores
+from termsift import api
+from termsift.api import count, pack
+from termsift.api.terms import stream_scores
 from termsift.output.formats import write_results, write_tsv
 from termsift.output.terminal import write_readable
 
-__all__ = ["count", "score"]
+__all__ = ["count", "pack", "score", "simulate"]
 
 
 def score(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    _deliver(stream_scores(inputs, output, options), output)
+    if results := stream_scores(inputs, output, options):
+        _deliver(results, output)
+
+
+def simulate(output: str | None = None, **options: Any) -> None:
+    simulation = api.simulate(output=output, **options)
+    if output is None:
+        with _standard_output() as pipe:
+            pipe.writelines(simulation.parts)
+
+
+def _standard_output() -> IO[bytes]:
+    """Buffered whatever PYTHONUNBUFFERED says: an unbuffered write may take only part of its bytes."""
+    return open(sys.stdout.fileno(), "wb", closefd=False)
 
 
 def _deliver(results: pa.RecordBatchReader, output: str | None) -> None:
@@ -23,6 +38,5 @@ def _deliver(results: pa.RecordBatchReader, output: str | None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
         write_readable(results, sys.stdout)
     else:
-        # Buffered whatever PYTHONUNBUFFERED says: an unbuffered write may take only part of its bytes.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as pipe:
+        with _standard_output() as pipe:
             write_tsv(results, pipe)

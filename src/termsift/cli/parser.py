@@ -5,7 +5,7 @@ import sys
 from difflib import get_close_matches
 from typing import Any
 
-from termsift.cli.flags import COMMANDS, GROUPS
+from termsift.flags import COMMANDS, GROUPS
 
 
 def parse_arguments() -> tuple[str, dict[str, Any]]:
@@ -29,7 +29,11 @@ def parse_arguments() -> tuple[str, dict[str, Any]]:
         for names, settings in flags:
             section.add_argument(*names, **settings)
             known += names
-    arguments, unknown = parser.parse_known_intermixed_args(sys.argv[2:])
+    words = sys.argv[2:]
+    if name == "simulate" and "--" in words:
+        parser.set_defaults(job_args=words[words.index("--") + 1 :])
+        words = words[: words.index("--")]
+    arguments, unknown = parser.parse_known_intermixed_args(words)
     if unknown:
         close = get_close_matches(unknown[0].partition("=")[0], known, 1)
         parser.error(f"unknown option {unknown[0]}" + (f"; did you mean {close[0]}?" if close else ""))

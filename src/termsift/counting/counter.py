@@ -1,10 +1,11 @@
 """The mapper and combiner of every engine: batches go in, partial tables come out."""
 
+import math
+
 import numpy as np
 
 from termsift import _kernel
 from termsift.analysis import Analyser
-from termsift.arrays import Array
 from termsift.counting.counts import Counts
 from termsift.counting.totals import Totals
 from termsift.reading.batch import Batch
@@ -16,7 +17,7 @@ MOST_TOKENS = 2**31
 class TermCounter:
     """For one thread at a time. Flush it whenever it is `full`."""
 
-    def __init__(self, analyser: Analyser) -> None:
+    def __init__(self, analyser: Analyser, memory: float = math.inf) -> None:
         # Once glibc has freed a block this large, it stops handing each batch's memory back to the system.
         np.empty(16 << 20, np.uint8)
         self.totals = Totals()
@@ -24,15 +25,17 @@ class TermCounter:
         self._tally = _kernel.Tally()
         self._classes: dict[str, int] = {}
         self._flushed_tokens = 0
+        self._memory = memory
 
     @property
     def full(self) -> bool:
-        return self.totals.tokens - self._flushed_tokens >= MOST_TOKENS
+        if self.totals.tokens - self._flushed_tokens >= MOST_TOKENS:
+            return True
+        return self._encoder.bytes() + self._tally.bytes() > self._memory
 
     def add(self, batch: Batch) -> None:
-        self.totals.bad += batch.audit.bad
         if all(labels is None for labels in batch.labels):
-            self.totals.no_label += len(batch.label_codes)
+            self.totals.add_batch(batch, np.zeros(len(batch.label_codes)))
             return
         ids, field_offsets = self._encoder.encode(batch.fields)
         offsets = np.ascontiguousarray(field_offsets[:: len(batch.fields)])
@@ -42,31 +45,10 @@ class TermCounter:
             for labels in batch.labels
         ]
         self._tally.add(self._encoder, ids, offsets, batch.label_codes, classes)
-        self._add_totals(batch, np.diff(offsets))
+        self.totals.add_batch(batch, np.diff(offsets))
 
     def flush(self, buckets: int) -> list[Counts]:
         """Takes out the counts so far, split by `bucket_of`. The totals stay."""
         classes, self._classes = list(self._classes), {}
         self._flushed_tokens = self.totals.tokens
         return [Counts.from_kernel(arrays, classes) for arrays in self._tally.flush(self._encoder, buckets)]
-
-    def _add_totals(self, batch: Batch, lengths: Array) -> None:
-        def by_labels(weights: Array | None) -> list[int]:
-            sums: list[int] = np.bincount(batch.label_codes, weights, len(batch.labels)).astype(int).tolist()
-            return sums
-
-        totals = self.totals
-        textless = np.diff(sum(field.offsets for field in batch.fields)) == 0
-        columns = zip(batch.labels, by_labels(None), by_labels(lengths), by_labels(textless), strict=True)
-        for labels, documents, tokens, empty in columns:
-            if labels is None:
-                totals.no_label += documents
-                continue
-            totals.documents += documents
-            totals.tokens += tokens
-            totals.no_text += empty
-            totals.no_class += 0 if labels else documents
-            totals.several_classes += documents if len(labels) > 1 else 0
-            for label in labels:
-                totals.class_documents[label] += documents
-                totals.class_tokens[label] += tokens

@@ -1,18 +1,21 @@
 """A partial table: the counts of some terms in some documents."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from termsift import _kernel
-from termsift.arrays import Array, Texts
+from termsift.arrays import Array, Texts, starts_of
 
 
 @dataclass(frozen=True)
 class Counts:
-    """Holds only the (term, class) pairs that were seen together, as unsigned 32- or 64-bit integers."""
+    """Holds only the (term, class) pairs that were seen together, as unsigned 32- or 64-bit integers.
+
+    A counter may give a pair several cells. After `add_counts` it has one.
+    """
 
     terms: Texts
     corpus: Array  # a row per term: documents, occurrences
@@ -29,13 +32,33 @@ class Counts:
         starts = np.append(starts, np.full(len(classes) + 1 - len(starts), starts[-1]))
         return cls(Texts(*terms), corpus.reshape(-1, 2), classes, starts, cells.reshape(-1, 3))
 
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[tuple[str, str | None, int, int]]) -> "Counts":
+        """From (term, class, documents, occurrences), where the class None is the whole corpus."""
+        terms: dict[str, int] = {}
+        by_class: dict[str | None, list[tuple[int, int, int]]] = {None: []}
+        for term, label, documents, occurrences in pairs:
+            by_class.setdefault(label, []).append(
+                (terms.setdefault(term, len(terms)), documents, occurrences)
+            )
+        corpus = np.array(sorted(by_class.pop(None)), np.uint64).reshape(-1, 3)[:, 1:].copy()
+        cells = np.array([cell for own in by_class.values() for cell in own], np.uint64).reshape(-1, 3)
+        starts = starts_of([len(own) for own in by_class.values()])
+        return cls(Texts.of(terms), corpus, list(map(str, by_class)), starts, cells)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (*self.terms, self.corpus, self.class_starts, self.cells))
+
     @property
     def cell_classes(self) -> Array:
         return np.repeat(np.arange(len(self.classes)), np.diff(self.class_starts))
 
 
-def add_counts(tables: Sequence[Counts], classes: list[str]) -> Counts:
+def add_counts(tables: Sequence[Counts], classes: list[str] | None = None) -> Counts:
     """The sum of partial tables, over `classes`, which must include all of theirs."""
+    if classes is None:
+        classes = sorted({name for table in tables for name in table.classes})
     number = {name: index for index, name in enumerate(classes)}
     largest_sum = sum(int(table.corpus.max(initial=0)) for table in tables)
     add, width = (_kernel.add_narrow, "uint32") if largest_sum < 2**32 else (_kernel.add_wide, "uint64")
@@ -50,6 +73,24 @@ def add_counts(tables: Sequence[Counts], classes: list[str]) -> Counts:
         for table in tables
     ]
     return Counts.from_kernel(add(numbered, len(classes)), classes)  # type: ignore[arg-type]
+
+
+class RunningSum:
+    """Adds up any number of partial tables, holding little more than twice their sum."""
+
+    def __init__(self) -> None:
+        self._tables: list[Counts] = []
+        self._room = 32 << 20
+
+    def add(self, counts: Counts) -> None:
+        self._tables.append(counts)
+        self._room -= counts.nbytes
+        if self._room < 0:
+            self._tables = [add_counts(self._tables)]
+            self._room = max(32 << 20, self._tables[0].nbytes)
+
+    def total(self, classes: list[str]) -> Counts:
+        return add_counts(self._tables, classes)
 
 
 def bucket_of(term: str, buckets: int) -> int:

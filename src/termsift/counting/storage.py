@@ -1,10 +1,10 @@
 """The count table on disk. docs/tables.md describes the format."""
 
 import json
-import os
-from dataclasses import asdict
-from functools import partial
-from typing import IO
+import zlib
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -16,9 +16,10 @@ from termsift.counting.counts import Counts
 from termsift.counting.table import Header, Table
 from termsift.counting.totals import Totals
 from termsift.errors import TermsiftError, cause_of
-from termsift.reading.sources import TABLE_MARKER
+from termsift.filesystems import TABLE_MARKER, Files
 
 FORMAT_VERSION = 1
+STAMP = b"termsift.part"
 NUMBERS = ("documents", "occurrences", "corpus_documents", "corpus_occurrences")
 
 
@@ -26,8 +27,83 @@ def part_name(index: int) -> str:
     return f"part-{index:05}.parquet"
 
 
-def write_part(counts: Counts, destination: str | IO[bytes]) -> int:
-    """Writes rows in order of term and class, and returns how many. The classes must be in order."""
+@dataclass(frozen=True)
+class TableLayout:
+    """What the marker says. Each part is stamped with it, so a part from another table is noticed."""
+
+    header: Header
+    parts: int
+
+    @cached_property
+    def marker(self) -> bytes:
+        marker = {
+            "format_version": FORMAT_VERSION,
+            "analyser": asdict(self.header.analyser),
+            "counted": self.header.counted,
+            "totals": self.header.totals.to_json(),
+            "parts": self.parts,
+        }
+        return json.dumps(marker, indent=1).encode() + b"\n"
+
+    @classmethod
+    def parse(cls, text: bytes, name: str) -> "TableLayout":
+        try:
+            marker = json.loads(text)
+            if marker["format_version"] > FORMAT_VERSION:
+                raise TermsiftError(
+                    f"{name} has table format {marker['format_version']}, and this termsift reads up to "
+                    f"{FORMAT_VERSION}; upgrade termsift"
+                )
+            header = Header(
+                Analyser(**marker["analyser"]), marker["counted"], Totals.from_json(marker["totals"])
+            )
+            return cls(header, int(marker["parts"]))
+        except (ValueError, KeyError, TypeError) as error:
+            raise _damaged(name, TABLE_MARKER, error) from None
+
+    @cached_property
+    def _totals_checksum(self) -> int:
+        return zlib.crc32(json.dumps(self.header.totals.to_json()).encode())
+
+    def _stamp(self, index: int) -> bytes:
+        return f"{index}/{self.parts} {self._totals_checksum:08x}".encode()
+
+    def write_part(self, index: int, counts: Counts, folder: Path) -> None:
+        _write_part(counts, folder / part_name(index), self._stamp(index))
+
+    def write_marker(self, folder: Path) -> None:
+        (folder / TABLE_MARKER).write_bytes(self.marker)
+
+    def read_part(self, index: int, path: str, table_name: str) -> Counts:
+        try:
+            return _read_part(path, self.header.totals.classes, self._stamp(index))
+        except (OSError, ValueError, KeyError, pa.ArrowException) as error:
+            raise _damaged(table_name, part_name(index), error) from None
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    """A table on local disk, or wherever `files` reaches."""
+
+    folder: str
+    layout: TableLayout
+    files: Files
+
+    @classmethod
+    def open(cls, folder: str, files: Files) -> "StoredTable":
+        with files.fetched(f"{folder}/{TABLE_MARKER}") as path:
+            return cls(folder, TableLayout.parse(Path(path).read_bytes(), folder), files)
+
+    def part(self, index: int) -> Counts:
+        with self.files.fetched(f"{self.folder}/{part_name(index)}") as path:
+            return self.layout.read_part(index, path, self.folder)
+
+    def table(self) -> Table:
+        return Table(self.layout.header, [partial(self.part, index) for index in range(self.layout.parts)])
+
+
+def _write_part(counts: Counts, path: Path, stamp: bytes) -> None:
+    """Writes rows in order of term and class. The classes must be in order."""
     import pyarrow.parquet as pq  # late, as a short run need not wait for it
 
     terms = counts.terms.to_arrow()
@@ -47,17 +123,20 @@ def write_part(counts: Counts, destination: str | IO[bytes]) -> int:
         [take(terms, term), take(names, class_of[order]), *map(to_arrow, numbers)],
         ["term", "class", *NUMBERS],
     )
-    pq.write_table(rows, destination, compression="zstd", write_page_checksum=True, store_schema=False)
-    return len(rows)
+    with pq.ParquetWriter(
+        path, rows.schema, compression="zstd", write_page_checksum=True, store_schema=False
+    ) as writer:
+        writer.write_table(rows)
+        writer.add_key_value_metadata({STAMP: stamp})
 
 
-def read_part(source: str | pa.NativeFile, classes: list[str], expected_rows: int) -> Counts:
+def _read_part(source: str, classes: list[str], stamp: bytes) -> Counts:
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(source, read_dictionary=["term", "class"], page_checksum_verification=True) as file:
+        if (file.metadata.metadata or {}).get(STAMP) != stamp:
+            raise ValueError("it is not this table's part")
         rows = file.read(use_threads=False).unify_dictionaries()
-    if len(rows) != expected_rows:
-        raise ValueError(f"it has {len(rows):,} rows, not {expected_rows:,}")
     terms, labels = whole(rows["term"]), whole(rows["class"])
     term = to_numpy(terms.indices)
     documents, occurrences, *in_corpus = (to_numpy(rows[name]) for name in NUMBERS)
@@ -78,44 +157,5 @@ def read_part(source: str | pa.NativeFile, classes: list[str], expected_rows: in
     return Counts(Texts.from_arrow(terms.dictionary), corpus, classes, starts, cells)
 
 
-def marker_text(header: Header, part_rows: list[int]) -> str:
-    marker = {
-        "format_version": FORMAT_VERSION,
-        "analyser": asdict(header.analyser),
-        "counted": header.counted,
-        "totals": header.totals.to_json(),
-        "part_rows": part_rows,
-    }
-    return json.dumps(marker, indent=1) + "\n"
-
-
-def parse_marker(text: bytes, name: str) -> tuple[Header, list[int]]:
-    try:
-        marker = json.loads(text)
-        if marker["format_version"] > FORMAT_VERSION:
-            raise TermsiftError(
-                f"{name} has table format {marker['format_version']}, and this termsift reads up to "
-                f"{FORMAT_VERSION}; upgrade termsift"
-            )
-        header = Header(Analyser(**marker["analyser"]), marker["counted"], Totals.from_json(marker["totals"]))
-        return header, [int(rows) for rows in marker["part_rows"]]
-    except (ValueError, KeyError, TypeError) as error:
-        raise damaged(name, TABLE_MARKER, error) from None
-
-
-def damaged(table: str, file: str, error: Exception) -> TermsiftError:
+def _damaged(table: str, file: str, error: Exception) -> TermsiftError:
     return TermsiftError(f"the table {table} is damaged ({file}: {cause_of(error)}); copy or count it again")
-
-
-def open_table(folder: str) -> Table:
-    with open(os.path.join(folder, TABLE_MARKER), "rb") as file:
-        header, part_rows = parse_marker(file.read(), folder)
-    classes = header.totals.classes
-
-    def load(index: int) -> Counts:
-        try:
-            return read_part(os.path.join(folder, part_name(index)), classes, part_rows[index])
-        except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-            raise damaged(folder, part_name(index), error) from None
-
-    return Table(header, [partial(load, index) for index in range(len(part_rows))])

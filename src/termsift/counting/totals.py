@@ -4,6 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+import numpy as np
+
+from termsift.arrays import Array
+from termsift.reading.audit import Audit, Problem
+from termsift.reading.batch import Batch
+
 
 @dataclass
 class Totals:
@@ -28,6 +34,31 @@ class Totals:
             else:
                 setattr(self, name, getattr(self, name) + value)
 
+    def add_batch(self, batch: Batch, lengths: Array) -> None:
+        """`lengths` has the number of tokens of each document."""
+        self.bad += batch.audit.bad
+        if not batch.labels:
+            return
+
+        def by_labels(weights: Array | None) -> list[int]:
+            sums: list[int] = np.bincount(batch.label_codes, weights, len(batch.labels)).astype(int).tolist()
+            return sums
+
+        textless = np.diff(sum(field.offsets for field in batch.fields)) == 0
+        columns = zip(batch.labels, by_labels(None), by_labels(lengths), by_labels(textless), strict=True)
+        for labels, documents, tokens, empty in columns:
+            if labels is None:
+                self.no_label += documents
+                continue
+            self.documents += documents
+            self.tokens += tokens
+            self.no_text += empty
+            self.no_class += 0 if labels else documents
+            self.several_classes += documents if len(labels) > 1 else 0
+            for label in labels:
+                self.class_documents[label] += documents
+                self.class_tokens[label] += tokens
+
     def to_json(self) -> dict[str, Any]:
         return {
             name: dict(sorted(value.items())) if isinstance(value, Counter) else value
@@ -40,3 +71,24 @@ class Totals:
         for name in (column.name for column in fields(cls)):
             setattr(totals, name, type(getattr(totals, name))(stored[name]))
         return totals
+
+
+@dataclass
+class Census:
+    """All that a run learns beside the counts of terms."""
+
+    totals: Totals = field(default_factory=Totals)
+    audit: Audit = field(default_factory=Audit)
+
+    def add(self, other: "Census") -> None:
+        self.totals.add(other.totals)
+        self.audit.add(other.audit)
+
+    def to_json(self) -> dict[str, Any]:
+        """For the summary, once the audit has been judged."""
+        return {"totals": self.totals.to_json(), "skipped": self.audit.problems}
+
+    @classmethod
+    def from_json(cls, written: dict[str, Any]) -> "Census":
+        totals = Totals.from_json(written["totals"])
+        return cls(totals, Audit(totals.bad, [Problem(*problem) for problem in written["skipped"]]))

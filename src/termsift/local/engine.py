@@ -1,25 +1,28 @@
 """Counts a corpus, and scores or saves a table, on all cores."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
 from termsift.analysis import Analyser
 from termsift.counting.counter import TermCounter
 from termsift.counting.counts import Counts, add_counts
-from termsift.counting.storage import marker_text, part_name, write_part
+from termsift.counting.storage import StoredTable, TableLayout
 from termsift.counting.table import Header, Table
-from termsift.counting.totals import Totals
+from termsift.counting.totals import Census, Totals
+from termsift.errors import TermsiftError
+from termsift.filesystems import Files, is_remote
 from termsift.local.workers import SharedStreams, map_together, run_together, usable_cores
 from termsift.output.atomic import new_folder
+from termsift.output.formats import write_results
 from termsift.output.messages import progress
 from termsift.reading.audit import Audit
 from termsift.reading.corpus import Corpus
-from termsift.reading.sources import TABLE_MARKER
 from termsift.scoring.pairs import Pairs
 from termsift.scoring.question import Question
 from termsift.scoring.scorer import Scorer
+from termsift.settings import Running
 
 Result = TypeVar("Result")
 
@@ -28,11 +31,36 @@ TOKENS_PER_PART = 2_000_000
 
 
 class LocalEngine:
-    def __init__(self, workers: int | None, quiet: bool) -> None:
-        self._workers = workers or usable_cores()
-        self._quiet = quiet
+    def __init__(self, running: Running) -> None:
+        self.files = Files()
+        self._workers = running.workers or usable_cores()
+        self._overwrite = running.overwrite
+        self._quiet = running.quiet
 
-    def count(self, corpus: Corpus, analyser: Analyser) -> tuple[Table, Audit]:
+    def count(self, corpus: Corpus, analyser: Analyser, output: str) -> Census:
+        _require_local([output])
+        table, audit = self.table_of(corpus, analyser)
+        self.save(table, output)
+        return Census(table.header.totals, audit)
+
+    def score(
+        self, source: Corpus | StoredTable, analyser: Analyser, question: Question, folder: str | None
+    ) -> tuple[Census, Pairs | None]:
+        _require_local([folder or ""])
+        table, audit = self.table_of(source, analyser)
+        totals = table.header.totals
+        scorer = Scorer(totals, question)
+        pairs = Pairs.join(
+            self.each_part("scoring", table, lambda _, counts: scorer.best_pairs(counts))
+        ).best(question.most)
+        if folder:
+            write_results(pairs.reader(totals), folder, self._overwrite)
+        return Census(totals, audit), None if folder else pairs
+
+    def table_of(self, corpus: Corpus | StoredTable, analyser: Analyser) -> tuple[Table, Audit]:
+        if isinstance(corpus, StoredTable):
+            return corpus.table(), Audit()
+        _require_local(source.path for source in corpus.sources)
         chunks = SharedStreams(corpus.streams())
         audit = Audit()
         flushed: list[list[Counts]] = []
@@ -68,20 +96,13 @@ class LocalEngine:
         audit.check(corpus.reading)
         return Table(Header.of(analyser, corpus.reading, totals), _parts(flushed, totals)), audit
 
-    def score(self, table: Table, question: Question) -> Pairs:
-        scorer = Scorer(table.header.totals, question)
-        return Pairs.join(
-            self._each_part("scoring", table, lambda _, counts: scorer.best_pairs(counts))
-        ).best(question.most)
+    def save(self, table: Table, output: str) -> None:
+        layout = TableLayout(table.header, len(table.parts))
+        with new_folder(output, self._overwrite) as folder:
+            self.each_part("writing", table, lambda index, counts: layout.write_part(index, counts, folder))
+            layout.write_marker(folder)
 
-    def save(self, table: Table, output: str, overwrite: bool) -> None:
-        with new_folder(output, overwrite) as folder:
-            rows = self._each_part(
-                "writing", table, lambda index, counts: write_part(counts, str(folder / part_name(index)))
-            )
-            (folder / TABLE_MARKER).write_text(marker_text(table.header, rows), "utf-8")
-
-    def _each_part(self, title: str, table: Table, function: Callable[[int, Counts], Result]) -> list[Result]:
+    def each_part(self, title: str, table: Table, function: Callable[[int, Counts], Result]) -> list[Result]:
         lock = threading.Lock()
 
         def work(index: int) -> Result:
@@ -92,6 +113,11 @@ class LocalEngine:
 
         with progress(title, len(table.parts), self._quiet) as advance:
             return map_together(work, range(len(table.parts)), self._workers)
+
+
+def _require_local(paths: Iterable[str]) -> None:
+    for path in filter(is_remote, paths):
+        raise TermsiftError(f"{path} is not on this machine; choose a cluster with --engine")
 
 
 def _parts(flushed: Sequence[list[Counts]], totals: Totals) -> list[Callable[[], Counts]]:

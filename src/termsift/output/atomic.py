@@ -6,13 +6,14 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from termsift.errors import TermsiftError, cause_of
+from termsift.filesystems import RESULTS_MARKER, TABLE_MARKER, is_remote
 from termsift.reading.files import STANDARD_INPUT
-from termsift.reading.sources import TABLE_MARKER, is_table
 
-OWN_FILE = re.compile(rf"part-\d+\.parquet|{TABLE_MARKER}|\.DS_Store")
+OWN_FILE = re.compile(rf"part-\d+\.(parquet|tsv|csv|jsonl|ndjson)|{TABLE_MARKER}|{RESULTS_MARKER}|\.DS_Store")
 
 
 def check_output(output: str, inputs: Iterable[str]) -> None:
@@ -22,12 +23,12 @@ def check_output(output: str, inputs: Iterable[str]) -> None:
         raise TermsiftError(f"cannot write {output}: the folder {Path(output).parent} does not exist")
     if not os.access(target.parent, os.W_OK):
         raise TermsiftError(f"cannot write {output}: no permission to write in its folder")
-    if is_table(str(target.parent)):
+    if (target.parent / TABLE_MARKER).exists():
         raise TermsiftError(f"the output {output} would be inside a count table; choose another place")
     if not target.exists():
         return
     status = target.stat()
-    for path in inputs:
+    for path in filterfalse(is_remote, inputs):
         same = os.path.samestat(
             status, os.fstat(sys.stdin.fileno()) if path == STANDARD_INPUT else os.stat(path)
         )
@@ -38,12 +39,20 @@ def check_output(output: str, inputs: Iterable[str]) -> None:
 
 
 def check_folder(output: str, overwrite: bool) -> None:
-    """Only an empty folder is replaced freely, and only one that termsift wrote with `overwrite`."""
-    if not os.path.exists(output) or (os.path.isdir(output) and not os.listdir(output)):
+    if os.path.exists(output):
+        check_replaceable(output, os.listdir(output) if os.path.isdir(output) else None, overwrite)
+
+
+def check_replaceable(output: str, names: list[str] | None, overwrite: bool) -> None:
+    """Only an empty folder is replaced freely, and only one that termsift wrote with `overwrite`.
+
+    `names` are those in the folder, or None if it is a file.
+    """
+    if names == []:
         return
-    if not is_table(output):
+    if names is None or not {TABLE_MARKER, RESULTS_MARKER} & set(names):
         raise TermsiftError(f"{output} exists and termsift did not write it; choose another name")
-    if foreign := [name for name in sorted(os.listdir(output)) if not OWN_FILE.fullmatch(name)]:
+    if foreign := [name for name in sorted(names) if not OWN_FILE.fullmatch(name)]:
         raise TermsiftError(
             f"{output} holds {foreign[0]}, which termsift did not write; move it or choose another name"
         )
@@ -89,7 +98,7 @@ def new_folder(output: str, overwrite: bool) -> Iterator[Path]:
         if target.is_dir():
             shutil.copymode(target, draft)
         yield draft
-        for file in draft.iterdir():
+        for file in filter(Path.is_file, draft.rglob("*")):
             _sync(file)
         check_folder(output, overwrite)  # something may have appeared during the run
         old = draft.with_suffix(".old")

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path, PurePath
 from typing import IO
 
 import pyarrow as pa
@@ -12,7 +13,8 @@ import pyarrow.compute as pc
 
 from termsift.arrays import Texts, scalar, strings
 from termsift.errors import TermsiftError
-from termsift.output.atomic import check_output, new_file
+from termsift.filesystems import RESULTS_MARKER, is_remote
+from termsift.output.atomic import new_file, new_folder
 
 Writer = Callable[[pa.RecordBatchReader, IO[bytes]], None]
 
@@ -91,21 +93,30 @@ WRITERS: dict[str, Writer] = {
 }
 
 
-def _writer_for(output: str) -> Writer:
-    suffix = os.path.splitext(output)[1].lower()
+def is_folder_of_parts(output: str | None) -> bool:
+    return output is not None and (is_remote(output) or output.endswith(("/", os.sep)))
+
+
+def format_of(output: str) -> str:
+    """The suffix that picks the writer. A folder without one holds Parquet."""
+    suffix = PurePath(output).suffix.lower() or (".parquet" if is_folder_of_parts(output) else "")
     if suffix not in WRITERS:
         raise TermsiftError(f"{output}: the suffix must tell the format, one of {', '.join(WRITERS)}")
-    return WRITERS[suffix]
+    return suffix
 
 
-def check_results(output: str | None, inputs: list[str]) -> None:
-    if output is not None:
-        check_output(output, inputs)
-        _writer_for(output)
-        if os.path.isdir(output):
-            raise TermsiftError(f"the output {output} is a folder; name a file")
+def write_part(results: pa.RecordBatchReader, folder: Path, index: int, suffix: str) -> None:
+    """Writes one part of a folder of results. The first brings the marker."""
+    with open(folder / f"part-{index:05}{suffix}", "wb") as file:
+        WRITERS[suffix](results, file)
+    if index == 0:
+        (folder / RESULTS_MARKER).touch()
 
 
-def write_results(results: pa.RecordBatchReader, output: str) -> None:
-    with new_file(output) as draft, open(draft, "wb") as file:
-        _writer_for(output)(results, file)
+def write_results(results: pa.RecordBatchReader, output: str, overwrite: bool = False) -> None:
+    if is_folder_of_parts(output):
+        with new_folder(output, overwrite) as folder:
+            write_part(results, folder, 0, format_of(output))
+    else:
+        with new_file(output) as draft, open(draft, "wb") as file:
+            WRITERS[format_of(output)](results, file)

@@ -11,13 +11,26 @@ MOST_LISTED = 100
 
 class Problem(NamedTuple):
     source: str
+    after_byte: int  # in a split, lines are counted from the first that starts past this byte
     number: int  # from 1, or 0 where the whole file is the record
     cause: str
     unit: str = "line"
 
     def __str__(self) -> str:
         place = f", {self.unit} {self.number}" if self.number else ""
-        return f"{self.source}{place}: {self.cause}"
+        split = f" after byte {self.after_byte}" if self.after_byte else ""
+        return f"{self.source}{place}{split}: {self.cause}"
+
+
+class TooManyBad(TermsiftError):
+    def __init__(self, problem: Problem, allowed: int) -> None:
+        super().__init__(problem, allowed)
+        self.problem, self.allowed = problem, allowed
+
+    def __str__(self) -> str:
+        if self.allowed == 0:
+            return f"{self.problem} (--skip-bad N skips up to N bad records)"
+        return f"more bad records than --skip-bad {self.allowed} allows; among them {self.problem}"
 
 
 class Survey(NamedTuple):
@@ -53,12 +66,8 @@ class Audit:
 
     def check_records(self, reading: Reading) -> None:
         """May be called at any time: more input cannot mend a bad record."""
-        if self.bad <= reading.skip_bad:
-            return
-        first = min(self.problems)
-        if reading.skip_bad == 0:
-            raise TermsiftError(f"{first} (--skip-bad N skips up to N bad records)")
-        raise TermsiftError(f"more bad records than --skip-bad {reading.skip_bad} allows; among them {first}")
+        if self.bad > reading.skip_bad:
+            raise TooManyBad(min(self.problems), reading.skip_bad)
 
     def check(self, reading: Reading) -> None:
         """Judges a finished run."""

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
-from typing import Any
+from typing import IO, Any
 
 from termsift.errors import TermsiftError
+from termsift.filesystems import Files, plain_path
 from termsift.reading.batch import Stream
 from termsift.reading.documents import group_documents
 from termsift.reading.files import Source, open_source
@@ -60,9 +61,14 @@ class Corpus:
 def read_records(source: Source, reading: Reading) -> Stream:
     with open_source(source) as (stream, position):
         done = 0
-        for chunk in read_json_lines(stream, RecordParser(reading, source.name, source.labels)):
+        for chunk in read_split(stream, source, reading):
             before, done = done, position()
             yield replace(chunk, size=done - before)  # type: ignore[type-var]
+
+
+def read_split(stream: IO[bytes], source: Source, reading: Reading, start: int = 0) -> Stream:
+    """`stream` holds the whole source, or the lines of a split that starts at byte `start`."""
+    return read_json_lines(stream, RecordParser(reading, source.name, source.labels, after_byte=start))
 
 
 def _first(records: int, streams: Iterable[Stream]) -> Stream:
@@ -77,7 +83,7 @@ def _first(records: int, streams: Iterable[Stream]) -> Stream:
 def paths_or_records(inputs: object) -> tuple[list[str], object]:
     """Tells paths from records in memory. One of the two results is empty."""
     if isinstance(inputs, str | os.PathLike):
-        return [os.fspath(inputs)], None
+        return [plain_path(inputs)], None
     if is_frame(inputs):
         return [], inputs
     if not isinstance(inputs, Iterable) or isinstance(inputs, Mapping | bytes):
@@ -89,9 +95,9 @@ def paths_or_records(inputs: object) -> tuple[list[str], object]:
     first = list(islice(items, 1))
     if not (first and isinstance(first[0], str | os.PathLike)):
         return [], inputs if isinstance(inputs, Sequence) else chain(first, items)
-    return [os.fspath(path) for path in chain(first, items)], None
+    return [plain_path(path) for path in chain(first, items)], None
 
 
-def find_corpus(paths: Sequence[str], records: object, reading: Reading) -> Corpus:
-    finder = SourceFinder(reading.format)
+def find_corpus(paths: Sequence[str], records: object, reading: Reading, files: Files) -> Corpus:
+    finder = SourceFinder(reading.format, files)
     return Corpus(reading, finder.find(paths), records, finder.passed_over)

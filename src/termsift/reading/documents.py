@@ -31,7 +31,7 @@ class Documents:
             try:
                 documents.append((source.labels, [self._text(source)]))
             except BadRecord as error:
-                audit.report(Problem(source.name, 0, str(error)))
+                audit.report(Problem(source.name, 0, 0, str(error)))
         return [Batch.of(documents, audit)]
 
     def _text(self, source: Source) -> str:

@@ -92,7 +92,11 @@ def read_json_lines(stream: IO[bytes], parser: RecordParser) -> Stream:
     for line, block in line_blocks(stream, parser.reading.encoding):
         if block is None:
             yield Refused(parser.problem(line, TOO_LARGE))
-        elif line == 1 and block[:100].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"["):
+        elif (
+            line == 1
+            and not parser.after_byte
+            and block[:100].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
+        ):
             raise TermsiftError(f"{parser.source} is a JSON array; turn it into lines, as with jq -c '.[]'")
         else:
             yield JsonLines(parser, line, block)

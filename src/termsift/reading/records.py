@@ -65,6 +65,7 @@ class RecordParser:
     source: str
     labels: Labels = None
     unit: str = "line"
+    after_byte: int = 0
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -91,7 +92,7 @@ class RecordParser:
         return Batch.of(documents, audit)
 
     def problem(self, number: int, cause: str) -> Problem:
-        return Problem(self.source, number, cause, self.unit)
+        return Problem(self.source, self.after_byte, number, cause, self.unit)
 
     def _document(self, record: Record) -> tuple[Labels, list[str]]:
         texts = [text_of(matches(record, path)) for path in self.reading.text_field]

@@ -1,7 +1,8 @@
 """Scored (term, class) pairs, and their order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -46,6 +47,24 @@ class Pairs:
             rows["term"][start : start + len(group.rows)] += first_term
             start, first_term = start + len(group.rows), first_term + len(group.terms)
         return cls(pa.concat_arrays([strings([]), *(group.terms for group in groups)]), rows)
+
+    @classmethod
+    def from_records(cls, records: Sequence[Mapping[str, Any]], totals: Totals) -> "Pairs":
+        """The reverse of `batches`."""
+        number = {name: index for index, name in enumerate(totals.classes)}
+        rows = [
+            (number[row["class"]], index, row["score"], row["n11"], row["n11"] + row["n10"])
+            for index, row in enumerate(records)
+        ]
+        return cls(strings(row["term"] for row in records), np.array(rows, PAIR))
+
+    def share(self, index: int, shares: int, totals: Totals) -> "Pairs":
+        """The rows of one of some equal ranges of classes."""
+        share_of = self.rows["class"].astype(np.int64) * shares // len(totals.class_documents)
+        return Pairs(self.terms, self.rows[share_of == index]).compact()
+
+    def reader(self, totals: Totals) -> pa.RecordBatchReader:
+        return pa.RecordBatchReader.from_batches(SCHEMA, self.batches(totals))
 
     def compact(self) -> "Pairs":
         """Drops the terms that no row has."""

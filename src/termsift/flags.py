@@ -30,6 +30,9 @@ def number_or_all(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
 
+COMBINE = flag("--combine MODE", "where partial sums are made: mapper (default), combiner or none")
+CONF = flag("--conf KEY=VALUE", "a setting of the cluster; repeatable", action="append")
+
 GROUPS = {
     "reading": [
         flag("--format NAME", "jsonl, or text for a document per file (default: by suffix)"),
@@ -44,33 +47,66 @@ GROUPS = {
         flag("--limit N", "read only the first N records", type=int),
     ],
     "running": [
-        flag("--engine NAME", "where the job runs (default: local)"),
+        flag("--engine NAME", "local (default), sim or hadoop"),
         flag("--workers N", "how many cores to use (default: all)", type=int),
+        flag("--memory SIZE", "what a cluster task may count in before it flushes (default: 512MB)"),
+        flag("--temp-dir FOLDER", "where to keep temporary files"),
         flag("--overwrite", "replace a table that exists"),
         flag("--quiet", "show no progress and no summary"),
+    ],
+    "clusters": [
+        COMBINE,
+        CONF,
+        flag("--no-ship", "the nodes' Python has termsift installed, so send them nothing"),
     ],
 }
 
 INPUTS = operand("inputs", "INPUT", "files, folders, globs, NAME=PATH, or - for standard input", "+")
-RESULT_FILE = flag("-o --output FILE", "write to a .tsv, .csv, .jsonl or .parquet file")
+RESULT_FILE = flag(
+    "-o --output FILE", "write to a .tsv, .csv, .jsonl or .parquet file; FILE/ is a folder of parts"
+)
 MEASURE = flag("--measure NAME", "chi2 (default), mi, ig, pmi, df, cf, g2, log-odds or bns")
+QUESTION = [
+    MEASURE,
+    flag("--top K|all", "terms per class, or all that it has (default: 20)", type=number_or_all),
+    flag("--direction NAME", "positive (default), negative or both"),
+    flag("--min-df N", "leave out terms that are in fewer documents (default: 1)", type=int),
+]
 
 COMMANDS = {
     "score": Command(
         "Rank the terms of each class, from a corpus or a count table.",
         [
             INPUTS,
-            MEASURE,
-            flag("--top K|all", "terms per class, or all that it has (default: 20)", type=number_or_all),
-            flag("--direction NAME", "positive (default), negative or both"),
-            flag("--min-df N", "leave out terms that are in fewer documents (default: 1)", type=int),
+            *QUESTION,
             RESULT_FILE,
         ],
-        ("reading", "running"),
+        ("reading", "running", "clusters"),
     ),
     "count": Command(
         "Count a corpus once, into a table that can be scored many times.",
         [INPUTS, flag("-o --output TABLE", "the folder to write", required=True)],
-        ("reading", "running"),
+        ("reading", "running", "clusters"),
+    ),
+    "simulate": Command(
+        "Run any mrjob job as Hadoop would, without Java. The job's own options follow --.",
+        [
+            operand("job", "JOB.py", "the file that defines the job"),
+            operand("inputs", "INPUT", "files, folders, globs, or - for standard input", "+"),
+            flag("-o --output FOLDER", "keep the part files in this new folder"),
+            flag("--reducers N", "how many reducers (default: the job's own number, or 1)", type=int),
+            flag("--trace", "show the records at each stage"),
+            flag("--check", "rerun under varied conditions, and show where the answers differ"),
+            flag("--runs N", "how many conditions --check tries (default: 8)", type=int),
+            flag("--seed N", "run under the conditions that --check names by this seed", type=int),
+            CONF,
+            flag("--quiet", "show no report"),
+        ],
+        (),
+    ),
+    "pack": Command(
+        "Pack termsift and its libraries for nodes that have only a bare Python.",
+        [flag("-o --output FILE.zip", "the archive to write", required=True)],
+        (),
     ),
 }

@@ -1,0 +1,1 @@
+"""The mrjob jobs, and their launcher for Hadoop streaming."""

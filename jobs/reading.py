@@ -1,0 +1,81 @@
+"""The options and the input of the jobs that count terms."""
+
+import base64
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from termsift.cluster.plan import TASK_MEMORY, Plan
+from termsift.cluster.tasks import StoredPart, Task, split_batches
+from termsift.cluster.wire import unpack
+from termsift.filesystems import without_scheme
+from termsift.flags import COMBINE, GROUPS, Flag, flag
+from termsift.jobs.base import Job, hadoop_setting
+from termsift.reading.batch import Batch
+from termsift.reading.files import Source
+from termsift.scoring.question import Question
+from termsift.settings import Running, Settings
+
+BUCKETS = flag("--buckets N", "how many ranges of terms; a power of two, at least the reducers", type=int)
+# Scripts get lines from mrjob, so the flags about files are not theirs.
+NOT_FOR_SCRIPTS = ("--format", "--limit")
+
+
+@dataclass(frozen=True)
+class Orders:
+    plan: Plan
+    combine: str
+    splittable: dict[str, Source]  # by path; any other input file holds a task
+
+
+class ReadingJob(Job):
+    QUESTION_FLAGS: ClassVar[list[Flag]] = []
+
+    def configure_args(self) -> None:
+        super().configure_args()
+        self._own_options = []
+        for names, settings in [*GROUPS["reading"], COMBINE, BUCKETS, *self.QUESTION_FLAGS]:
+            if names[0] not in NOT_FOR_SCRIPTS:
+                self.add_passthru_arg(*names, **settings)
+                self._own_options.append(settings.get("dest", names[-1][2:].replace("-", "_")))
+
+    @cached_property
+    def combine(self) -> str:
+        return str(
+            self.orders.combine if self.orders else Running(combine=self.options.combine or "mapper").combine
+        )
+
+    @cached_property
+    def plan(self) -> Plan:
+        if self.orders:
+            plan: Plan = self.orders.plan
+            return plan
+        given: dict[str, Any] = {name: getattr(self.options, name) for name in self._own_options}
+        del given["combine"]
+        buckets = 1 << (max(given.pop("buckets") or 16, 1) - 1).bit_length()
+        settings = Settings(given, Question)
+        question = settings.build(Question) if self.QUESTION_FLAGS else None
+        return Plan(settings.reading, settings.analyser, buckets, question, TASK_MEMORY)
+
+    @cached_property
+    def source(self) -> Source | None:
+        """The file whose lines are on standard input, or None if tasks are there."""
+        path = without_scheme(hadoop_setting("mapreduce.map.input.file", "standard input"))
+        if self.orders:
+            source: Source | None = self.orders.splittable.get(path)
+            return source
+        return Source(path, path, "jsonl")
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        return [] if self.source else [unpack(base64.b64decode(line)) for line in self.stdin]
+
+    def batches(self) -> Iterator[Batch]:
+        """This mapper's share of the corpus, read in blocks."""
+        if self.source:
+            start = int(hadoop_setting("mapreduce.map.input.start", "0"))
+            yield from self.reporting(split_batches(self.stdin, self.source, start, self.plan), "blocks")
+        for task in self.tasks:
+            if not isinstance(task, StoredPart):
+                yield from self.reporting(task.batches(self.plan), "blocks")

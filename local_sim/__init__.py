@@ -1,0 +1,1 @@
+"""Runs mrjob jobs as Hadoop streaming does, without Java."""

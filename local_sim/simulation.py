@@ -1,0 +1,155 @@
+"""`termsift simulate`: runs a job from its file, reports on it, and checks that its answer is stable."""
+
+import inspect
+import logging
+import os
+import runpy
+import shutil
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from mrjob.job import MRJob
+
+from termsift.errors import TermsiftError, cause_of, listing
+from termsift.local.workers import usable_cores
+from termsift.local_sim.conditions import PLAINEST, Conditions
+from termsift.local_sim.runner import SimRunner
+from termsift.local_sim.shuffle import to_records
+from termsift.local_sim.step import StepReport
+from termsift.output.atomic import check_output, new_folder
+from termsift.output.summary import counted
+
+STAGES = ("map input", "map output", "combine output", "shuffled", "reduce output")
+
+
+@dataclass(frozen=True)
+class Simulation:
+    parts: list[bytes]  # the content of each part file
+    steps: list[StepReport]
+    folder: Path  # temporary
+
+    def report(self) -> Iterator[str]:
+        for number, step in enumerate(self.steps, 1):
+            tasks = {"mapper": step.maps, "reducer": step.reducers, "failed attempt": step.failed_attempts}
+            yield f"step {number}: " + ", ".join(counted(count, noun) for noun, count in tasks.items())
+            for stage in STAGES:
+                if stage in step.records:
+                    yield f"  {stage:<16}{step.records[stage]:>12,} records{step.sizes[stage]:>15,} bytes"
+            for (group, name), amount in sorted(step.counters.items()):
+                yield f"  counter {group} / {name}: {amount:,}"
+
+    def answer(self) -> dict[bytes, list[bytes]]:
+        """The values of each key, in whatever part or order they came."""
+        values = defaultdict(list)
+        for key, value in sorted(to_records(b"".join(self.parts))):
+            values[key].append(value)
+        return values
+
+
+class Simulator(ExitStack):
+    def __init__(
+        self,
+        script: str,
+        inputs: list[str],
+        job_args: Sequence[str],
+        settings: dict[str, str],
+        output: str | None,
+    ) -> None:
+        super().__init__()
+        logging.getLogger("mrjob").addHandler(logging.NullHandler())
+        self._job = _load_job(script)
+        self._script, self._job_args, self._settings, self._output = (
+            os.path.abspath(script),
+            list(job_args),
+            settings,
+            output,
+        )
+        if output is not None:
+            check_output(output, [])
+            if os.path.exists(output):
+                raise TermsiftError(
+                    f"{output} exists, and Hadoop never writes into a folder that does; choose another"
+                )
+        self._scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="termsift-")))
+        self._inputs = [self._saved_input() if path == "-" else os.path.abspath(path) for path in inputs]
+
+    def _saved_input(self) -> str:
+        with open(self._scratch / "stdin", "ab") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        return file.name
+
+    def run(self, seed: int | None, trace: Callable[[str], None] | None) -> Simulation:
+        simulation = self._run(Conditions() if seed is None else Conditions.varied(seed))
+        if trace:
+            for number, step in enumerate(simulation.steps, 1):
+                for line in (f"step {number}", *(f"  {line}" for line in step.trace)):
+                    trace(line)
+        return simulation
+
+    def check(self, runs: int) -> None:
+        expected = self._run(PLAINEST).answer()
+        for seed in range(1, runs + 1):
+            conditions = Conditions.varied(seed)
+            try:
+                found = self._run(conditions).answer()
+            except TermsiftError as error:
+                raise TermsiftError(f"with --seed {seed} ({conditions}) {error}") from None
+            for key in sorted(expected.keys() | found.keys()):
+                if found[key] != expected[key]:
+                    raise TermsiftError(
+                        f"the answer depends on how the job is run: with --seed {seed} ({conditions}), "
+                        f"the key {_shown([key])} gives {_shown(found[key])}, "
+                        f"against {_shown(expected[key])} without combiners and with sorted values"
+                    )
+
+    def keep(self, simulation: Simulation) -> None:
+        if self._output is not None:
+            with new_folder(self._output, overwrite=False) as draft:
+                shutil.copytree(simulation.folder, draft, dirs_exist_ok=True)
+
+    def _run(self, conditions: Conditions) -> Simulation:
+        folder = Path(tempfile.mkdtemp(dir=self._scratch))
+        try:
+            job = self._job(["-r", "local", *self._job_args, *self._inputs])
+        except ValueError as error:
+            raise TermsiftError(f"the job refuses its options: {error}") from None
+        options = job._runner_kwargs() | {"output_dir": str(folder), "mr_job_script": self._script}
+        with SimRunner(conditions, usable_cores(), self._settings, **options) as runner:
+            runner.run()
+        return Simulation(
+            [path.read_bytes() for path in sorted(folder.glob("part-*"))], runner.reports, folder
+        )
+
+
+def _shown(values: list[bytes]) -> str:
+    return ", ".join(value.decode(errors="replace")[:80] for value in values[:5]) if values else "nothing"
+
+
+def _load_job(script: str) -> type[MRJob]:
+    # mrjob finds a job's file, and the files that it ships, through the module of its class.
+    module = sys.modules["termsift_simulated_job"] = ModuleType("termsift_simulated_job")
+    module.__file__ = os.path.abspath(script)
+    sys.path.insert(0, os.path.dirname(module.__file__))
+    try:
+        names = runpy.run_path(script, run_name=module.__name__)
+    except Exception as error:
+        raise TermsiftError(f"cannot load {script}: {type(error).__name__}: {cause_of(error)}") from None
+    finally:
+        del sys.path[0]
+    jobs = {
+        each
+        for each in names.values()
+        if inspect.isclass(each) and issubclass(each, MRJob) and each.__module__ == module.__name__
+    }
+    leaves = [job for job in jobs if not any(job in other.__mro__[1:] for other in jobs)]
+    if len(leaves) != 1:
+        raise TermsiftError(
+            f"{script} must define one MRJob; it has: {listing(job.__name__ for job in leaves) or 'none'}"
+        )
+    return leaves[0]

@@ -1,0 +1,117 @@
+"""The options that all commands share, checked once."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from typing import Any, TypedDict, TypeVar
+
+from termsift.analysis import Analyser
+from termsift.errors import TermsiftError, require_choice, require_whole
+from termsift.reading.options import Reading
+
+Group = TypeVar("Group")
+PathLike = str | os.PathLike[str]
+
+ENGINES = ("local", "sim", "hadoop")
+ENGINE_OPTIONS = {
+    "combine": ("sim", "hadoop"),
+    "conf": ("sim", "hadoop"),
+    "no_ship": ("hadoop",),
+}
+COMBINES = ("none", "combiner", "mapper")
+SIZE = re.compile(r"(\d+(?:\.\d+)?) *([KMGT])I?B?", re.IGNORECASE)
+LEAST_MEMORY = 1 << 20
+
+
+class Options(TypedDict, total=False):
+    """docs/options.md describes each. None stands for the default."""
+
+    format: str | None
+    encoding: str | None
+    text_field: str | Sequence[str] | None
+    label_field: str | None
+    skip_bad: int | None
+    limit: int | None
+    engine: str | None
+    workers: int | None
+    memory: int | str | None
+    temp_dir: PathLike | None
+    combine: str | None
+    conf: Mapping[str, object] | Sequence[str] | None
+    no_ship: bool | None
+    overwrite: bool | None
+    quiet: bool | None
+
+
+@dataclass(frozen=True)
+class Running:
+    engine: str = "local"
+    workers: int | None = None
+    memory: int | None = None
+    temp_dir: str | None = None
+    combine: str = "mapper"
+    conf: dict[str, str] = field(default_factory=dict)
+    no_ship: bool = False
+    overwrite: bool = False
+    quiet: bool = False
+
+    def __post_init__(self) -> None:
+        require_choice("--engine", self.engine, ENGINES)
+        if self.workers is not None:
+            require_whole("--workers", self.workers, 1)
+        require_choice("--combine", self.combine, COMBINES)
+        object.__setattr__(self, "conf", properties(self.conf))
+        if self.memory is not None:
+            object.__setattr__(self, "memory", _bytes(self.memory))
+        if self.temp_dir is not None:
+            object.__setattr__(self, "temp_dir", os.fspath(self.temp_dir))
+
+
+def properties(given: Mapping[str, object] | Sequence[str]) -> dict[str, str]:
+    """Hadoop or Spark settings, from a mapping or from KEY=VALUE texts."""
+    if isinstance(given, Mapping):
+        return {
+            key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in given.items()
+        }
+    texts = [given] if isinstance(given, str) else given
+    if malformed := [text for text in texts if "=" not in text]:
+        raise TermsiftError(f"--conf takes KEY=VALUE, not {malformed[0]!r}")
+    return dict(text.split("=", 1) for text in texts)
+
+
+def _bytes(size: int | str) -> int:
+    match = SIZE.fullmatch(str(size))
+    amount = int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper()))) if match else size
+    if not isinstance(amount, int) or amount < LEAST_MEMORY:
+        raise TermsiftError(f"--memory takes a size from 1MB up, such as 500MB or 4GB, not {size!r}")
+    return amount
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+class Settings:
+    """`own` are the dataclasses that hold a command's own options."""
+
+    def __init__(self, options: Mapping[str, Any], *own: Any) -> None:
+        known = {*Options.__annotations__, *(each.name for group in own for each in fields(group))}
+        for name in options.keys() - known:
+            close = get_close_matches(name, known, 1)
+            raise TypeError(f"unknown option {name!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
+        self._given = {name: value for name, value in options.items() if value is not None}
+        self.reading = self.build(Reading)
+        self.analyser = self.build(Analyser)
+        self.running = self.build(Running)
+        for name, engines in ENGINE_OPTIONS.items():
+            if name in self._given and self.running.engine not in engines:
+                raise TermsiftError(f"{flag(name)} is for --engine {' or '.join(engines)}")
+
+    def given(self, group: Any) -> dict[str, Any]:
+        """The options of one dataclass that the user set."""
+        return {each.name: self._given[each.name] for each in fields(group) if each.name in self._given}
+
+    def build(self, group: type[Group]) -> Group:
+        return group(**self.given(group))

@@ -1,0 +1,92 @@
+"""One suite for every engine. Each must print the local engine's bytes, and those must be the reference's.
+
+A run on a real cluster is slow, so one awkward corpus holds many cases.
+"""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+import termsift
+from tests import reference
+from tests.support import error_of, output_of, parse_scores, random_corpus, rows_of, run, write, write_jsonl
+
+SMALL_SPLITS = ["--conf", "mapreduce.input.fileinputformat.split.minsize=1", "--conf", "mapreduce.job.maps=3"]
+ENGINES = {
+    "sim": ["--engine", "sim", "--conf", "mapreduce.job.reduces=3", *SMALL_SPLITS],
+    "hadoop": [
+        *("--engine", "hadoop", "--conf", "mapreduce.job.reduces=2", *SMALL_SPLITS),
+        *("--conf", "mapreduce.map.maxattempts=1", "--conf", "mapreduce.reduce.maxattempts=1"),
+    ],
+}
+ODD_LABELS = ["a\tb", "a\nb", "a\rb", "=1+1", "<script>", "\x1b[31m", "é"]
+
+
+@pytest.fixture(params=["sim", pytest.param("hadoop", marks=pytest.mark.slow)])
+def engine(request):
+    if request.param == "hadoop":
+        request.getfixturevalue("hadoop")
+    return ENGINES[request.param]
+
+
+@pytest.fixture
+def awkward():
+    """The inputs, and their documents. There are more classes than Hadoop has counters."""
+    lines = [*random_corpus(7, 500), *(([label], f"odd w{n}") for n, label in enumerate(ODD_LABELS))]
+    lines += [([f"class{n}"], "the") for n in range(121)]
+    raw = '{"label": 1.0, "text": "lone\rreturn line\u2028separator cut\\ud83doff"}\r\n'
+    raw += 'bad\n{"text": "unlabelled"}'
+    write(
+        "_it's [odd], here.jsonl", b"\xef\xbb\xbf" + write_jsonl("draft", lines).read_bytes() + raw.encode()
+    )
+    packed = random_corpus(8, 40)
+    write("packed.jsonl.GZ", gzip.compress(write_jsonl("draft", packed).read_bytes()))
+    files = [(["a"], "हिन्दी\n我爱北京"), (["folder"], "İstanbul"), (["folder"], "")]
+    for number, ([label], text) in enumerate(files):
+        write(f"folders/{label}/{number}.txt", text)
+    documents = [*lines, (["1"], "lone return line separator cut off"), *packed, *files]
+    return ["_it's [odd], here.jsonl", "packed.jsonl.GZ", "folders", "--skip-bad", 1], documents
+
+
+def files_of(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def test_scores_and_summary(engine, awkward):
+    inputs, documents = awkward
+    question = ["--measure", "mi", "--direction", "both", "--top", 7, "--min-df", 3]
+    local, found = run("score", *inputs, *question), run("score", *inputs, *question, *engine)
+    assert found.stdout == local.stdout, found.stderr.decode()
+    assert found.stderr.endswith(local.stderr)
+    assert parse_scores(found.stdout) == reference.score(documents, "mi", 7, "both", 3)
+
+
+def test_tables_pass_between_engines(engine, awkward):
+    inputs, documents = awkward
+    output_of("count", *inputs, "-o", "theirs", *engine)
+    assert rows_of(termsift.score("theirs", top="all", measure="cf")) == reference.score(
+        documents, "cf", "all"
+    )
+    output_of("count", *inputs, "-o", "ours")
+    totals = [
+        json.loads(Path(table, "_termsift.json").read_bytes())["totals"] for table in ("ours", "theirs")
+    ]
+    assert totals[0] == totals[1]
+
+    question = ["--top", "all", "--direction", "both"]
+    output_of("score", "ours", *question, "-o", "parts.tsv/", *engine)
+    parts = [parse_scores(path.read_bytes()) for path in sorted(Path("parts.tsv").glob("part-*"))]
+    assert [row for part in parts for row in part] == reference.score(documents, "chi2", "all", "both")
+
+
+def test_a_bad_record_gives_the_same_line(engine):
+    good = write_jsonl("a.jsonl", random_corpus(9, 300)).read_bytes()
+    write("a.jsonl", good + b'{"label": "a", "text": "caf\xe9"}\n')
+    output_of("count", "a.jsonl", "--limit", 5, "-o", "table")
+    before = files_of("table")
+    command = ["count", "a.jsonl", "-o", "table", "--overwrite", "--quiet"]
+    assert error_of(*command, *engine) == error_of(*command)
+    assert "a.jsonl, line 301" in error_of(*command)
+    assert files_of("table") == before

@@ -1,0 +1,114 @@
+"""What only real HDFS and YARN can show. test_conformance.py runs on them too."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import termsift
+from tests import reference
+from tests.hadoop_cluster import write_script
+from tests.support import (
+    PETS,
+    ROOT,
+    error_of,
+    output_of,
+    parse_scores,
+    random_corpus,
+    rows_of,
+    write,
+    write_jsonl,
+)
+
+pytestmark = pytest.mark.slow
+
+
+def use_python(monkeypatch, python):
+    settings = {"runners": {"hadoop": {"python_bin": str(python), "jobconf": {"mapreduce.job.reduces": 2}}}}
+    monkeypatch.setenv("MRJOB_CONF", str(write("mrjob.conf", json.dumps(settings))))
+
+
+def test_from_hdfs_to_hdfs_with_a_failed_attempt(hadoop, monkeypatch, tmp_path):
+    documents = random_corpus(5, 200)
+    write_jsonl("corpus/plain é.jsonl", documents[:100])
+    write(
+        "corpus/deep/_packed[1].jsonl.gz", gzip.compress(write_jsonl("draft", documents[100:]).read_bytes())
+    )
+    write("corpus/a/1.txt", "from a folder")
+    termsift.count(PETS, "old")
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    hadoop("fs", "-put", "corpus", "old", "/")
+    # The first attempts of a mapper and of a reducer do all their work, and then fail.
+    write_script(
+        tmp_path / "flaky",
+        f'python3 -c "import numpy" 2>/dev/null && exit 1\npython3 "$@" || exit\n'
+        f"case $mapreduce_task_attempt_id in *_000000_0) echo failed >> {tmp_path}/attempts; exit 1 ;; esac",
+    )
+    use_python(monkeypatch, tmp_path / "flaky")
+
+    command = ["count", "hdfs:///corpus", "--engine", "hadoop", "-o"]
+    assert "--overwrite" in error_of(*command, "hdfs:///old")
+    assert "holds an input" in error_of(*command, "hdfs://localhost:9000/corpus", "--overwrite")
+    output_of(*command, "hdfs:///old", "--overwrite")
+    assert Path("attempts").read_text().split() == ["failed", "failed"]
+    assert rows_of(termsift.score("hdfs:///old")) == reference.score([*documents, (["a"], "from a folder")])
+
+    listed = hadoop("fs", "-ls", "-R", "/user/root", "/old").decode()
+    assert "part-00001.parquet" in listed
+    assert "run-" not in listed
+    [home] = [line for line in listed.splitlines() if line.endswith("/.termsift")]
+    assert home.startswith("drwx------")
+    assert listed.count("/.termsift/termsift-") == 1
+
+
+def test_a_node_whose_python_does_not_fit(hadoop, monkeypatch, tmp_path, pets):
+    write("other/sitecustomize.py", "import platform\nplatform.machine = lambda: 'z80'")
+    write_script(tmp_path / "python", f'PYTHONPATH={tmp_path}/other exec python3 "$@"')
+    use_python(monkeypatch, tmp_path / "python")
+    message = error_of("score", pets, "--engine", "hadoop", "--conf", "mapreduce.map.maxattempts=1")
+    assert "z80, but termsift was packed for" in message
+
+
+def test_a_job_as_an_mrjob_script(hadoop, pets):
+    command = [
+        sys.executable,
+        "-m",
+        "termsift.jobs.score",
+        "-r",
+        "hadoop",
+        "-q",
+        "--combine",
+        "combiner",
+        pets,
+    ]
+    assert parse_scores(subprocess.check_output(command)) == reference.score(PETS)
+
+
+def test_the_plain_commands_of_the_manual(hadoop):
+    manual = (ROOT / "docs/hadoop.md").read_text()
+    commands = manual.split("## Plain streaming commands")[1].split("```sh")[1].split("```")[0]
+    write_jsonl("corpus.jsonl", PETS)
+    home = os.environ["HADOOP_HOME"]
+    environment = os.environ | {
+        "PATH": f"{home}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "STREAMING_JAR": f"{home}/hadoop-streaming.jar",
+    }
+    printed = subprocess.check_output(["sh", "-ec", commands], env=environment)
+    assert parse_scores(printed[printed.index(b"class\tterm") :]) == reference.score(PETS)
+
+
+def test_the_simulator_writes_the_part_files_that_hadoop_does(hadoop, monkeypatch):
+    text = "\n".join(text for _, text in random_corpus(6, 200)) + "\rlast line"
+    script, path = ROOT / "examples/jobs/word_count.py", write("words.txt", text)
+    options = ["--python-bin", sys.executable, "--no-bootstrap-mrjob", "-D", "mapreduce.job.reduces=3"]
+    subprocess.run(
+        [sys.executable, script, "-r", "hadoop", "-q", *options, "-o", "hdfs:///words", path], check=True
+    )
+    hadoop("fs", "-get", "/words", "real")
+    real = [part.read_bytes() for part in sorted(Path("real").glob("part-*"))]
+    assert all(real)
+    assert termsift.simulate(script, path, reducers=3).parts == real
