@@ -17,11 +17,15 @@ kernel = Pybind11Extension(
     extra_compile_args=[] if sys.platform == "win32" else ["-O3"],
 )
 
-FOLDERS = ["jobs", "local_sim", "conf"]
+FOLDERS = ["jobs", "spark_jobs", "local_sim", "conf"]
 
 setup(
     packages=[*find_packages("src"), *(f"termsift.{folder}" for folder in FOLDERS)],
     package_dir={"termsift": "src/termsift", **{f"termsift.{folder}": folder for folder in FOLDERS}},
-    package_data={"termsift": ["py.typed", "*.pyi"], "termsift.conf": ["*.conf"]},
+    package_data={
+        "termsift": ["py.typed", "*.pyi"],
+        "termsift.conf": ["*.conf"],
+        "termsift.spark_jobs": ["submit/*.py"],
+    },
     ext_modules=[kernel],
 )

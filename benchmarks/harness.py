@@ -3,9 +3,12 @@
 import csv
 import math
 import os
+import re
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("TERMSIFT_CACHE", ROOT / ".cache")) / "benchmarks"
 TERMSIFT = [sys.executable, "-m", "termsift"]
 MB = 1_000_000
+MEMORY_CAP, DISK_CAP, SECONDS_CAP = 8000 * MB, 10_000 * MB, 900
 
 Command = Sequence[object]
 
@@ -28,6 +32,7 @@ class Run:
     peak_bytes: int
     output: str
     errors: str
+    worker_bytes: int = 0  # the peak of the largest of Spark's Python workers
 
     @property
     def rows(self) -> list[dict[str, str]]:
@@ -38,23 +43,33 @@ def peer(name: str) -> list[str]:
     return [sys.executable, str(ROOT / "benchmarks" / "peers" / f"{name}.py")]
 
 
-def measure(command: Command, extra_environment: Mapping[str, str] | None = None) -> Run:
-    """Memory is the larger of the sampled sum over all processes and the kernel's peak for any one."""
+def measure(command: Command, capped: bool = False) -> Run:
+    """Memory is the sum of the peaks of all its processes, looked at ten times a second.
+
+    A `capped` command is stopped, with all its processes, once it takes too much memory, disk or time.
+    """
     unset = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
     CACHE.mkdir(parents=True, exist_ok=True)
-    with open(CACHE / "stdout", "w+") as output, open(CACHE / "stderr", "w+") as errors:
+    with tempfile.TemporaryFile("w+", dir=CACHE) as output, tempfile.TemporaryFile("w+", dir=CACHE) as errors:
+        free_disk = shutil.disk_usage(tempfile.gettempdir()).free
         start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)),
-            stdout=output,
-            stderr=errors,
-            env=environment | dict(extra_environment or {}),
-        )
-        peak = ticks = 0
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors, env=environment)
+        peak = worker = ticks = 0
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             if ticks % 20 == 0:
-                peak = max(peak, _resident(process.pid))
+                sizes = _resident(process.pid)
+                peak = max(peak, sum(sizes.values()))
+                worker = max([worker, *(size for each, size in sizes.items() if _is_spark_worker(each))])
+                disk = free_disk - shutil.disk_usage(tempfile.gettempdir()).free
+                if capped and (
+                    peak > MEMORY_CAP or disk > DISK_CAP or time.perf_counter() - start > SECONDS_CAP
+                ):
+                    for each in sizes:
+                        each.kill()
+                    raise SystemExit(
+                        f"{process.args} passed a cap: {peak:,} bytes of memory, {disk:,} of disk"
+                    )
             ticks += 1
             time.sleep(0.005)
         seconds = time.perf_counter() - start
@@ -63,17 +78,25 @@ def measure(command: Command, extra_environment: Mapping[str, str] | None = None
         errors.seek(0)
         if process.returncode:
             raise SystemExit(f"{process.args} failed with {process.returncode}:\n{errors.read()[-3000:]}")
-        largest = ended[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Run(seconds, max(peak, largest), output.read(), errors.read())
+        return Run(seconds, peak, output.read(), errors.read(), worker)
 
 
-def _resident(pid: int) -> int:
-    total = 0
-    with suppress(psutil.Error):
+def _resident(pid: int) -> dict[psutil.Process, int]:
+    """Each process's own peak so far on Linux, and its present size elsewhere."""
+    sizes = {}
+    with suppress(psutil.Error, OSError):
         root = psutil.Process(pid)
         for process in [root, *root.children(recursive=True)]:
-            total += process.memory_info().rss
-    return total
+            status = Path(f"/proc/{process.pid}/status")
+            peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+            sizes[process] = int(peak[1]) * 1024 if peak else process.memory_info().rss
+    return sizes
+
+
+def _is_spark_worker(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return "pyspark.daemon" in process.cmdline()
+    return False
 
 
 def median_runs(commands: Mapping[str, Command], repeats: int) -> dict[str, Run]:

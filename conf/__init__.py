@@ -3,3 +3,4 @@
 from pathlib import Path
 
 MRJOB_CONF = Path(__file__).with_name("mrjob.conf")
+SPARK_DEFAULTS = Path(__file__).with_name("spark-defaults.conf")

@@ -1,5 +1,9 @@
-"""What all of termsift's jobs need from mrjob and Hadoop, kept apart from what they compute."""
+"""What all of termsift's jobs need from mrjob and Hadoop, kept apart from what they compute.
 
+PageRank starts hundreds of tasks that need neither NumPy nor Arrow, so what does is imported late.
+"""
+
+import json
 import os
 import pickle
 import shutil
@@ -17,12 +21,9 @@ from mrjob.job import MRJob
 from mrjob.protocol import StandardJSONProtocol
 
 from termsift.cluster import node
-from termsift.cluster.failures import failure_note
-from termsift.cluster.packing import FOLDER_ON_NODES, packed
-from termsift.cluster.workspace import PARTS
 from termsift.conf import MRJOB_CONF
 from termsift.errors import TermsiftError
-from termsift.filesystems import Files, is_remote, plain_path
+from termsift.filesystems import PARTS, Hadoop, is_remote, plain_path
 from termsift.jobs.protocol import WireProtocol
 
 Item = TypeVar("Item")
@@ -60,6 +61,8 @@ class Job(MRJob):  # type: ignore[misc]
         try:
             super().execute()
         except Exception as error:
+            from termsift.cluster.failures import failure_note
+
             if self.options.orders:
                 node.leave_note(failure_note(error))
             if not isinstance(error, TermsiftError):
@@ -70,6 +73,8 @@ class Job(MRJob):  # type: ignore[misc]
         """As a script on Hadoop, a job loads termsift's settings and ships what the nodes lack."""
         settings: dict[str, Any] = super()._runner_kwargs()
         if self.options.runner == "hadoop" and not self.options.orders:
+            from termsift.cluster.packing import FOLDER_ON_NODES, packed
+
             python = settings.get("task_python_bin") or settings.get("python_bin") or "python3"
             settings |= {
                 "conf_paths": conf_paths()
@@ -91,7 +96,7 @@ class Job(MRJob):  # type: ignore[misc]
             yield item
 
     @contextmanager
-    def side_files(self, files: Files) -> Iterator[Path]:
+    def side_files(self) -> Iterator[Path]:
         """A folder whose files join the job's output if this attempt is the one that counts."""
         attempt = plain_path(hadoop_setting("mapreduce.task.output.dir")).removeprefix("file:")
         with tempfile.TemporaryDirectory(prefix="termsift-") as scratch:
@@ -101,6 +106,13 @@ class Job(MRJob):  # type: ignore[misc]
             if not any(folder.iterdir()):
                 return
             if is_remote(attempt):
-                files.hadoop.run("-put", str(folder), f"{attempt}/{PARTS}")
+                Hadoop(node.hadoop_of_driver()).run("-put", str(folder), f"{attempt}/{PARTS}")
             else:
                 shutil.copytree(folder, Path(attempt, PARTS), dirs_exist_ok=True)
+
+    def leave_totals(self, totals: dict[str, Any]) -> None:
+        """For the driver. Counters would be rounded to integers, and can be lost."""
+        with self.side_files() as folder:
+            (folder / f"totals-{hadoop_setting('mapreduce.task.partition')}").write_text(
+                json.dumps(totals) + "\n"
+            )

@@ -20,7 +20,7 @@ class CountJob(TableJob):
     def writing(self) -> tuple[ExitStack, Path]:
         """One folder for all of a reducer's buckets, since each copy to HDFS starts a JVM."""
         stack = ExitStack()
-        return stack, stack.enter_context(self.side_files(self.plan.files))
+        return stack, stack.enter_context(self.side_files())
 
     def use_table(self, bucket: int, census: Census, header: Header, counts: Counts) -> Pairs:
         layout = TableLayout(header, self.plan.buckets)

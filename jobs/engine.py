@@ -1,10 +1,4 @@
-"""The driver of the MapReduce engines. Hadoop and the simulator differ only in how they run a job."""
-
-import base64
-import pickle
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any
+"""The driver of `--engine hadoop` and `--engine sim`."""
 
 from mrjob.protocol import StandardJSONProtocol
 
@@ -12,14 +6,17 @@ from termsift.analysis import Analyser
 from termsift.cluster.failures import LineFinder
 from termsift.cluster.plan import TASK_MEMORY, Plan, buckets_for
 from termsift.cluster.tasks import divide
-from termsift.cluster.wire import pack
-from termsift.cluster.workspace import Workspace
 from termsift.counting.storage import StoredTable
 from termsift.counting.totals import Census
 from termsift.errors import TermsiftError
-from termsift.filesystems import Files, without_scheme
+from termsift.filesystems import literal
+from termsift.graphs.graph_input import GraphInput
+from termsift.graphs.problem import Problem, Summary
+from termsift.graphs.ranks import Ranks
 from termsift.jobs.base import Job
 from termsift.jobs.count import CountJob
+from termsift.jobs.launcher import Launcher, inputs_of
+from termsift.jobs.pagerank_driver import PageRankDriver
 from termsift.jobs.reading import Orders
 from termsift.jobs.results import gather
 from termsift.jobs.score import ScoreJob
@@ -28,66 +25,21 @@ from termsift.reading.corpus import Corpus
 from termsift.reading.options import Reading
 from termsift.scoring.pairs import Pairs
 from termsift.scoring.question import Question
-from termsift.settings import Running
-
-REDUCERS = "mapreduce.job.reduces"
-INPUT_PER_REDUCER = 512 << 20
-MOST_REDUCERS = 8192
 
 
-class JobFailed(TermsiftError):
-    """`log` may hold the notes of failed tasks."""
+class MapReduceEngine:
+    def __init__(self, launcher: Launcher) -> None:
+        self.launcher, self.files, self.running = launcher, launcher.files, launcher.running
 
-    def __init__(self, message: str, log: str = "") -> None:
-        super().__init__(message)
-        self.log = log
-
-
-class MapReduceEngine(ABC):
-    files: Files
-    running: Running
-    jobconf: dict[str, str]  # the user's settings over termsift's
-
-    @abstractmethod
-    def workspace(self) -> Workspace: ...
-
-    @abstractmethod
-    def run_steps(
-        self,
-        job: type[Job],
-        orders: str,
-        inputs: Sequence[str],
-        output: str,
-        reducers: int,
-        workspace: Workspace,
-    ) -> None:
-        """Raises `JobFailed`. `orders` is a local file, and the other paths are as tasks see them."""
-
-    @abstractmethod
-    def output_lines(self, output: str) -> list[bytes]: ...
-
-    def reducers_for(self, size: int) -> int:
-        wanted = self.jobconf.get(REDUCERS, str(min(MOST_REDUCERS, max(1, round(size / INPUT_PER_REDUCER)))))
-        if not wanted.isdecimal() or int(wanted) < 1:
-            raise TermsiftError(f"{REDUCERS} must be a whole number from 1 up, not {wanted!r}")
-        return int(wanted)
-
-    def run_job(
-        self,
-        job: type[Job],
-        orders: Any,
-        inputs: Sequence[str],
-        output: str,
-        reducers: int,
-        workspace: Workspace,
-        lines: LineFinder,
-    ) -> None:
-        path = workspace.new_path()
-        path.write_bytes(pickle.dumps(orders))
-        try:
-            self.run_steps(job, str(path), inputs, output, reducers, workspace)
-        except JobFailed as failure:
-            raise lines.error_in(failure.log) or failure from None
+    def pagerank(
+        self, graph: GraphInput, problem: Problem, folder: str | None
+    ) -> tuple[Summary, Ranks | None]:
+        if folder and problem.ranking.top:
+            raise TermsiftError("--top gives few rows; name a local file for them, not a folder of parts")
+        with self.launcher.workspace() as workspace:
+            driver = PageRankDriver(self.launcher, workspace, problem)
+            summary = driver.iterate(graph)
+            return summary, driver.ranks(summary.nodes, folder)
 
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> Census:
         return self._run(CountJob, corpus, analyser, None, output)[0]
@@ -106,9 +58,9 @@ class MapReduceEngine(ABC):
         question: Question | None,
         folder: str | None,
     ) -> tuple[Census, Pairs]:
-        with self.workspace() as workspace:
+        with self.launcher.workspace() as workspace:
             work = divide(source, workspace)
-            reducers = self.reducers_for(work.size)
+            reducers = self.launcher.reducers_for(work.size)
             stored = isinstance(source, StoredTable)
             plan = Plan(
                 Reading() if isinstance(source, StoredTable) else source.reading,
@@ -120,23 +72,14 @@ class MapReduceEngine(ABC):
                 format_of(folder) if question and folder else None,
                 reducers,
             )
-            splittable = {without_scheme(each.path): each for each in work.splittable}
-            orders = Orders(plan, "mapper" if stored else self.running.combine, splittable)
-            inputs = [each.path for each in work.splittable]
-            if work.tasks:
-                inputs.append(share_tasks(work.tasks, workspace))
+            orders = Orders.of(plan, work, combine="mapper" if stored else self.running.combine)
+            inputs = inputs_of(work, workspace)
             lines = LineFinder(work.splittable, self.files)
             with workspace.job_output(folder, self.running.overwrite) as output:
-                self.run_job(job, orders, inputs, output, reducers, workspace, lines)
-                census, pairs = gather(map(StandardJSONProtocol().read, self.output_lines(output)), question)
+                self.launcher.run_job(job, orders, inputs, output, reducers, workspace, lines)
+                census, pairs = gather(
+                    map(StandardJSONProtocol().read, self.launcher.lines_of(f"{literal(output)}/part-*")),
+                    question,
+                )
             census.audit.problems = list(map(lines.place, census.audit.problems))
         return census, pairs
-
-
-def share_tasks(tasks: Sequence[object], workspace: Workspace) -> str:
-    """A folder with a one-line file for each task, so that each gets a mapper."""
-    folder = workspace.new_path()
-    folder.mkdir()
-    for index, task in enumerate(tasks):
-        (folder / f"task-{index}").write_bytes(base64.b64encode(pack(task)) + b"\n")
-    return workspace.share(str(folder))

@@ -21,9 +21,9 @@ from termsift.cluster import node
 from termsift.cluster.packing import FOLDER_ON_NODES, packed
 from termsift.cluster.workspace import Workspace, private_home
 from termsift.errors import TermsiftError
-from termsift.filesystems import Files, Hadoop, is_remote, literal
+from termsift.filesystems import MISSING, Files, Hadoop, is_remote
 from termsift.jobs.base import Job, conf_paths
-from termsift.jobs.engine import REDUCERS, JobFailed, MapReduceEngine
+from termsift.jobs.launcher import REDUCERS, JobFailed, Launcher
 from termsift.output.messages import progress, tell
 from termsift.settings import Running
 
@@ -33,7 +33,7 @@ JOB_ID = re.compile(r"Running job: (job_\w+)")
 CAUSE = re.compile(r"ERROR .*|Error: .*|Container .* is running.*|Diagnostics.*|.*Exception.*")
 
 
-class HadoopEngine(MapReduceEngine):
+class HadoopLauncher(Launcher):
     def __init__(self, running: Running) -> None:
         logging.getLogger("mrjob").addHandler(logging.NullHandler())
         self.running = running
@@ -55,8 +55,8 @@ class HadoopEngine(MapReduceEngine):
             self.files, private_home(temp_dir if is_remote(temp_dir) else own), self.running.temp_dir
         )
 
-    def output_lines(self, output: str) -> list[bytes]:
-        return self.files.hadoop.run("-cat", f"{literal(output)}/part-*").splitlines()
+    def lines_of(self, pattern: str) -> list[bytes]:
+        return self.files.hadoop.run("-cat", pattern, harmless=MISSING).splitlines()
 
     def run_steps(
         self,
@@ -150,7 +150,7 @@ class HadoopEngine(MapReduceEngine):
     ) -> JobFailed:
         notes = b""
         with suppress(TermsiftError):
-            notes = self.files.hadoop.run("-cat", f"{workspace.root}/note-*", missing_ok=True)
+            notes = self.files.hadoop.run("-cat", f"{workspace.root}/note-*", harmless=MISSING)
         if any("Cannot run program" in cause for cause in causes):
             return JobFailed(
                 f"a node cannot run {python[0]}; set python_bin in mrjob.conf to its {node.this_python()}"

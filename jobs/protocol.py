@@ -2,9 +2,8 @@
 
 import base64
 import json
+from importlib import import_module
 from typing import Any
-
-from termsift.cluster.wire import pack, unpack
 
 ZERO = ord("0")
 
@@ -23,7 +22,7 @@ class WireProtocol:
             written = json.dumps(key).encode()
         if isinstance(value, list):
             return b"%s\t%s" % (written, json.dumps(value).encode())
-        return b"%s\t%s" % (written, base64.b64encode(pack(value)))
+        return b"%s\t%s" % (written, base64.b64encode(_wire().pack(value)))
 
     def read(self, line: bytes) -> tuple[Any, Any]:
         key, value = line.split(b"\t", 1)
@@ -31,5 +30,10 @@ class WireProtocol:
             sum((digit - ZERO) * 31**place for place, digit in enumerate(key[:0:-1]))
             if key[:1] == b"b"
             else json.loads(key),
-            json.loads(value) if value[:1] == b"[" else unpack(base64.b64decode(value)),
+            json.loads(value) if value[:1] == b"[" else _wire().unpack(base64.b64decode(value)),
         )
+
+
+def _wire() -> Any:
+    """Imported late, since it brings NumPy and Arrow."""
+    return import_module("termsift.cluster.wire")

@@ -1,4 +1,4 @@
-"""The options and the input of the jobs that count terms."""
+"""The input of the first job of a run, and the options of the jobs that count terms."""
 
 import base64
 from collections.abc import Iterator
@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from termsift.cluster.plan import TASK_MEMORY, Plan
-from termsift.cluster.tasks import StoredPart, Task, split_batches
+from termsift.cluster.tasks import Reader, StoredPart, Task, Work
 from termsift.cluster.wire import unpack
 from termsift.filesystems import without_scheme
 from termsift.flags import COMBINE, GROUPS, Flag, flag
-from termsift.jobs.base import Job, hadoop_setting
-from termsift.reading.batch import Batch
+from termsift.jobs.base import Job, Pairs, hadoop_setting
 from termsift.reading.files import Source
 from termsift.scoring.question import Question
 from termsift.settings import Running, Settings
@@ -24,12 +23,47 @@ NOT_FOR_SCRIPTS = ("--format", "--limit")
 
 @dataclass(frozen=True)
 class Orders:
-    plan: Plan
-    combine: str
+    plan: Any  # a `Reader`
     splittable: dict[str, Source]  # by path; any other input file holds a task
+    combine: str = "mapper"
+    teleport: dict[str, float] | None = None
+
+    @classmethod
+    def of(cls, plan: Reader, work: Work, **rest: Any) -> "Orders":
+        return cls(plan, {without_scheme(source.path): source for source in work.splittable}, **rest)
 
 
-class ReadingJob(Job):
+class InputJob(Job):
+    """Its first mapper takes no key and value, and reads its input in blocks, not as mrjob's lines."""
+
+    def map_pairs(self, pairs: Pairs, step_num: int = 0) -> Pairs:
+        mapped: Pairs = self.steps()[0]["mapper"]() if step_num == 0 else super().map_pairs(pairs, step_num)
+        return mapped
+
+    @cached_property
+    def source(self) -> Source | None:
+        """The file whose lines are on standard input, or None if tasks are there."""
+        path = without_scheme(hadoop_setting("mapreduce.map.input.file", "standard input"))
+        if self.orders:
+            source: Source | None = self.orders.splittable.get(path)
+            return source
+        return Source(path, path, "jsonl")
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        return [] if self.source else [unpack(base64.b64decode(line)) for line in self.stdin]
+
+    def batches(self, reader: Reader) -> Iterator[Any]:
+        """This mapper's share of the input."""
+        if self.source:
+            start = int(hadoop_setting("mapreduce.map.input.start", "0"))
+            yield from self.reporting(reader.split_batches(self.stdin, self.source, start), "blocks")
+        for task in self.tasks:
+            if not isinstance(task, StoredPart):
+                yield from filter(None, self.reporting(task.batches(reader), "blocks"))
+
+
+class TermsJob(InputJob):
     QUESTION_FLAGS: ClassVar[list[Flag]] = []
 
     def configure_args(self) -> None:
@@ -57,25 +91,3 @@ class ReadingJob(Job):
         settings = Settings(given, Question)
         question = settings.build(Question) if self.QUESTION_FLAGS else None
         return Plan(settings.reading, settings.analyser, buckets, question, TASK_MEMORY)
-
-    @cached_property
-    def source(self) -> Source | None:
-        """The file whose lines are on standard input, or None if tasks are there."""
-        path = without_scheme(hadoop_setting("mapreduce.map.input.file", "standard input"))
-        if self.orders:
-            source: Source | None = self.orders.splittable.get(path)
-            return source
-        return Source(path, path, "jsonl")
-
-    @cached_property
-    def tasks(self) -> list[Task]:
-        return [] if self.source else [unpack(base64.b64decode(line)) for line in self.stdin]
-
-    def batches(self) -> Iterator[Batch]:
-        """This mapper's share of the corpus, read in blocks."""
-        if self.source:
-            start = int(hadoop_setting("mapreduce.map.input.start", "0"))
-            yield from self.reporting(split_batches(self.stdin, self.source, start, self.plan), "blocks")
-        for task in self.tasks:
-            if not isinstance(task, StoredPart):
-                yield from self.reporting(task.batches(self.plan), "blocks")

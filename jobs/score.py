@@ -58,7 +58,7 @@ class ScoreJob(TableJob):
         elif plan.question and plan.result_format:
             shares, totals = zip(*values, strict=True)
             best = scored.Pairs.join(shares).best(plan.question.most)
-            with self.side_files(plan.files) as folder:
+            with self.side_files() as folder:
                 write_part(best.reader(totals[0]), folder, index, plan.result_format)
 
     def run_job(self) -> None:

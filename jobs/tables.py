@@ -25,13 +25,13 @@ from termsift.counting.counts import Counts, bucket_of
 from termsift.counting.table import Header
 from termsift.counting.totals import Census
 from termsift.jobs.base import Pairs
-from termsift.jobs.reading import ReadingJob
+from termsift.jobs.reading import TermsJob
 
 WHOLE_CORPUS = None  # in the place of a class
 TOTALS = None  # in the place of a key
 
 
-class TableJob(ReadingJob):
+class TableJob(TermsJob):
     def steps(self) -> list[MRStep]:
         last = {"reducer": self.build_table, "reducer_final": self.finish}
         if self.combine == "mapper":
@@ -39,14 +39,9 @@ class TableJob(ReadingJob):
         combiner = {"combiner": self.add_up} if self.combine == "combiner" else {}
         return [MRStep(mapper=self.map_documents, reducer=self.send_to_buckets, **combiner), MRStep(**last)]
 
-    def map_pairs(self, pairs: Pairs, step_num: int = 0) -> Pairs:
-        """The first mapper reads blocks of input itself, in place of mrjob's lines."""
-        mapped: Pairs = self.steps()[0]["mapper"]() if step_num == 0 else super().map_pairs(pairs, step_num)
-        return mapped
-
     def map_documents(self) -> Pairs:
         census = Census()
-        for batch in self.plan.checked(self.batches(), census.audit):
+        for batch in self.plan.checked(self.batches(self.plan), census.audit):
             documents = self.plan.analyser.terms(batch.fields) if batch.labels else []
             census.totals.add_batch(batch, np.array([len(terms) for terms in documents]))
             for terms, code in zip(documents, batch.label_codes, strict=True):
@@ -80,7 +75,7 @@ class TableJob(ReadingJob):
             for part in parts:
                 yield from part.messages()
         elif self.source or self.tasks:
-            yield from self.plan.map(self.batches())
+            yield from self.plan.map(self.batches(self.plan))
 
     def build_table(self, bucket: int, values: Iterable[Any]) -> Pairs:
         if reduced := self.plan.reduce(bucket, _as_tables(self.reporting(values, "values"))):

@@ -13,7 +13,7 @@ from mrjob.compat import translate_jobconf
 from mrjob.local import LocalMRJobRunner
 
 from termsift.errors import TermsiftError
-from termsift.jobs.engine import JobFailed
+from termsift.jobs.launcher import JobFailed
 from termsift.local_sim.conditions import Conditions
 from termsift.local_sim.shuffle import Shuffle
 from termsift.local_sim.splits import Split, input_files, make_splits

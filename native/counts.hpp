@@ -42,6 +42,8 @@ inline u32 crc32(std::string_view text) {
     return ~value;
 }
 
+inline u16 bucket(std::string_view text, u16 count) { return static_cast<u16>(u64{crc32(text)} * count >> 32); }
+
 // The caller takes a tally out before 2^32 tokens have gone in. A pair may have several cells, which `add` joins.
 inline std::vector<Counts<u32>> split(Ledgers ledgers, Texts spellings, u16 bucket_count) {
     std::vector<Counts<u32>> buckets(bucket_count);
@@ -54,7 +56,7 @@ inline std::vector<Counts<u32>> split(Ledgers ledgers, Texts spellings, u16 buck
     });
     for (std::size_t id = 0; id < ledgers.term_count; ++id) {
         if (bucket_of[id] == bucket_count) continue;  // a spelling that is not a term
-        bucket_of[id] = static_cast<u16>(u64{crc32(spellings[id])} * bucket_count >> 32);
+        bucket_of[id] = bucket(spellings[id], bucket_count);
         Texts& terms = buckets[bucket_of[id]].terms;
         id_in_bucket[id] = static_cast<u32>(terms.size());
         terms.push(spellings[id]);

@@ -32,9 +32,11 @@ struct Key {
         }
         // Zeros pad an inline key, so they cannot also end it.
         if (size == 0 || text.back() == 0) return of(state, hashed);
-        char padded[inline_size] = {};
-        std::memcpy(padded, bytes, size);
-        return of(load<u64>(padded), load<u32>(padded + 8));
+        // Loads that overlap take the place of a copy of unknown length.
+        if (size >= 8) return of(load<u64>(bytes), static_cast<u32>(u64{load<u32>(bytes + size - 4)} >> 8 * (12 - size)));
+        if (size >= 4) return of(load<u32>(bytes) | u64{load<u32>(bytes + size - 4)} << 8 * (size - 4), 0);
+        const auto byte = [&](std::size_t at) { return u64{static_cast<u8>(bytes[at])} << 8 * at; };
+        return of(byte(0) | byte(size / 2) | byte(size - 1), 0);
     }
 };
 
@@ -73,6 +75,17 @@ public:
     Texts release() { return std::exchange(*this, Dictionary()).texts_; }
 
     u32 intern(std::string_view text) { return find<true>(Key::of(text), text); }
+
+    Array<u32> intern_all(TextsView texts) {
+        constexpr std::size_t step = 2048;
+        Array<u32> ids(texts.size);
+        KeyQueue queue(step);
+        for (std::size_t start = 0; start < texts.size; start += step) {
+            for (std::size_t i = start; i < std::min(start + step, texts.size); ++i) queue.push(texts[i]);
+            intern_all(queue, ids.data() + start);
+        }
+        return ids;
+    }
 
     // Empties the queue. Each pass is free of branches that depend on a cache miss.
     void intern_all(KeyQueue& queue, u32* ids) {

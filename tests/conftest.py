@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import tarfile
 from pathlib import Path
@@ -10,6 +11,7 @@ from tests.hadoop_cluster import CACHE, missing_tools, running_cluster
 from tests.support import PETS, lacking, write_jsonl
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
 os.environ["XDG_CACHE_HOME"] = str(CACHE)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -59,3 +61,9 @@ def hadoop(cluster, monkeypatch):
     return lambda *arguments: subprocess.check_output(
         [f"{cluster['HADOOP_HOME']}/bin/hadoop", *map(str, arguments)]
     )
+
+
+@pytest.fixture(scope="session")
+def java():
+    if not shutil.which("java"):
+        lacking("Java")

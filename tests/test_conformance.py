@@ -16,6 +16,7 @@ from tests.support import error_of, output_of, parse_scores, random_corpus, rows
 SMALL_SPLITS = ["--conf", "mapreduce.input.fileinputformat.split.minsize=1", "--conf", "mapreduce.job.maps=3"]
 ENGINES = {
     "sim": ["--engine", "sim", "--conf", "mapreduce.job.reduces=3", *SMALL_SPLITS],
+    "spark": ["--engine", "spark", "--master", "local[2]"],
     "hadoop": [
         *("--engine", "hadoop", "--conf", "mapreduce.job.reduces=2", *SMALL_SPLITS),
         *("--conf", "mapreduce.map.maxattempts=1", "--conf", "mapreduce.reduce.maxattempts=1"),
@@ -24,10 +25,12 @@ ENGINES = {
 ODD_LABELS = ["a\tb", "a\nb", "a\rb", "=1+1", "<script>", "\x1b[31m", "é"]
 
 
-@pytest.fixture(params=["sim", pytest.param("hadoop", marks=pytest.mark.slow)])
+@pytest.fixture(params=["sim", *(pytest.param(name, marks=pytest.mark.slow) for name in ("spark", "hadoop"))])
 def engine(request):
     if request.param == "hadoop":
         request.getfixturevalue("hadoop")
+    if request.param == "spark":
+        request.getfixturevalue("java")
     return ENGINES[request.param]
 
 

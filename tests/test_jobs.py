@@ -13,7 +13,7 @@ import pytest
 import termsift
 from termsift.jobs.protocol import WireProtocol
 from termsift.local_sim.conditions import Conditions
-from termsift.local_sim.engine import SimEngine
+from termsift.local_sim.launcher import SimLauncher
 from termsift.local_sim.shuffle import Shuffle
 from tests import reference
 from tests.support import (
@@ -51,7 +51,7 @@ def test_the_three_ways_to_combine_give_the_same_bytes(corpus):
 
 @pytest.mark.parametrize("mode", ["combiner", "mapper"])
 def test_tasks_that_run_twice_and_combiners_that_run_often(corpus, monkeypatch, capsys, mode):
-    monkeypatch.setattr(SimEngine, "conditions", Conditions(maps=2, combiner_runs=2, failure_rate=1))
+    monkeypatch.setattr(SimLauncher, "conditions", Conditions(maps=2, combiner_runs=2, failure_rate=1))
     termsift.count(corpus, "table", engine="sim", combine=mode)
     assert "3 failed attempts" in capsys.readouterr().err
     assert rows_of(termsift.score("table", top="all")) == reference.score(DOCUMENTS, top="all")

@@ -86,3 +86,8 @@ def to_numpy(numbers: pa.Array | pa.ChunkedArray) -> Array:
 
 def take(values: pa.Array, indices: Array) -> pa.Array:
     return values.take(to_arrow(indices))
+
+
+def keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it stops handing each batch's memory back to the system."""
+    np.empty(16 << 20, np.uint8)

@@ -15,7 +15,10 @@ from termsift.errors import TermsiftError
 
 TABLE_MARKER = "_termsift.json"
 RESULTS_MARKER = "_termsift-results"
+# Tasks put the files of a table or of results in this subfolder of a job's output.
+PARTS = "parts"
 LITTER = {"_success", "_temporary", "_logs", "__macosx", "thumbs.db", "desktop.ini"}
+MISSING = "No such file"
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://[^/]*")
 LISTED = re.compile(r"([-d]\S+) +\S+ +(\S*) +.*?(\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.*)")
 
@@ -39,6 +42,10 @@ def without_scheme(uri: str) -> str:
 
 def plain_path(path: str | os.PathLike[str]) -> str:
     return os.fspath(path).removeprefix("file://")
+
+
+def local_uri(path: str) -> str:
+    return f"file://{os.path.abspath(path)}"
 
 
 def is_litter(path: str) -> bool:
@@ -72,8 +79,11 @@ class Hadoop:
         )
 
     @contextmanager
-    def stream(self, *arguments: str, missing_ok: bool = False) -> Iterator[IO[bytes]]:
-        """The output of `hadoop fs`. Leaving before its end stops the command."""
+    def stream(self, *arguments: str, harmless: str | None = None) -> Iterator[IO[bytes]]:
+        """The output of `hadoop fs`. Leaving before its end stops the command.
+
+        It may fail if each complaint has the words `harmless`.
+        """
         # Without a UTF-8 locale, Java turns other letters in names into question marks.
         environment = os.environ | {"LC_ALL": "C.UTF-8"}
         with tempfile.TemporaryFile() as errors:
@@ -95,15 +105,15 @@ class Hadoop:
                 causes = [line for line in lines if line.lstrip("-").startswith(arguments[0][1:])] or lines[
                     -1:
                 ]
-                if not (missing_ok and all("No such file" in cause for cause in causes)):
+                if not (harmless and all(harmless in cause for cause in causes)):
                     raise TermsiftError(f"hadoop fs failed: {causes[0]}")
 
-    def run(self, *arguments: str, missing_ok: bool = False) -> bytes:
-        with self.stream(*arguments, missing_ok=missing_ok) as output:
+    def run(self, *arguments: str, harmless: str | None = None) -> bytes:
+        with self.stream(*arguments, harmless=harmless) as output:
             return output.read()
 
     def list(self, *arguments: str) -> list[Entry]:
-        lines = self.run("-ls", *arguments, missing_ok=True).decode().split("\n")
+        lines = self.run("-ls", *arguments, harmless=MISSING).decode().split("\n")
         listed = filter(None, map(LISTED.fullmatch, lines))
         return [Entry(row[4], row[1][0] == "d", int(row[3]), row[2], row[1]) for row in listed]
 

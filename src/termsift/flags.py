@@ -18,7 +18,7 @@ def flag(usage: str, help: str, **settings: Any) -> Flag:
     """`usage` is the flag's names and then, unless it is a switch, what its value is called."""
     *names, last = usage.split()
     if last.startswith("-"):
-        return Flag((*names, last), {"action": "store_true", "default": None, "help": help})
+        return Flag((*names, last), {"action": "store_true", "default": None, "help": help, **settings})
     return Flag(tuple(names), {"metavar": last, "help": help, **settings})
 
 
@@ -46,8 +46,19 @@ GROUPS = {
         flag("--skip-bad N", "skip up to N bad records (default: 0)", type=int),
         flag("--limit N", "read only the first N records", type=int),
     ],
+    "links": [
+        flag("--format NAME", "edges, adjacency or parquet (default: by suffix, or edges)"),
+        flag("--encoding NAME", "the encoding of the files (default: utf-8)"),
+        flag("--source-field FIELD", "the column of a link's source, by name or number"),
+        flag("--target-field FIELD", "the column of a link's target"),
+        flag("--weight-field FIELD", "the column of a link's weight (default: links weigh alike)"),
+        flag("--delimiter CHARACTER", "what parts the fields: a character, tab or space (default: found)"),
+        flag("--comment CHARACTER", "what starts a comment line, or '' for nothing (default: #)"),
+        flag("--header", "the first row names the columns (default: found)"),
+        flag("--no-header", "the first row is a link", action="store_false", dest="header"),
+    ],
     "running": [
-        flag("--engine NAME", "local (default), sim or hadoop"),
+        flag("--engine NAME", "local (default), sim, hadoop or spark"),
         flag("--workers N", "how many cores to use (default: all)", type=int),
         flag("--memory SIZE", "what a cluster task may count in before it flushes (default: 512MB)"),
         flag("--temp-dir FOLDER", "where to keep temporary files"),
@@ -57,6 +68,7 @@ GROUPS = {
     "clusters": [
         COMBINE,
         CONF,
+        flag("--master URL", "the Spark master, such as yarn (default: as Spark's settings say)"),
         flag("--no-ship", "the nodes' Python has termsift installed, so send them nothing"),
     ],
 }
@@ -87,6 +99,21 @@ COMMANDS = {
         "Count a corpus once, into a table that can be scored many times.",
         [INPUTS, flag("-o --output TABLE", "the folder to write", required=True)],
         ("reading", "running", "clusters"),
+    ),
+    "pagerank": Command(
+        "Rank the nodes of a graph, to a stated error bound.",
+        [
+            operand("edges", "EDGES", "files, folders, globs, or - for standard input", "+"),
+            flag("--damping D", "the chance of following a link (default: 0.85)", type=float),
+            flag("--tolerance T", "the largest L1 distance to the true ranks (default: 1e-8)", type=float),
+            flag("--iterations K", "take exactly K power steps from 1/n instead", type=int),
+            flag("--top K", "show only the best K nodes", type=number_or_all),
+            flag("--nodes FILE", "more nodes, one to a line, each perhaps with a display name"),
+            flag("--teleport NODE|FILE", "jump only to this node, or to a file's nodes by their weights"),
+            flag("--checkpoint FOLDER", "on Spark, save progress here and resume from it"),
+            RESULT_FILE,
+        ],
+        ("links", "running", "clusters"),
     ),
     "simulate": Command(
         "Run any mrjob job as Hadoop would, without Java. The job's own options follow --.",

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, TypedDict, TypeVar
 
 from termsift.analysis import Analyser
@@ -14,35 +15,53 @@ from termsift.reading.options import Reading
 Group = TypeVar("Group")
 PathLike = str | os.PathLike[str]
 
-ENGINES = ("local", "sim", "hadoop")
+ENGINES = ("local", "sim", "hadoop", "spark")
 ENGINE_OPTIONS = {
     "combine": ("sim", "hadoop"),
-    "conf": ("sim", "hadoop"),
-    "no_ship": ("hadoop",),
+    "conf": ("sim", "hadoop", "spark"),
+    "no_ship": ("hadoop", "spark"),
+    "master": ("spark",),
+    "checkpoint": ("spark",),
 }
 COMBINES = ("none", "combiner", "mapper")
 SIZE = re.compile(r"(\d+(?:\.\d+)?) *([KMGT])I?B?", re.IGNORECASE)
 LEAST_MEMORY = 1 << 20
 
 
-class Options(TypedDict, total=False):
-    """docs/options.md describes each. None stands for the default."""
+class RunningOptions(TypedDict, total=False):
+    """docs/options.md describes each option. None stands for the default."""
 
-    format: str | None
-    encoding: str | None
-    text_field: str | Sequence[str] | None
-    label_field: str | None
-    skip_bad: int | None
-    limit: int | None
     engine: str | None
     workers: int | None
     memory: int | str | None
     temp_dir: PathLike | None
     combine: str | None
     conf: Mapping[str, object] | Sequence[str] | None
+    master: str | None
     no_ship: bool | None
     overwrite: bool | None
     quiet: bool | None
+
+
+class Options(RunningOptions, total=False):
+    format: str | None
+    encoding: str | None
+    text_field: str | Sequence[str] | None
+    label_field: str | None
+    skip_bad: int | None
+    limit: int | None
+
+
+class GraphOptions(RunningOptions, total=False):
+    format: str | None
+    encoding: str | None
+    delimiter: str | None
+    comment: str | None
+    header: bool | None
+    source_field: str | int | None
+    target_field: str | int | None
+    weight_field: str | int | None
+    checkpoint: PathLike | None
 
 
 @dataclass(frozen=True)
@@ -53,6 +72,8 @@ class Running:
     temp_dir: str | None = None
     combine: str = "mapper"
     conf: dict[str, str] = field(default_factory=dict)
+    master: str | None = None
+    checkpoint: str | None = None
     no_ship: bool = False
     overwrite: bool = False
     quiet: bool = False
@@ -65,8 +86,9 @@ class Running:
         object.__setattr__(self, "conf", properties(self.conf))
         if self.memory is not None:
             object.__setattr__(self, "memory", _bytes(self.memory))
-        if self.temp_dir is not None:
-            object.__setattr__(self, "temp_dir", os.fspath(self.temp_dir))
+        for name in ("temp_dir", "checkpoint"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, os.fspath(getattr(self, name)))
 
 
 def properties(given: Mapping[str, object] | Sequence[str]) -> dict[str, str]:
@@ -96,18 +118,24 @@ def flag(option: str) -> str:
 class Settings:
     """`own` are the dataclasses that hold a command's own options."""
 
-    def __init__(self, options: Mapping[str, Any], *own: Any) -> None:
-        known = {*Options.__annotations__, *(each.name for group in own for each in fields(group))}
+    def __init__(self, options: Mapping[str, Any], *own: Any, shared: Any = Options) -> None:
+        known = {*shared.__annotations__, *(each.name for group in own for each in fields(group))}
         for name in options.keys() - known:
             close = get_close_matches(name, known, 1)
             raise TypeError(f"unknown option {name!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
         self._given = {name: value for name, value in options.items() if value is not None}
-        self.reading = self.build(Reading)
-        self.analyser = self.build(Analyser)
         self.running = self.build(Running)
         for name, engines in ENGINE_OPTIONS.items():
             if name in self._given and self.running.engine not in engines:
                 raise TermsiftError(f"{flag(name)} is for --engine {' or '.join(engines)}")
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self.build(Reading)
+
+    @cached_property
+    def analyser(self) -> Analyser:
+        return self.build(Analyser)
 
     def given(self, group: Any) -> dict[str, Any]:
         """The options of one dataclass that the user set."""

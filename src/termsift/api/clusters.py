@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from termsift.errors import needing_extra, require_whole
@@ -61,5 +62,5 @@ def pack(output: PathLike) -> str:
 
     check_output(os.fspath(output), [])
     with new_file(os.fspath(output)) as draft:
-        shutil.copyfile(packed(), draft)
+        shutil.copyfile(packed(for_spark=find_spec("pyspark") is not None), draft)
     return os.fspath(output)

@@ -1,23 +1,31 @@
 """What every command does first and last: find its engine and input, guard its output, and sum up."""
 
 import os
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Protocol
+from importlib import import_module
+from typing import Any, Protocol
+
+import pyarrow as pa
 
 from termsift.analysis import Analyser
 from termsift.counting.storage import StoredTable
 from termsift.counting.totals import Census
 from termsift.errors import TermsiftError, needing_extra
 from termsift.filesystems import Files, is_remote, literal, without_scheme
+from termsift.graphs.graph_input import GraphInput
+from termsift.graphs.problem import Problem, Summary
+from termsift.graphs.ranks import Ranks
 from termsift.output.atomic import check_folder, check_output, check_replaceable
-from termsift.output.formats import format_of, is_folder_of_parts
+from termsift.output.formats import format_of, is_folder_of_parts, write_results
 from termsift.output.messages import tell
 from termsift.output.summary import describe, reading_notes
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
+from termsift.reading.frames import is_spark_frame
 from termsift.reading.options import Reading
 from termsift.scoring.pairs import Pairs
 from termsift.scoring.question import Question
-from termsift.settings import Settings, flag
+from termsift.settings import Options, Settings, flag
 
 Input = Corpus | StoredTable
 
@@ -32,8 +40,22 @@ class Engine(Protocol):
     ) -> tuple[Census, Pairs | None]:
         """Gives the ranked pairs, or writes them as parts in `folder`."""
 
+    def pagerank(
+        self, graph: GraphInput, problem: Problem, folder: str | None
+    ) -> tuple[Summary, Ranks | None]:
+        """Gives the ranks in order, or writes them as parts in `folder`."""
+
 
 class Session(Settings):
+    """A Spark DataFrame among `inputs` picks the Spark engine."""
+
+    def __init__(self, inputs: object, options: Mapping[str, Any], *own: Any, shared: Any = Options) -> None:
+        if is_spark_frame(inputs):
+            if options.get("engine") not in (None, "spark"):
+                raise TermsiftError("a Spark DataFrame stays on Spark; leave out the engine")
+            options = {**options, "engine": "spark"}
+        super().__init__(options, *own, shared=shared)
+
     @cached_property
     def engine(self) -> Engine:
         name = self.running.engine
@@ -41,10 +63,16 @@ class Session(Settings):
             from termsift.local.engine import LocalEngine
 
             return LocalEngine(self.running)
+        if name == "spark":
+            with needing_extra("spark", "--engine spark"):
+                import_module("pandas")
+                from termsift.spark_jobs.engine import SparkEngine
+            return SparkEngine(self.running)
         with needing_extra("hadoop", f"--engine {name}"):
-            from termsift.jobs.hadoop import HadoopEngine
-            from termsift.local_sim.engine import SimEngine
-        return SimEngine(self.running) if name == "sim" else HadoopEngine(self.running)
+            from termsift.jobs.engine import MapReduceEngine
+            from termsift.jobs.hadoop import HadoopLauncher
+            from termsift.local_sim.launcher import SimLauncher
+        return MapReduceEngine(SimLauncher(self.running) if name == "sim" else HadoopLauncher(self.running))
 
     def corpus(self, inputs: object) -> Corpus:
         return find_corpus(*paths_or_records(inputs), self.reading, self.engine.files)
@@ -59,7 +87,7 @@ class Session(Settings):
             )
         return StoredTable.open(paths[0], self.engine.files)
 
-    def check_folder(self, output: str, *sources: Input) -> None:
+    def check_folder(self, output: str, *sources: Input | GraphInput) -> None:
         inputs = _paths(sources)
         if not is_remote(output):
             check_output(output, inputs)
@@ -73,7 +101,7 @@ class Session(Settings):
             output, None if paths == [target] else list(map(os.path.basename, paths)), self.running.overwrite
         )
 
-    def check_results(self, output: str | None, *sources: Input) -> None:
+    def check_results(self, output: str | None, *sources: Input | GraphInput) -> None:
         if output is None:
             return
         if is_folder_of_parts(output):
@@ -96,7 +124,17 @@ class Session(Settings):
                 tell(line)
 
 
-def _paths(sources: tuple[Input, ...]) -> list[str]:
+def finished(stream: pa.RecordBatchReader | None, output: str | None) -> pa.Table | None:
+    """What a Python function returns, after writing any file."""
+    if stream is None:
+        return None
+    results = stream.read_all()
+    if output is not None:
+        write_results(results.to_reader(), output)
+    return results
+
+
+def _paths(sources: tuple[Input | GraphInput, ...]) -> list[str]:
     return [
         path
         for source in sources

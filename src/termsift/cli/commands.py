@@ -7,15 +7,27 @@ import pyarrow as pa
 
 from termsift import api
 from termsift.api import count, pack
+from termsift.api.graphs import stream_ranks
 from termsift.api.terms import stream_scores
 from termsift.output.formats import write_results, write_tsv
 from termsift.output.terminal import write_readable
 
-__all__ = ["count", "pack", "score", "simulate"]
+__all__ = ["count", "pack", "pagerank", "score", "simulate"]
 
 
 def score(inputs: list[str], output: str | None = None, **options: Any) -> None:
     if results := stream_scores(inputs, output, options):
+        _deliver(results, output)
+
+
+def pagerank(
+    edges: list[str],
+    output: str | None = None,
+    nodes: str | None = None,
+    teleport: str | None = None,
+    **options: Any,
+) -> None:
+    if results := stream_ranks(edges, output, options, nodes, teleport):
         _deliver(results, output)
 
 

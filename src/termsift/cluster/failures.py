@@ -51,6 +51,6 @@ class LineFinder:
         starts = (match.end() for match in re.finditer(rf"{MARK}(?=\[)", log))
         notes = [json.JSONDecoder().raw_decode(log, start)[0] for start in starts]
         if bad := [(Problem(*note[0]), note[1]) for note in notes if len(note) == 2]:
-            problem, allowed = min(bad)
+            problem, allowed = min(bad, key=lambda note: note[0])
             return TooManyBad(self.place(problem), allowed)
         return TermsiftError(notes[0][0]) if notes else None

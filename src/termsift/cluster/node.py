@@ -43,11 +43,20 @@ def enter(folder: str) -> str:
     return ""
 
 
+def _note_command() -> "list[str]":
+    return list(json.loads(bytes.fromhex(os.environ.get(NOTE_COMMAND, b"[]".hex())).decode()))
+
+
+def hadoop_of_driver() -> "list[str]":
+    command = _note_command()
+    return command[: command.index("fs")] if command else []
+
+
 def leave_note(note: str) -> None:
     """Hadoop keeps a task's own words in logs that the driver may not reach, so they go to HDFS too."""
     print(note, file=sys.stderr, flush=True)
-    if NOTE_COMMAND in os.environ:
-        command = json.loads(bytes.fromhex(os.environ[NOTE_COMMAND]).decode())
+    command = _note_command()
+    if command:
         command[-1] += "-" + os.environ.get("mapreduce_task_attempt_id", "task")  # noqa: SIM112
         subprocess.run(command, input=note.encode() + b"\n", stdout=subprocess.DEVNULL, check=False)
 

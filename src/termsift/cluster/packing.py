@@ -9,26 +9,28 @@ import py_compile
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from termsift.cluster import node
 from termsift.output.atomic import new_file
 
-PACKAGES = ("termsift", "termsift.jobs", "termsift.conf")
+PACKAGES = ("termsift", "termsift.jobs", "termsift.spark_jobs", "termsift.conf")
 # Those that are not installed here are not needed there.
 LIBRARIES = ("numpy", "pyarrow", "mrjob", "standard-distutils", "standard-pipes")
+# In cluster mode the driver is on a node too, and Spark asks it for pandas.
+SPARK_DRIVER_LIBRARIES = ("pandas", "python-dateutil", "pytz", "six", "tzdata")
 UNUSED = re.compile(
     r"(^|/)(tests|include|__pycache__|examples)/|^\.\.|^pyarrow/src/|flight|\.(pyi|pyx|pxd|pxi|pyc)$"
 )
 FOLDER_ON_NODES = "termsift_env"
 
 
-def packed() -> Path:
+def packed(for_spark: bool = False) -> Path:
     """The archive, named by its content and built only once."""
     own = dict(_own_files())
-    libraries = list(_installed_libraries())
+    libraries = list(_installed(LIBRARIES + (SPARK_DRIVER_LIBRARIES if for_spark else ())))
     digest = hashlib.sha256(json.dumps(node.this_python()).encode())
     for name, path in sorted(own.items()):
         digest.update(name.encode() + path.read_bytes())
@@ -60,8 +62,8 @@ def _own_files() -> Iterator[tuple[str, Path]]:
                 yield name, path
 
 
-def _installed_libraries() -> Iterator[importlib.metadata.Distribution]:
-    for name in LIBRARIES:
+def _installed(names: Iterable[str]) -> Iterator[importlib.metadata.Distribution]:
+    for name in names:
         with suppress(importlib.metadata.PackageNotFoundError):
             yield importlib.metadata.distribution(name)
 

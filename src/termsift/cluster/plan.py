@@ -1,7 +1,8 @@
 """What every task of a job is told, and the map and reduce that it runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import IO
 
 from termsift.analysis import Analyser
 from termsift.counting.counter import TermCounter
@@ -12,6 +13,8 @@ from termsift.errors import TermsiftError
 from termsift.filesystems import Files
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
+from termsift.reading.corpus import Corpus, read_split
+from termsift.reading.files import Source
 from termsift.reading.options import Reading
 from termsift.scoring.question import Question, require_contrast
 
@@ -37,6 +40,13 @@ class Plan:
     files: Files = field(default_factory=Files)
     result_format: str | None = None  # set if tasks write the results, in `result_parts` ranges of classes
     result_parts: int = 1
+
+    def batches(self, sources: Sequence[Source]) -> Iterator[Batch]:
+        return Corpus(self.reading, sources).batches()
+
+    def split_batches(self, stream: IO[bytes], source: Source, start: int) -> Iterator[Batch]:
+        for chunk in read_split(stream, source, self.reading, start):
+            yield from chunk.parse()
 
     def checked(self, batches: Iterable[Batch], audit: Audit) -> Iterator[Batch]:
         """Stops a task as soon as it alone has more bad records than the run allows."""

@@ -4,32 +4,39 @@ import os
 import pickle
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path
-from typing import IO
+from typing import IO, Any, Protocol
 
-from termsift.cluster.plan import Message, Plan
+from termsift.cluster.plan import Message
 from termsift.cluster.workspace import Workspace
 from termsift.counting.storage import StoredTable
 from termsift.counting.totals import Census
 from termsift.errors import TermsiftError
-from termsift.filesystems import is_remote, literal
-from termsift.reading.audit import Audit
-from termsift.reading.batch import BLOCK_SIZE, Batch
-from termsift.reading.corpus import Corpus, read_split
-from termsift.reading.files import Source, open_source
-from termsift.reading.options import Reading
+from termsift.filesystems import Files, is_remote, literal
+from termsift.graphs.graph_input import GraphInput
+from termsift.graphs.links import Links
+from termsift.graphs.problem import Problem
+from termsift.reading.batch import BLOCK_SIZE
+from termsift.reading.corpus import Corpus
+from termsift.reading.files import Source, joined, open_source
 
 TASK_SIZE = 256 << 20
 MOST_FILES = 4000  # their names go on one command line
 PACKING_RATIO = 4  # about how much a compressed file grows
 
 
-def batches_of(corpus: Corpus) -> Iterator[Batch]:
-    for chunk in chain.from_iterable(corpus.streams()):
-        yield from chunk.parse()
+class Reader(Protocol):
+    """What a job's plan knows about its kind of input."""
+
+    @property
+    def files(self) -> Files: ...
+
+    def batches(self, sources: Sequence[Source]) -> Iterator[Any]: ...
+
+    def split_batches(self, stream: IO[bytes], source: Source, start: int) -> Iterator[Any]:
+        """Parses the lines of a split that starts at byte `start` of its file."""
 
 
 def weight(source: Source) -> int:
@@ -43,31 +50,54 @@ class WholeFiles:
     sources: list[Source]
     bundle: str | None = None
 
-    def batches(self, plan: Plan) -> Iterator[Batch]:
+    def batches(self, reader: Reader) -> Iterator[Any]:
         paths = [self.bundle] if self.bundle else [source.path for source in self.sources]
         if not is_remote(paths[0]):
-            yield from batches_of(Corpus(plan.reading, self.sources))
+            yield from reader.batches(self.sources)
             return
         with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
             copies = [replace(source, path=f"{folder}/{index}") for index, source in enumerate(self.sources)]
-            with plan.files.hadoop.stream("-cat", *map(literal, paths)) as stream:
+            with reader.files.hadoop.stream("-cat", *map(literal, paths)) as stream:
                 whole = True
                 for copy in copies:
                     with open(copy.path, "wb") as file:
                         for block in _blocks(stream, copy.size or 0):
                             file.write(block)
-                            yield Batch.of([], Audit())  # a sign of life
+                            yield None  # a sign of life
                         whole &= file.tell() == copy.size
                 whole &= not stream.read(1)
             if not whole:
                 raise TermsiftError(f"{self.sources[0].name} or a file near it changed during the run")
-            yield from batches_of(Corpus(plan.reading, copies))
+            yield from reader.batches(copies)
 
 
 def _blocks(stream: IO[bytes], size: int) -> Iterator[bytes]:
-    while size and (block := stream.read(min(size, 16 * BLOCK_SIZE))):
+    while size and (block := stream.read(min(size, BLOCK_SIZE))):
         size -= len(block)
         yield block
+
+
+@dataclass(frozen=True)
+class FileRange:
+    """The lines of a local file that start after byte `start` and up to byte `end`, as in a Hadoop split."""
+
+    source: Source
+    start: int
+    end: int
+
+    def batches(self, reader: Reader) -> Iterator[Any]:
+        with open(self.source.path, "rb") as file:
+            first = _next_line(file, self.start) if self.start else 0
+            size = _next_line(file, self.end) - first
+            file.seek(first)
+            yield from reader.split_batches(joined(_blocks(file, size)), self.source, self.start)
+
+
+def _next_line(file: IO[bytes], position: int) -> int:
+    file.seek(position)
+    while (part := file.readline(BLOCK_SIZE)) and not part.endswith(b"\n"):
+        pass
+    return file.tell()
 
 
 @dataclass(frozen=True)
@@ -76,8 +106,8 @@ class Spool:
 
     path: str
 
-    def batches(self, plan: Plan) -> Iterator[Batch]:
-        with plan.files.reading(self.path) as stream:
+    def batches(self, reader: Reader) -> Iterator[Any]:
+        with reader.files.reading(self.path) as stream:
             while batch := pickle.load(stream):
                 yield batch
 
@@ -108,30 +138,42 @@ class Work:
     size: int
 
 
-def can_split(source: Source, reading: Reading) -> bool:
-    plain_newlines = "\n{".encode(reading.encoding).endswith(b"\n{") and not reading.encoding.startswith(
-        ("iso2022", "hz", "utf-7")
+def _hadoop_sees(path: str) -> bool:
+    """It hides some names, and takes some characters for globs and lists. Local files get plain names."""
+    return not is_remote(path) or not (os.path.basename(path)[0] in "_." or set(path) & set(",\\*?[]{}"))
+
+
+def divide_graph(graph: GraphInput, problem: Problem, workspace: Workspace) -> Work:
+    """The nodes that were listed apart go in as one more task."""
+    work = divide(graph, workspace)
+    listed = (
+        _spools([Links.of([], False, list(problem.names))], workspace, TASK_SIZE) if problem.names else []
     )
-    # Hadoop hides these names, and takes the other characters for globs and lists.
-    name = os.path.basename(source.path)
-    plain_name = not is_remote(source.path) or not (name[0] in "_." or set(source.path) & set(",\\*?[]{}"))
-    return source.format == "jsonl" and not source.compression and plain_newlines and plain_name
+    return replace(work, tasks=[*work.tasks, *listed])
 
 
-def divide(source: Corpus | StoredTable, workspace: Workspace, task_size: int = TASK_SIZE) -> Work:
+def divide(
+    source: Corpus | GraphInput | StoredTable, workspace: Workspace, task_size: int = TASK_SIZE
+) -> Work:
     if isinstance(source, StoredTable):
         table = replace(source, folder=workspace.share(source.folder))
         parts = table.layout.parts
         return Work([StoredPart(table, index) for index in range(parts)], [], parts * (64 << 20))
-    if source.records is not None or source.reading.limit:
-        return _spooled(source, workspace, task_size)
+    if source.needs_driver:
+        for each in source.sources:
+            if is_remote(each.path):
+                raise TermsiftError(
+                    f"--limit needs local input, and {each.name} is not; name fewer files instead"
+                )
+        spools = _spools(source.batches(), workspace, task_size)
+        return Work([*spools], [], len(spools) * task_size // 4)
     sources = [each if each.size is not None else _saved(each, workspace) for each in source.sources]
     # Among many files, only the large ones are worth tasks of their own.
     least = 0 if len(sources) <= 8 else max(task_size // 8, sum(map(weight, sources)) // MOST_FILES)
     splittable, whole = [], []
     for each in sources:
-        if can_split(each, source.reading) and weight(each) >= least:
-            splittable.append(replace(each, path=workspace.share(each.path)))
+        if weight(each) >= least and _hadoop_sees(each.path) and (ready := source.splittable(each)):
+            splittable.append(replace(ready, path=workspace.share(each.path)))
         else:
             whole.append(each)
     tasks: list[Task] = []
@@ -174,30 +216,16 @@ def _saved(pipe: Source, workspace: Workspace) -> Source:
     return replace(pipe, path=str(path), size=path.stat().st_size)
 
 
-def _spooled(corpus: Corpus, workspace: Workspace, task_size: int) -> Work:
-    paths: list[Path] = []
-    for source in corpus.sources:
-        if is_remote(source.path):
-            raise TermsiftError(
-                f"--limit needs local input, and {source.name} is not; name fewer files instead"
-            )
-    batches = batches_of(corpus)
-    for first in batches:
-        paths.append(workspace.new_path())
-        with open(paths[-1], "wb") as file:
+def _spools(batches: Iterable[Any], workspace: Workspace, task_size: int) -> list[Spool]:
+    spools: list[Spool] = []
+    batches = iter(batches)
+    while (first := next(batches, None)) or not spools:
+        path = workspace.new_path()
+        with open(path, "wb") as file:
             for batch in chain([first], batches):
                 pickle.dump(batch, file)
                 if file.tell() >= task_size:
                     break
             pickle.dump(None, file)
-    if not paths:
-        raise TermsiftError("the input has no documents: it is empty")
-    return Work(
-        [Spool(workspace.share(str(path))) for path in paths], [], sum(path.stat().st_size for path in paths)
-    )
-
-
-def split_batches(stream: IO[bytes], source: Source, start: int, plan: Plan) -> Iterator[Batch]:
-    """Parses the lines of a split that starts at byte `start` of its file."""
-    for chunk in read_split(stream, source, plan.reading, start):
-        yield from chunk.parse()
+        spools.append(Spool(workspace.share(str(path))))
+    return spools

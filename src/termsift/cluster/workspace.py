@@ -11,11 +11,8 @@ from itertools import count
 from pathlib import Path
 
 from termsift.errors import TermsiftError
-from termsift.filesystems import Files, is_remote, literal
+from termsift.filesystems import PARTS, Files, is_remote, literal
 from termsift.output.atomic import new_folder
-
-# Tasks put the files of a table or of results in this subfolder of a job's output.
-PARTS = "parts"
 
 
 def hadoop_user() -> str:
@@ -43,6 +40,7 @@ class Workspace(ExitStack):
         self._staged = self.local / f"run-{os.urandom(6).hex()}"
         self._staged.mkdir()
         self.root = f"{home}/{self._staged.name}" if home else str(self._staged)
+        self._archive: str | None = None
         self._numbers = count()
         self._to_remove: list[str] = []
         self.callback(self._remove_remote)
@@ -59,24 +57,33 @@ class Workspace(ExitStack):
         return f"{self.root}/{name}"
 
     def upload(self, archive: Path | None = None) -> str | None:
-        """Copies what is shared. Gives the URI of `archive`, which is named by content and sent only once."""
-        if self.home is None:
-            return None
+        """Copies what is shared, once. Gives the URI of `archive`, which is kept for later runs."""
+        if self.home and self.root not in self._to_remove:
+            self._archive = self._upload(self.home, archive)
+        return self._archive
+
+    def remove(self, folder: str) -> None:
+        if self.remote:
+            self.files.hadoop.run("-rm", "-r", "-skipTrash", folder)
+        else:
+            shutil.rmtree(folder)
+
+    def _upload(self, home_uri: str, archive: Path | None) -> str | None:
         hadoop = self.files.hadoop
-        cached = f"{self.home}/{archive.name}" if archive else None
-        found = hadoop.list("-d", self.home, *filter(None, [cached]))
+        cached = f"{home_uri}/{archive.name}" if archive else None
+        found = hadoop.list("-d", home_uri, *filter(None, [cached]))
         home = next((entry for entry in found if entry.is_folder), None)
         if home is None:
-            hadoop.run("-mkdir", "-p", self.home)
-        elif home.owner not in (hadoop_user(), "") and not self.home.startswith("hdfs:///user/"):
-            raise TermsiftError(f"{self.home} belongs to {home.owner}; choose another --temp-dir")
+            hadoop.run("-mkdir", "-p", home_uri)
+        elif home.owner not in (hadoop_user(), "") and not home_uri.startswith("hdfs:///user/"):
+            raise TermsiftError(f"{home_uri} belongs to {home.owner}; choose another --temp-dir")
         if home is None or home.permissions[4:10] != "------":
-            hadoop.run("-chmod", "700", self.home)
+            hadoop.run("-chmod", "700", home_uri)
         self._to_remove.append(self.root)
         missing = archive if archive and all(entry.is_folder for entry in found) else None
         if missing:
             (self._staged / missing.name).symlink_to(missing)
-        hadoop.run("-put", str(self._staged), self.home)
+        hadoop.run("-put", str(self._staged), home_uri)
         if missing and cached:
             try:
                 hadoop.run("-mv", f"{self.root}/{missing.name}", cached)

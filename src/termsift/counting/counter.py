@@ -6,6 +6,7 @@ import numpy as np
 
 from termsift import _kernel
 from termsift.analysis import Analyser
+from termsift.arrays import keep_freed_memory
 from termsift.counting.counts import Counts
 from termsift.counting.totals import Totals
 from termsift.reading.batch import Batch
@@ -18,8 +19,7 @@ class TermCounter:
     """For one thread at a time. Flush it whenever it is `full`."""
 
     def __init__(self, analyser: Analyser, memory: float = math.inf) -> None:
-        # Once glibc has freed a block this large, it stops handing each batch's memory back to the system.
-        np.empty(16 << 20, np.uint8)
+        keep_freed_memory()
         self.totals = Totals()
         self._encoder = analyser.encoder()
         self._tally = _kernel.Tally()

@@ -13,6 +13,10 @@ from termsift.counting.table import Header, Table
 from termsift.counting.totals import Census, Totals
 from termsift.errors import TermsiftError
 from termsift.filesystems import Files, is_remote
+from termsift.graphs.graph_input import GraphInput
+from termsift.graphs.problem import Problem, Summary
+from termsift.graphs.ranks import Ranks
+from termsift.local.pagerank import rank_nodes
 from termsift.local.workers import SharedStreams, map_together, run_together, usable_cores
 from termsift.output.atomic import new_folder
 from termsift.output.formats import write_results
@@ -56,6 +60,16 @@ class LocalEngine:
         if folder:
             write_results(pairs.reader(totals), folder, self._overwrite)
         return Census(totals, audit), None if folder else pairs
+
+    def pagerank(
+        self, graph: GraphInput, problem: Problem, folder: str | None
+    ) -> tuple[Summary, Ranks | None]:
+        _require_local([folder or "", *(source.path for source in graph.sources)])
+        summary, ranks = rank_nodes(graph, problem, self._workers, self._quiet)
+        ranks = ranks.best(problem.ranking.top)
+        if folder:
+            write_results(ranks.reader(problem.names), folder, self._overwrite)
+        return summary, None if folder else ranks
 
     def table_of(self, corpus: Corpus | StoredTable, analyser: Analyser) -> tuple[Table, Audit]:
         if isinstance(corpus, StoredTable):

@@ -23,11 +23,15 @@ class Problem(NamedTuple):
 
 
 class TooManyBad(TermsiftError):
-    def __init__(self, problem: Problem, allowed: int) -> None:
+    """`allowed` is None where bad records cannot be skipped."""
+
+    def __init__(self, problem: Problem, allowed: int | None) -> None:
         super().__init__(problem, allowed)
         self.problem, self.allowed = problem, allowed
 
     def __str__(self) -> str:
+        if self.allowed is None:
+            return str(self.problem)
         if self.allowed == 0:
             return f"{self.problem} (--skip-bad N skips up to N bad records)"
         return f"more bad records than --skip-bad {self.allowed} allows; among them {self.problem}"

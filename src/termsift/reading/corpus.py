@@ -8,9 +8,9 @@ from typing import IO, Any
 
 from termsift.errors import TermsiftError
 from termsift.filesystems import Files, plain_path
-from termsift.reading.batch import Stream
+from termsift.reading.batch import Batch, Stream
 from termsift.reading.documents import group_documents
-from termsift.reading.files import Source, open_source
+from termsift.reading.files import Source, has_plain_lines, open_source
 from termsift.reading.frames import is_frame, read_frame, read_rows
 from termsift.reading.jsonl import read_json_lines
 from termsift.reading.options import Reading
@@ -41,9 +41,21 @@ class Corpus:
         """An iterator, such as a database cursor, may work only on the thread that made it."""
         return not (self.sources or is_frame(self.records) or isinstance(self.records, Sequence))
 
+    @property
+    def needs_driver(self) -> bool:
+        """Whether it can only be read from its start, on this machine."""
+        return self.records is not None or self.reading.limit is not None
+
+    def splittable(self, source: Source) -> Source | None:
+        return source if source.format == "jsonl" and has_plain_lines(source, self.reading.encoding) else None
+
     def streams(self) -> Iterator[Stream]:
         streams = self._all_streams()
         return iter([_first(self.reading.limit, streams)]) if self.reading.limit else streams
+
+    def batches(self) -> Iterator[Batch]:
+        for chunk in chain.from_iterable(self.streams()):
+            yield from chunk.parse()
 
     def _all_streams(self) -> Iterator[Stream]:
         if is_frame(self.records):

@@ -7,7 +7,7 @@ from termsift.reading.audit import Audit, Problem
 from termsift.reading.batch import BLOCK_SIZE, Batch, Chunk
 from termsift.reading.files import Source, open_source
 from termsift.reading.labels import BadRecord
-from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading
+from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading, undecodable
 
 MOST_FILES = 256
 
@@ -44,7 +44,7 @@ class Documents:
         try:
             return content.decode(self.reading.encoding)
         except UnicodeError:
-            raise BadRecord(self.reading.undecodable) from None
+            raise BadRecord(undecodable(self.reading.encoding)) from None
 
 
 def group_documents(sources: Iterable[Source], reading: Reading) -> Iterator[Documents]:

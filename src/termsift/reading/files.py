@@ -32,10 +32,17 @@ class Source:
     format: str
     labels: Labels = None  # given by its folder or by NAME=PATH
     size: int | None = None  # unknown for a pipe
+    layout: Any = None  # what its first lines say, for a task that gets only a later split
 
     @property
     def compression(self) -> str | None:
         return COMPRESSIONS.get(PurePath(self.name).suffix.lower())
+
+
+def has_plain_lines(source: Source, encoding: str) -> bool:
+    """Whether any byte 10 in the file ends a line, and the next line can be decoded by itself."""
+    stateful = encoding.startswith(("iso2022", "hz", "utf-7"))
+    return not source.compression and "\n{".encode(encoding).endswith(b"\n{") and not stateful
 
 
 @contextmanager
@@ -87,3 +94,23 @@ def line_blocks(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, bytes |
             while rest and not rest.endswith(b"\n"):
                 rest = read_line(BLOCK_SIZE)
             line += 1
+
+
+def joined(blocks: Iterator[bytes]) -> IO[bytes]:
+    """A stream that reads through some blocks."""
+    return io.BufferedReader(_Joined(blocks))
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._current = blocks, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while (
+            not (count := self._current.readinto(buffer)) and (block := next(self._blocks, None)) is not None
+        ):
+            self._current = io.BytesIO(block)
+        return count

@@ -133,8 +133,12 @@ def read_arrow(batches: Iterable[pa.RecordBatch], parser: RecordParser) -> Itera
         first_row += len(table)
 
 
+def is_spark_frame(data: object) -> bool:
+    return type(data).__module__.startswith("pyspark.sql")
+
+
 def is_frame(data: object) -> bool:
-    return hasattr(data, "__arrow_c_stream__") or hasattr(data, "iloc")
+    return is_spark_frame(data) or hasattr(data, "__arrow_c_stream__") or hasattr(data, "iloc")
 
 
 def read_frame(frame: Any, parser: RecordParser) -> Stream:

@@ -16,7 +16,7 @@ from termsift.reading.audit import Audit, Survey
 from termsift.reading.batch import Batch, Chunk, Refused, Stream
 from termsift.reading.files import line_blocks
 from termsift.reading.labels import BadRecord, Labels, labels_of
-from termsift.reading.options import TOO_LARGE
+from termsift.reading.options import TOO_LARGE, undecodable
 from termsift.reading.records import Record, RecordParser
 
 # Whole numbers stay text, however long. Raw tabs and carriage returns in a string have only one meaning.
@@ -77,7 +77,7 @@ class JsonLines:
         try:
             record = DECODER.decode(line.decode())
         except UnicodeDecodeError:
-            raise BadRecord(self.parser.reading.undecodable) from None
+            raise BadRecord(undecodable(self.parser.reading.encoding)) from None
         except json.JSONDecodeError as error:
             raise BadRecord(
                 f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.pos + 1}); "

@@ -30,14 +30,25 @@ class Reading:
         require_whole("--skip-bad", self.skip_bad, 0)
         if self.limit is not None:
             require_whole("--limit", self.limit, 1)
-        try:
-            "a".encode(self.encoding)
-        except (LookupError, ValueError):
-            raise TermsiftError(
-                f"--encoding {self.encoding!r} is unknown; try utf-8, utf-16, cp1252 or latin-1"
-            ) from None
-        object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
+        object.__setattr__(self, "encoding", codec_name(self.encoding))
 
-    @property
-    def undecodable(self) -> str:
-        return f"the bytes are not valid {self.encoding}; name the right --encoding, such as cp1252 or utf-16"
+
+def codec_name(encoding: str) -> str:
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise TermsiftError(
+            f"--encoding {encoding!r} is unknown; try utf-8, utf-16, cp1252 or latin-1"
+        ) from None
+    return codecs.lookup(encoding).name
+
+
+def undecodable(encoding: str) -> str:
+    return f"the bytes are not valid {encoding}; name the right --encoding, such as cp1252 or utf-16"
+
+
+def delimiter_of(given: str | None) -> str | None:
+    delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(given or "", given)
+    if delimiter is not None and (len(delimiter) != 1 or not delimiter.isascii() or delimiter in '\r\n"\0'):
+        raise TermsiftError(f"--delimiter takes one ASCII character, tab or space, not {given!r}")
+    return delimiter

@@ -1,5 +1,6 @@
 """`--engine sim`: the Hadoop jobs, unchanged, under the simulator."""
 
+import glob
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from termsift.cluster.workspace import Workspace
 from termsift.filesystems import Files
 from termsift.jobs.base import Job
-from termsift.jobs.engine import REDUCERS, MapReduceEngine
+from termsift.jobs.launcher import REDUCERS, Launcher
+from termsift.jobs.tables import TableJob
 from termsift.local.workers import usable_cores
 from termsift.local_sim.conditions import Conditions
 from termsift.local_sim.runner import SimRunner
@@ -16,7 +18,7 @@ from termsift.output.messages import tell
 from termsift.settings import Running
 
 
-class SimEngine(MapReduceEngine):
+class SimLauncher(Launcher):
     conditions = Conditions()
 
     def __init__(self, running: Running) -> None:
@@ -26,10 +28,8 @@ class SimEngine(MapReduceEngine):
     def workspace(self) -> Workspace:
         return Workspace(self.files, None, self.running.temp_dir)
 
-    def output_lines(self, output: str) -> list[bytes]:
-        return [
-            line for path in sorted(Path(output).glob("part-*")) for line in path.read_bytes().splitlines()
-        ]
+    def lines_of(self, pattern: str) -> list[bytes]:
+        return [line for path in sorted(glob.glob(pattern)) for line in Path(path).read_bytes().splitlines()]
 
     def run_steps(
         self,
@@ -47,6 +47,6 @@ class SimEngine(MapReduceEngine):
             self.conditions, self.running.workers or usable_cores(), settings, **options
         ) as runner:
             runner.run()
-        if not self.running.quiet:
+        if not self.running.quiet and issubclass(job, TableJob):
             for line in Simulation([], runner.reports, Path(output)).report():
                 tell(line)

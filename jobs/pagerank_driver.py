@@ -1,0 +1,81 @@
+"""Runs PageRank's jobs until the error bound holds."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from math import fsum
+from typing import Any
+
+from termsift.cluster.failures import LineFinder
+from termsift.cluster.tasks import divide_graph
+from termsift.cluster.workspace import Workspace
+from termsift.filesystems import PARTS
+from termsift.graphs.graph_input import GraphInput
+from termsift.graphs.problem import Problem, Summary
+from termsift.graphs.ranks import Ranks
+from termsift.jobs.base import Job
+from termsift.jobs.launcher import Launcher, inputs_of
+from termsift.jobs.links import LinksJob
+from termsift.jobs.pagerank import PageRankJob
+from termsift.jobs.protocol import WireProtocol
+from termsift.jobs.ranks import RanksJob
+from termsift.jobs.reading import Orders
+from termsift.output.formats import format_of
+
+# The links pass through JSON as Python objects, so a reducer takes far less of them than of a corpus.
+SLOWNESS = 8
+
+
+class PageRankDriver:
+    def __init__(self, launcher: Launcher, workspace: Workspace, problem: Problem) -> None:
+        self._launcher, self._workspace, self._problem = launcher, workspace, problem
+        self._lines = LineFinder([], launcher.files)
+        self._reducers, self._round = 1, 0
+
+    def iterate(self, graph: GraphInput) -> Summary:
+        problem, ranking = self._problem, self._problem.ranking
+        work = divide_graph(graph, problem, self._workspace)
+        self._reducers = self._launcher.reducers_for(work.size * SLOWNESS)
+        self._lines = LineFinder(work.splittable, self._launcher.files)
+        orders = Orders.of(replace(graph, sources=(), records=None), work, teleport=problem.teleport)
+        totals = self._run(LinksJob, orders, inputs_of(work, self._workspace))
+        summary = Summary(**sum((Counter(each["sizes"]) for each in totals), Counter()))
+        summary.check(problem.teleport, [node for each in totals for node in each["teleport"]])
+
+        fixed = {"nodes": summary.nodes, "damping": ranking.damping, "teleport": problem.teleport}
+        dead_mass = summary.dead_ends / summary.nodes
+        while not ranking.is_done(summary.iterations, summary.bound):
+            totals = self._run(PageRankJob, fixed | {"dead_mass": dead_mass}, [self._records])
+            change, dead_mass = (fsum(each[name] for each in totals) for name in ("change", "dead_mass"))
+            summary.iterations += 1
+            summary.bound = ranking.bound(change, 0)
+        return summary
+
+    def ranks(self, nodes: int, folder: str | None) -> Ranks | None:
+        """Gives the best nodes, or writes all as parts in `folder`."""
+        problem, launcher = self._problem, self._launcher
+        orders = {
+            "nodes": nodes,
+            "top": problem.ranking.top,
+            "names": problem.names,
+            "format": folder and format_of(folder),
+        }
+        with self._workspace.job_output(folder, launcher.running.overwrite) as output:
+            launcher.run_job(RanksJob, orders, [self._records], output, 0, self._workspace, self._lines)
+            if folder:
+                return None
+            groups = [WireProtocol().read(line)[1] for line in launcher.lines_of(f"{output}/part-*")]
+        return Ranks.join(groups).best(problem.ranking.top)
+
+    @property
+    def _records(self) -> str:
+        return f"{self._workspace.root}/round-{self._round}/part-*"
+
+    def _run(self, job: type[Job], orders: Any, inputs: list[str]) -> list[Any]:
+        """Gives the totals that the reducers left."""
+        self._round += 1
+        output = f"{self._workspace.root}/round-{self._round}"
+        self._launcher.run_job(job, orders, inputs, output, self._reducers, self._workspace, self._lines)
+        if self._round > 1:
+            self._workspace.remove(f"{self._workspace.root}/round-{self._round - 1}")
+        return list(map(json.loads, self._launcher.lines_of(f"{output}/{PARTS}/totals-*")))

@@ -1,0 +1,97 @@
+// The Python face of the kernels for graphs. Sources index the arrays of shares unchecked:
+// callers take both from one numbering.
+#pragma once
+
+#include "counts.hpp"
+#include "graph.hpp"
+#include "links.hpp"
+#include "numpy.hpp"
+
+namespace termsift {
+
+using NumpyWeights = std::optional<Numpy<double>>;
+using NumpyLinks = std::tuple<Numpy<u32>, Numpy<u32>, NumpyWeights>;
+using NumpyInLinks = std::tuple<Numpy<i64>, Numpy<u32>, NumpyWeights>;
+
+inline InLinksView view(const NumpyInLinks& links) {
+    const auto& [starts, sources, weights] = links;
+    require(starts.size() > 0 && starts.data()[starts.size() - 1] == sources.size(), "starts do not fit the sources");
+    require(!weights || weights->size() == sources.size(), "one weight per link");
+    return {starts.data(), sources.data(), weights ? weights->data() : nullptr, static_cast<std::size_t>(starts.size() - 1)};
+}
+
+inline py::tuple scan_links(std::string_view block, char delimiter, char comment, std::size_t width, std::size_t source,
+                            std::size_t target, std::size_t weight) {
+    ScannedLinks links = unlocked([&] { return LinkScanner({delimiter, comment, width, source, target, weight}).scan(block); });
+    return py::make_tuple(to_python(std::move(links.sources)), to_python(std::move(links.targets)),
+                          to_numpy<double>(std::move(links.weights)), to_python(std::move(links.nodes)), links.comments,
+                          to_numpy<i64>(std::move(links.declined)));
+}
+
+inline py::array number(Dictionary& dictionary, const NumpyTexts& texts) {
+    const TextsView strings = view(texts);
+    return to_numpy<u32>(unlocked([&] { return dictionary.intern_all(strings); }));
+}
+
+inline py::array buckets_of(const NumpyTexts& texts, u16 count) {
+    const TextsView strings = view(texts);
+    Array<u16> buckets(strings.size);
+    unlocked([&] {
+        for (std::size_t i = 0; i < strings.size; ++i) buckets[i] = bucket(strings[i], count);
+    });
+    return to_numpy<u16>(std::move(buckets));
+}
+
+inline py::tuple group_links(const std::vector<NumpyLinks>& lists, u32 first, u32 count, bool weighted) {
+    std::vector<LinkList> views;
+    for (const auto& [sources, targets, weights] : lists) {
+        require(sources.size() == targets.size() && (!weighted || (weights && weights->size() == sources.size())), "lengths differ");
+        views.push_back({sources.data(), targets.data(), weighted ? weights->data() : nullptr, static_cast<std::size_t>(sources.size())});
+    }
+    InLinks links = unlocked([&] { return group_by_target(views, first, count, weighted); });
+    return py::make_tuple(to_numpy<i64>(std::move(links.starts)), to_numpy<u32>(std::move(links.sources)),
+                          weighted ? py::object(to_numpy<double>(std::move(links.weights))) : py::none());
+}
+
+inline void add_outgoing(const NumpyInLinks& links, Numpy<double>& sums) {
+    const InLinksView in = view(links);
+    double* const sum = sums.mutable_data();
+    py::gil_scoped_release released;
+    for (i64 at = 0; at < in.starts[in.size]; ++at) sum[in.sources[at]] += in.weights ? in.weights[at] : 1;
+}
+
+inline py::array gather(const NumpyInLinks& links, const Numpy<double>& shares) {
+    const InLinksView in = view(links);
+    const double* const share = shares.data();
+    Array<double> sums(in.size);
+    unlocked([&] {
+        sum_in_links(in, [=](std::size_t, u32 source) { return share + source; }, [&](std::size_t j, double sum) { sums[j] = sum; });
+    });
+    return to_numpy<double>(std::move(sums));
+}
+
+inline py::tuple sweep(const NumpyInLinks& links, u32 first, double damping, const NumpyWeights& restart, double restart_mass,
+                       const Numpy<double>& share_per_rank, const Numpy<double>& old_shares, Numpy<double>& new_shares,
+                       Numpy<double>& ranks) {
+    const InLinksView in = view(links);
+    require(first + in.size <= static_cast<std::size_t>(ranks.size()), "the range lies past the last node");
+    const Sweep run{first, damping, restart ? restart->data() : nullptr, restart_mass, share_per_rank.data(),
+                    old_shares.data(), new_shares.mutable_data(), ranks.mutable_data()};
+    const Sweep::Sums sums = unlocked([&] { return run(in); });
+    return py::make_tuple(sums.change, sums.total, sums.dead);
+}
+
+inline void bind_graphs(py::module_& module) {
+    module.def("scan_links", scan_links);
+    module.def("buckets_of", buckets_of);
+    module.def("group_by_target", group_links);
+    module.def("add_outgoing", add_outgoing);
+    module.def("gather", gather);
+    module.def("sweep", sweep);
+    py::class_<Dictionary>(module, "Numbering")
+        .def(py::init())
+        .def("number", number)
+        .def("release", [](Dictionary& dictionary) { return to_python(dictionary.release()); });
+}
+
+}  // namespace termsift

@@ -1,0 +1,54 @@
+// Passes arrays between the kernels and NumPy.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <optional>
+
+#include "support.hpp"
+
+namespace termsift {
+
+namespace py = pybind11;
+
+template <class T>
+using Numpy = py::array_t<T, py::array::c_style>;
+using NumpyTexts = std::pair<Numpy<u8>, Numpy<i64>>;
+
+inline void require(bool condition, const char* message) {
+    if (!condition) throw std::invalid_argument(message);
+}
+
+template <class Function>
+auto unlocked(Function function) {
+    py::gil_scoped_release released;
+    return function();
+}
+
+// Hands an array to NumPy without copying it.
+template <class Scalar, class T>
+py::array to_numpy(Array<T>&& array) {
+    auto* const owned = new Array<T>(std::move(array));
+    const py::capsule owner(owned, [](void* memory) { delete static_cast<Array<T>*>(memory); });
+    const auto size = static_cast<py::ssize_t>(owned->size() * sizeof(T) / sizeof(Scalar));
+    return Numpy<Scalar>(size, reinterpret_cast<const Scalar*>(owned->data()), owner);
+}
+
+inline py::tuple to_python(Texts&& texts) {
+    return py::make_tuple(to_numpy<u8>(std::move(texts.data)), to_numpy<i64>(std::move(texts.offsets)));
+}
+
+// The number of ranges that `offsets` cuts from an array of `size` items.
+inline std::size_t ranges(const Numpy<i64>& offsets, py::ssize_t size) {
+    const i64 *first = offsets.data(), *last = first + offsets.size();
+    require(first != last && *first >= 0 && last[-1] <= size && std::is_sorted(first, last), "offsets out of range");
+    return static_cast<std::size_t>(offsets.size() - 1);
+}
+
+inline TextsView view(const NumpyTexts& texts) {
+    return {texts.first.data(), texts.second.data(), ranges(texts.second, texts.first.size())};
+}
+
+}  // namespace termsift

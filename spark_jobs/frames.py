@@ -1,0 +1,40 @@
+"""DataFrames in and out, in ways that Spark 3.5, Spark 4 and Connect all take."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+
+from termsift.spark_jobs.session import is_connect
+
+TYPES = {pa.large_string(): "string", pa.int64(): "long", pa.float64(): "double"}
+# Spark's estimate for a plan that it knows nothing about is far above this.
+LARGEST_ESTIMATE = 1 << 50
+
+
+def select(frame: DataFrame, names: Sequence[str]) -> DataFrame:
+    return frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
+
+
+def size_of(frame: DataFrame) -> int | None:
+    """Spark's estimate, in bytes, where it has one."""
+    if is_connect(frame.sparkSession):
+        return None
+    estimate = int(str(frame._jdf.queryExecution().optimizedPlan().stats().sizeInBytes()))
+    return estimate if estimate < LARGEST_ESTIMATE else None
+
+
+def schema_of(schema: pa.Schema) -> str:
+    return ", ".join(f"`{field.name}` {TYPES[field.type]}" for field in schema)
+
+
+def narrow(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Spark takes strings with 32-bit offsets."""
+    columns = [
+        column.cast(pa.string()) if column.type == pa.large_string() else column for column in batch.columns
+    ]
+    return pa.RecordBatch.from_arrays(columns, batch.schema.names)
+
+
+def from_arrow(spark: SparkSession, table: pa.Table) -> DataFrame:
+    return spark.createDataFrame([tuple(row.values()) for row in table.to_pylist()], schema_of(table.schema))

@@ -1,0 +1,110 @@
+"""Keyed messages as a DataFrame: how tasks read their input, and how they shuffle."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as sql
+
+from termsift.arrays import Texts, scalar, to_arrow, to_numpy
+from termsift.cluster.tasks import TASK_SIZE, FileRange, Reader, Work
+from termsift.cluster.wire import pack, unpack
+from termsift.filesystems import is_remote, without_scheme
+from termsift.reading.files import Source, joined
+from termsift.spark_jobs.executors import Executors
+
+Keyed = Iterator[tuple[int, Any]]
+Mapper = Callable[[Iterator[Any]], Keyed]
+
+SCHEMA = "key long, message binary"
+SMALLEST_SPLIT = 16 << 20
+
+
+def as_batches(messages: Iterable[tuple[int, Any]]) -> Iterator[pa.RecordBatch]:
+    for key, message in messages:
+        packed = pack(message)
+        buffers = [None, pa.py_buffer(np.array([0, len(packed)], np.int32)), pa.py_buffer(packed)]
+        columns = [to_arrow(np.array([key], np.int64)), pa.Array.from_buffers(pa.binary(), 1, buffers)]
+        yield pa.RecordBatch.from_arrays(columns, ["key", "message"])
+
+
+def from_batches(batches: Iterable[pa.RecordBatch]) -> Keyed:
+    for batch in batches:
+        for key, message in zip(batch["key"].to_pylist(), batch["message"], strict=True):
+            yield key, unpack(message.as_py())
+
+
+def map_tasks(
+    executors: Executors, tasks: Sequence[Any], function: Callable[[Any], Iterable[tuple[int, Any]]]
+) -> DataFrame:
+    """A partition for each task."""
+
+    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            for index in batch["id"].to_pylist():
+                yield from as_batches(function(tasks[index]))
+
+    return executors.map(executors.spark.range(0, len(tasks), 1, max(1, len(tasks))), run, SCHEMA)
+
+
+def map_files(executors: Executors, work: Work, reader: Reader, mapper: Mapper) -> DataFrame:
+    """Tasks seek in local files themselves. Spark only fetches the lines of remote ones, as bytes."""
+    size = min(2 * TASK_SIZE, max(SMALLEST_SPLIT, -(-work.size // executors.parallelism)))
+    tasks: list[Any] = list(work.tasks)
+    for source in work.splittable:
+        if not is_remote(source.path):
+            tasks += [FileRange(source, start, start + size) for start in range(0, source.size or 1, size)]
+    mapped = map_tasks(executors, tasks, lambda task: mapper(filter(None, task.batches(reader))))
+    if remote := {
+        without_scheme(source.path): source for source in work.splittable if is_remote(source.path)
+    }:
+        lines = executors.spark.read.text([source.path for source in remote.values()], lineSep="\n")
+        lines = lines.select(
+            "_metadata.file_path", "_metadata.file_block_start", sql.col("value").cast("binary")
+        )
+        fetched = executors.map(
+            lines, lambda rows: as_batches(mapper(_parse_lines(rows, remote, reader))), SCHEMA
+        )
+        mapped = mapped.union(fetched) if tasks else fetched
+    return mapped
+
+
+def reduce_by_key(
+    executors: Executors,
+    messages: DataFrame,
+    keys: int,
+    reducer: Callable[[Iterator[tuple[int, Iterator[Any]]]], Keyed],
+) -> DataFrame:
+    """`reducer` gets the keys of one partition, each with its messages."""
+
+    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        groups = groupby(from_batches(batches), lambda keyed: keyed[0])
+        return as_batches(reducer((key, (message for _, message in group)) for key, group in groups))
+
+    # Without a number, Spark joins small partitions, but never makes more than its default of 200.
+    spread = messages.repartition(keys, "key") if keys > 200 else messages.repartition("key")
+    return executors.map(spread.sortWithinPartitions("key"), run, SCHEMA)
+
+
+def _parse_lines(rows: Iterator[pa.RecordBatch], sources: dict[str, Source], reader: Reader) -> Iterator[Any]:
+    for (path, start), blocks in groupby(_blocks(rows), lambda block: block[0]):
+        stream = joined(data for _, data in blocks)
+        yield from reader.split_batches(stream, sources[without_scheme(unquote(path))], start)
+
+
+def _blocks(rows: Iterator[pa.RecordBatch]) -> Iterator[tuple[tuple[str, int], bytes]]:
+    """Puts the lines together again, with the file and the start of their split."""
+    newline, nothing = (scalar(text).cast(pa.large_binary()) for text in ("\n", ""))
+    for batch in filter(len, rows):
+        paths, starts, lines = batch.columns
+        changes = to_numpy(pc.or_(pc.not_equal(paths[1:], paths[:-1]), pc.not_equal(starts[1:], starts[:-1])))
+        ended = pc.binary_join_element_wise(lines.cast(pa.large_binary()), nothing, newline)
+        data, offsets = Texts.from_arrow(ended.view(pa.large_string()))
+        cuts = [0, *(np.flatnonzero(changes) + 1).tolist(), len(batch)]
+        for first, end in pairwise(cuts):
+            yield (paths[first].as_py(), starts[first].as_py()), data[offsets[first] : offsets[end]].tobytes()

@@ -1,0 +1,94 @@
+"""Finds the caller's Spark session, or starts one and stops it afterwards."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO
+
+from pyspark import SparkConf, SparkContext
+from pyspark.java_gateway import launch_gateway
+from pyspark.sql import SparkSession
+
+from termsift.conf import SPARK_DEFAULTS
+from termsift.errors import TermsiftError
+from termsift.settings import Running
+
+LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+
+
+def is_local(master: str) -> bool:
+    return re.fullmatch(r"local(\[.*\])?", master) is not None
+
+
+def is_connect(spark: SparkSession) -> bool:
+    return "connect" in type(spark).__module__
+
+
+def first_cause(text: str) -> str:
+    """The line of a Java or Python trace that says most: the innermost exception."""
+    lines = re.findall(
+        r"^(?:Caused by: |: |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)\b.*", text, re.MULTILINE
+    )
+    return str((lines or text.strip().splitlines() or ["no cause given"])[-1]).lstrip(": ")[:400]
+
+
+@contextmanager
+def spark_session(running: Running, given: SparkSession | None = None) -> Iterator[SparkSession]:
+    if active := given or SparkSession.getActiveSession() or SparkSession._instantiatedSession:
+        if running.master or running.conf:
+            raise TermsiftError(
+                "a Spark session is running and termsift leaves its settings alone; leave out --master and --conf"
+            )
+        yield active
+        return
+    wanted = running.conf | ({"spark.master": running.master} if running.master else {})
+    with ExitStack() as stack:
+        log = stack.enter_context(tempfile.TemporaryFile())
+        try:
+            if SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
+                stack.enter_context(_own_jvm(wanted, log))
+            spark = SparkSession(SparkContext.getOrCreate(_settings(wanted)))
+        except TermsiftError:
+            raise
+        except Exception as error:
+            log.seek(0)
+            cause = first_cause(f"{error}\n{log.read().decode(errors='replace')}")
+            raise TermsiftError(
+                f"Spark did not start: {cause}; it needs Java 17 or later, and a --master that it can reach"
+            ) from None
+        stack.callback(spark.stop)
+        yield spark
+
+
+def _settings(wanted: dict[str, str]) -> SparkConf:
+    # Once the JVM is up, a new SparkConf holds what spark-submit and the user's spark-defaults.conf said.
+    SparkContext._ensure_initialized()
+    settings = SparkConf().setAll(list(wanted.items()))
+    lines = (line.split(None, 1) for line in SPARK_DEFAULTS.read_text().splitlines() if line[:1] not in "#")
+    defaults = dict(lines) | (
+        LOOPBACK if (settings.get("spark.master") or "local").startswith("local") else {}
+    )
+    for key, value in defaults.items():
+        settings.setIfMissing(key, value)
+    return settings
+
+
+@contextmanager
+def _own_jvm(wanted: dict[str, str], log: IO[bytes]) -> Iterator[None]:
+    """Its chatter goes to `log`. It ends with the run, so that a later session can have other settings."""
+    java = os.path.join(os.environ["JAVA_HOME"], "bin", "java") if os.environ.get("JAVA_HOME") else "java"
+    if not shutil.which(java):
+        raise TermsiftError(
+            "Spark needs Java 17 or later; install it, and set JAVA_HOME or put java on the PATH"
+        )
+    gateway = launch_gateway(SparkConf().setAll(list(wanted.items())), {"stdout": log, "stderr": log})
+    try:
+        SparkContext._ensure_initialized(gateway=gateway)
+        yield
+    finally:
+        gateway.shutdown()
+        gateway.proc.stdin.close()
+        SparkContext._gateway = SparkContext._jvm = None

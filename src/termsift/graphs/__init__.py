@@ -1,0 +1,1 @@
+"""Links, and what every engine shares of PageRank."""

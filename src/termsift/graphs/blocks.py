@@ -1,0 +1,194 @@
+"""A graph in blocks, for engines that keep each block where it is and send only sums between them.
+
+A node belongs to the block of its id's hash, with its outgoing links. Blocks tell each other once which
+nodes they link to. After that a message is a bare array of sums, in that order. Ids are sorted
+throughout, so a block that is built again is the same.
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termsift import _kernel
+from termsift.arrays import Array, Texts, starts_of, take, to_numpy
+from termsift.graphs.links import Links
+from termsift.graphs.problem import Summary
+from termsift.graphs.vectors import InLinks, restart_vector, shares_per_rank
+
+GATHERED_BYTES = 64 << 20
+
+
+def _by_block(ids: Texts, blocks: int) -> list[Array]:
+    block_of = _kernel.buckets_of(ids, blocks)
+    return np.split(
+        np.argsort(block_of, kind="stable"), starts_of(np.bincount(block_of, minlength=blocks))[1:-1]
+    )
+
+
+def _taken(ids: Texts, places: Array) -> Texts:
+    return Texts.from_arrow(take(ids.to_arrow(), places))
+
+
+def _joined(groups: Iterable[Texts]) -> Texts:
+    return Texts.from_arrow(pa.concat_arrays([each.to_arrow() for each in (Texts.of([]), *groups)]))
+
+
+def _sorted_numbering(groups: Sequence[Texts]) -> tuple[Texts, list[Array]]:
+    """The distinct ids in order, and the place of each id of each group."""
+    numbering = _kernel.Numbering()
+    numbers = [numbering.number(group) for group in groups]
+    distinct = Texts(*numbering.release())
+    order = to_numpy(pc.sort_indices(distinct.to_arrow())).astype(np.int64)
+    place = np.argsort(order).astype(np.uint32)
+    return _taken(distinct, order), [place[each] for each in numbers]
+
+
+def deal_links(batches: Iterable[Links], blocks: int) -> Iterator[tuple[int, Links]]:
+    """Sends each link to the block of its source."""
+    batches = iter(batches)
+    while True:
+        gathered, size = [], 0
+        while size < GATHERED_BYTES and (batch := next(batches, None)):
+            gathered.append(batch)
+            size += batch.sources.data.nbytes + batch.targets.data.nbytes + batch.sources.offsets.nbytes * 2
+        if not gathered:
+            return
+        sources, targets, nodes = (
+            _joined(getattr(each, end) for each in gathered) for end in ("sources", "targets", "nodes")
+        )
+        weighted = [each.weights for each in gathered if each.weights is not None]
+        weights = np.concatenate(weighted) if weighted else None
+        comments = sum(each.comments for each in gathered)
+        for block, (own, listed) in enumerate(
+            zip(_by_block(sources, blocks), _by_block(nodes, blocks), strict=True)
+        ):
+            ends = _taken(sources, own), _taken(targets, own)
+            yield (
+                block,
+                Links(
+                    *ends,
+                    None if weights is None else weights[own],
+                    _taken(nodes, listed),
+                    0 if block else comments,
+                ),
+            )
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """A block's links, with a row for each distinct target. Rows `cuts[q] : cuts[q + 1]` lie in block q."""
+
+    sources: Texts
+    targets: Texts
+    cuts: Array
+    links: InLinks
+    comments: int
+
+    @classmethod
+    def of(cls, received: Sequence[Links], blocks: int) -> "Outgoing":
+        sources, source_ids = _sorted_numbering(
+            [each.sources for each in received] + [each.nodes for each in received]
+        )
+        targets, target_ids = _sorted_numbering([each.targets for each in received])
+        groups = _by_block(targets, blocks)
+        order = np.concatenate(groups)
+        row = np.argsort(order).astype(np.uint32)
+        lists = [
+            (source_ids[n], row[target_ids[n]], each.weights)
+            for n, each in enumerate(received)
+            if len(target_ids[n])
+        ]
+        links = _kernel.group_by_target(lists, 0, len(row), any(weights is not None for *_, weights in lists))
+        return cls(
+            sources,
+            _taken(targets, order),
+            starts_of(list(map(len, groups))),
+            links,
+            sum(each.comments for each in received),
+        )
+
+    def introductions(self, own: int) -> Iterator[tuple[int, tuple[int, Texts]]]:
+        for block, (start, end) in enumerate(pairwise(self.cuts)):
+            yield block, (own, _taken(self.targets, np.arange(start, end)))
+
+    def nodes(self, introduced: dict[int, Texts]) -> tuple[Texts, list[Array]]:
+        """The block's nodes; the places among them of its sources, and then of each sender's targets."""
+        return _sorted_numbering([self.sources, *(introduced[sender] for sender in sorted(introduced))])
+
+
+@dataclass(frozen=True)
+class Message:
+    sender: int
+    sums: Array
+    dead_mass: float
+    # Only in a block's message to itself:
+    ranks: Array | None = None
+    change: float = 0
+    roundings: float = 0  # of the step that made `ranks`
+    next_roundings: float = 0  # of the sums that the block has just sent
+
+
+@dataclass(frozen=True)
+class Block:
+    index: int
+    links: InLinks
+    cuts: Array
+    inboxes: list[Array]  # for each sender, the nodes that its sums are for
+    share_per_rank: Array
+    additions: Array
+    restart: Array | None
+    facts: tuple[Summary, list[str], int]  # for the driver: sizes, teleport nodes found, a checksum
+
+    @classmethod
+    def of(
+        cls, index: int, outgoing: Outgoing, introduced: dict[int, Texts], teleport: dict[str, float] | None
+    ) -> "Block":
+        nodes, (source_places, *inboxes) = outgoing.nodes(introduced)
+        starts, sources, weights = outgoing.links
+        links, count = (starts, source_places[sources], weights), len(nodes.offsets) - 1
+        share_per_rank, additions = shares_per_rank([links], count)
+        restart, found = restart_vector(nodes.to_arrow(), teleport) if teleport else (None, [])
+        checksum = 0
+        for array in (*nodes, *links, *inboxes, restart):
+            checksum = checksum if array is None else zlib.crc32(array.data, checksum)
+        summary = Summary(count, len(sources), int((share_per_rank == 0).sum()), outgoing.comments)
+        return cls(
+            index,
+            links,
+            outgoing.cuts,
+            inboxes,
+            share_per_rank,
+            additions,
+            restart,
+            (summary, found, checksum),
+        )
+
+    def start(self, nodes: int) -> Iterator[tuple[int, Message]]:
+        return self._send(np.full(len(self.share_per_rank), 1 / nodes), 0, 0)
+
+    def step(self, messages: Sequence[Message], damping: float, nodes: int) -> Iterator[tuple[int, Message]]:
+        """One power step. `messages` has one from each block."""
+        ordered = sorted(messages, key=lambda message: message.sender)
+        own = ordered[self.index]
+        assert own.ranks is not None
+        ranks = np.zeros(len(own.ranks))
+        for inbox, message in zip(self.inboxes, ordered, strict=True):
+            ranks[inbox] += message.sums
+        jumping = damping * sum(message.dead_mass for message in ordered) + 1 - damping
+        ranks = damping * ranks + jumping * (1 / nodes if self.restart is None else self.restart)
+        roundings = own.next_roundings + 2 * len(ordered) * float(ranks.sum())
+        return self._send(ranks, float(np.abs(ranks - own.ranks).sum()), roundings)
+
+    def _send(self, ranks: Array, change: float, roundings: float) -> Iterator[tuple[int, Message]]:
+        sums = _kernel.gather(self.links, ranks * self.share_per_rank)
+        dead_mass = float(ranks[self.share_per_rank == 0].sum())
+        upcoming = float((np.diff(self.links[0]) * sums).sum() + (self.additions * ranks).sum())
+        for block, (start, end) in enumerate(pairwise(self.cuts)):
+            own: tuple[Any, ...] = (ranks, change, roundings, upcoming) if block == self.index else ()
+            yield block, Message(self.index, sums[start:end], dead_mass, *own)

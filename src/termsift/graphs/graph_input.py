@@ -1,0 +1,87 @@
+"""Turns anything that a user may pass as a graph into streams of chunks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import IO, Any
+
+import pyarrow as pa
+
+from termsift.errors import TermsiftError, cause_of
+from termsift.filesystems import Files
+from termsift.graphs.layout import Layout, find_layout
+from termsift.graphs.links import LinkReading, Links
+from termsift.graphs.tables import LinkRows, read_link_batches, read_link_objects
+from termsift.graphs.text import LinkLines, read_link_lines
+from termsift.reading.corpus import paths_or_records
+from termsift.reading.files import Source, has_plain_lines, line_blocks, open_source
+from termsift.reading.sources import SourceFinder, suffix_of
+
+LinkChunk = LinkLines | LinkRows | Links
+
+
+def parsed(chunk: LinkChunk) -> list[Links]:
+    return [chunk] if isinstance(chunk, Links) else chunk.parse()
+
+
+@dataclass(frozen=True)
+class GraphInput:
+    """Files, or links in memory."""
+
+    reading: LinkReading
+    sources: Sequence[Source] = ()
+    records: Any = None
+    files: Files = field(default_factory=Files)
+
+    @classmethod
+    def find(cls, inputs: object, reading: LinkReading, files: Files) -> "GraphInput":
+        paths, records = ([], inputs) if hasattr(inputs, "tocoo") else paths_or_records(inputs)
+        sources = [
+            replace(
+                source,
+                format=reading.format or ("parquet" if suffix_of(source.name) == ".parquet" else "edges"),
+            )
+            for source in SourceFinder("edges", files).find(paths)
+        ]
+        return cls(reading, sources, records, files)
+
+    @property
+    def needs_driver(self) -> bool:
+        return self.records is not None
+
+    def splittable(self, source: Source) -> Source | None:
+        """The source with its layout, since only its first split sees its first lines."""
+        if source.format == "parquet" or not has_plain_lines(source, self.reading.encoding):
+            return None
+        layout = self.layout_of(source)
+        return replace(source, layout=layout) if layout else None
+
+    def layout_of(self, source: Source) -> Layout | None:
+        with self.files.reading(source.path) as stream:
+            _, head = next(line_blocks(stream, self.reading.encoding), (1, None))
+        return find_layout(head, self.reading, source.name) if head else None
+
+    def streams(self) -> Iterator[Iterator[LinkChunk]]:
+        if self.records is not None:
+            yield read_link_objects(self.records, self.reading)
+        yield from map(self._chunks, self.sources)
+
+    def batches(self, sources: Sequence[Source] | None = None) -> Iterator[Links]:
+        streams = self.streams() if sources is None else map(self._chunks, sources)
+        return chain.from_iterable(map(parsed, chain.from_iterable(streams)))
+
+    def split_batches(self, stream: IO[bytes], source: Source, start: int) -> Iterator[Links]:
+        return chain.from_iterable(map(parsed, read_link_lines(stream, source, self.reading, start)))
+
+    def _chunks(self, source: Source) -> Iterator[LinkChunk]:
+        if source.format != "parquet":
+            with open_source(source) as (stream, _):
+                yield from read_link_lines(stream, source, self.reading)
+            return
+        import pyarrow.parquet as pq
+
+        try:
+            with pq.ParquetFile(source.path) as file:
+                yield from read_link_batches(file.iter_batches(), self.reading, source.name)
+        except (OSError, pa.ArrowException) as error:
+            raise TermsiftError(f"{source.name} is not whole Parquet: {cause_of(error)}") from None

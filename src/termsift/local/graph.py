@@ -1,0 +1,113 @@
+"""Reads a graph into memory on all cores: nodes are numbered, and links grouped by their target."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termsift import _kernel
+from termsift.arrays import Array, Texts, keep_freed_memory, take, to_numpy
+from termsift.graphs.graph_input import GraphInput, LinkChunk, parsed
+from termsift.graphs.vectors import InLinks
+from termsift.local.workers import SharedStreams, map_together, run_together
+
+# Ranges depend on the graph alone, so the number of workers changes no digit.
+NODES_PER_RANGE = 1 << 18
+MOST_RANGES = 64
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: pa.Array
+    ranges: list[tuple[int, InLinks]]  # the first node of each, and the links into its nodes
+    comments: int
+
+
+@dataclass
+class _Numbered:
+    place: tuple[int, int, int]  # in the input
+    worker: int
+    sources: Array
+    targets: Array
+    weights: Array | None
+
+
+def load_graph(graph: GraphInput, listed: Texts, workers: int) -> Graph:
+    keep_freed_memory()
+    lists, vocabularies, comments = _read(graph, workers)
+    numbering = _kernel.Numbering()
+    places = []
+    while vocabularies:
+        places.append(numbering.number(vocabularies.pop(0)))
+    numbering.number(listed)
+    nodes = Texts(*numbering.release()).to_arrow()
+
+    order = _node_order(nodes, lists, places)
+    number = np.empty(len(nodes), np.uint32)
+    number[order] = np.arange(len(nodes))
+    places = [number[each] for each in places]
+
+    def renumber(each: _Numbered) -> None:
+        for ends in (each.sources, each.targets):
+            ends[:] = places[each.worker].take(ends)
+
+    map_together(renumber, lists, workers)
+    size = max(NODES_PER_RANGE, -(-len(nodes) // MOST_RANGES))
+    links = [(each.sources, each.targets, each.weights) for each in lists]
+    weighted = any(each.weights is not None for each in lists)
+
+    def group(first: int) -> tuple[int, InLinks]:
+        return first, _kernel.group_by_target(links, first, min(size, len(nodes) - first), weighted)
+
+    return Graph(take(nodes, order), map_together(group, range(0, len(nodes), size), workers), comments)
+
+
+def _read(graph: GraphInput, workers: int) -> tuple[list[_Numbered], list[Texts], int]:
+    """Each worker numbers the ids that it meets by itself."""
+    chunks = SharedStreams(_placed(index, stream) for index, stream in enumerate(graph.streams()))
+    lists: list[_Numbered] = []
+    worker_numbers = iter(range(workers))
+
+    def work(stop: threading.Event) -> tuple[int, Texts, int]:
+        worker, numbering, comments = next(worker_numbers), _kernel.Numbering(), 0
+        for place, chunk in chunks:
+            for part, links in enumerate(parsed(chunk)):
+                comments += links.comments
+                numbering.number(links.nodes)
+                sources, targets = numbering.number(links.sources), numbering.number(links.targets)
+                if len(sources):
+                    lists.append(_Numbered((*place, part), worker, sources, targets, links.weights))
+            if stop.is_set():
+                break
+        return worker, Texts(*numbering.release()), comments
+
+    on_this_thread = isinstance(graph.records, Iterator)  # such as a database cursor
+    results = sorted(
+        [work(threading.Event())] if on_this_thread else run_together(work, workers),
+        key=lambda result: result[0],
+    )
+    return (
+        sorted(lists, key=lambda each: each.place),
+        [result[1] for result in results],
+        sum(result[2] for result in results),
+    )
+
+
+def _placed(index: int, stream: Iterator[LinkChunk]) -> Iterator[tuple[tuple[int, int], LinkChunk]]:
+    return (((index, number), chunk) for number, chunk in enumerate(stream))
+
+
+def _node_order(nodes: pa.Array, lists: list[_Numbered], places: list[Array]) -> Array:
+    """Sources as they first appear, which keeps a crawl's neighbours together, and then the rest by id."""
+    seen = np.zeros(len(nodes), bool)
+    sources = []
+    for each in lists:
+        heads = places[each.worker][each.sources[np.append(True, each.sources[1:] != each.sources[:-1])]]
+        fresh, first = np.unique(heads[~seen[heads]], return_index=True)
+        sources.append(fresh[np.argsort(first)])
+        seen[fresh] = True
+    rest = np.flatnonzero(~seen)
+    return np.concatenate([*sources, rest[to_numpy(pc.sort_indices(take(nodes, rest)))]])

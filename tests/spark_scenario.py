@@ -1,0 +1,72 @@
+"""A notebook's use of termsift, in a session of the caller's. Usage: MASTER. test_spark.py runs it."""
+
+import os
+import sys
+
+import pytest
+from pyspark.sql import SparkSession
+
+import termsift
+from tests import reference
+from tests.graphs import distance, random_graph, true_ranks
+from tests.support import random_corpus, rows_of
+
+DOCUMENTS = random_corpus(21, 300)
+master = sys.argv[1]
+builder = SparkSession.builder.config("spark.ui.enabled", "false").config("spark.sql.shuffle.partitions", 5)
+spark = (builder.remote("local[2]") if master == "connect" else builder.master(master)).getOrCreate()
+spark.range(1).collect()
+settings = sorted(spark.sql("SET").collect())
+
+rows = [(labels, {"body": text}) for labels, text in DOCUMENTS]
+frame = spark.createDataFrame(rows, "`the.label` array<string>, review struct<body: string>").repartition(3)
+fields = {"text_field": "review.body", "label_field": "the.label"}
+
+if master.startswith("local-cluster"):
+
+    def fail_once(batches):
+        """Each partition's first attempt fails after termsift has seen all its rows."""
+        from pyspark import TaskContext
+
+        yield from batches
+        if TaskContext.get().attemptNumber() == 0:
+            open(failure_sign, "w").close()
+            raise RuntimeError("a failed attempt")
+
+    def has_numpy(_):
+        from importlib.util import find_spec
+
+        return find_spec("numpy") is not None
+
+    from termsift.spark_jobs.executors import Executors
+
+    failure_sign = os.path.abspath("failed")
+    assert spark.sparkContext.parallelize([0], 1).map(has_numpy).collect() == [False]
+    with Executors(spark, ship=True).defining():
+        flaky = frame.mapInArrow(fail_once, frame.schema)
+    termsift.count(flaky, "table", **fields)
+    assert os.path.exists(failure_sign)
+else:
+    termsift.count(frame, "table", **fields)
+assert rows_of(termsift.score("table", top="all")) == reference.score(DOCUMENTS, top="all")
+
+for top in (5, "all"):
+    result = termsift.score(frame, top=top, direction="both", **fields)
+    assert type(result) is type(frame)
+    assert list(map(tuple, result.collect())) == reference.score(DOCUMENTS, top=top, direction="both")
+
+with pytest.raises(termsift.TermsiftError, match=r"--text-field from: 'review', 'the\.label'"):
+    termsift.score(frame, label_field="the.label")
+if not master.startswith("local-cluster"):
+    with pytest.raises(termsift.TermsiftError, match=r"^every document is in the class 'a'"):
+        termsift.score(spark.createDataFrame([("a", "x")], "label string, text string"))
+if master != "connect":
+    links, teleport = random_graph(6)
+    edges = spark.createDataFrame([(t, float(w), s) for s, t, w in links], "dst string, w double, src string")
+    ranks = termsift.pagerank(edges, weight_field="w", teleport=teleport, damping=0.3, tolerance=1e-5)
+    assert distance(dict(map(tuple, ranks.collect())), true_ranks(links, teleport, 0.3)) <= 1e-5
+if master == "local[2]":
+    assert not spark.sparkContext.listArchives
+
+assert sorted(spark.sql("SET").collect()) == settings
+spark.stop()
