@@ -41,7 +41,7 @@ def graph(nodes: int, ids: str) -> Path:
         )
         table = pa.table({"source": names.take(sources), "target": names.take(targets)})
         pyarrow.csv.write_csv(
-            table, path, pyarrow.csv.WriteOptions(False, delimiter="\t", quoting_style="none")
+            table, path, pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
         )
 
     return cached(f"web-{nodes}-{ids}.tsv", write)

@@ -72,11 +72,11 @@ inline py::array gather(const NumpyInLinks& links, const Numpy<double>& shares) 
 
 inline py::tuple sweep(const NumpyInLinks& links, u32 first, double damping, const NumpyWeights& restart, double restart_mass,
                        const Numpy<double>& share_per_rank, const Numpy<double>& old_shares, Numpy<double>& new_shares,
-                       Numpy<double>& ranks) {
+                       Numpy<double>& ranks, Numpy<double>& moves) {
     const InLinksView in = view(links);
     require(first + in.size <= static_cast<std::size_t>(ranks.size()), "the range lies past the last node");
     const Sweep run{first, damping, restart ? restart->data() : nullptr, restart_mass, share_per_rank.data(),
-                    old_shares.data(), new_shares.mutable_data(), ranks.mutable_data()};
+                    old_shares.data(), new_shares.mutable_data(), ranks.mutable_data(), moves.mutable_data()};
     const Sweep::Sums sums = unlocked([&] { return run(in); });
     return py::make_tuple(sums.change, sums.total, sums.dead);
 }

@@ -118,7 +118,7 @@ struct Sweep {
     double restart_mass;
     const double* share_per_rank;
     const double* old_shares;
-    double *new_shares, *ranks;
+    double *new_shares, *ranks, *moves;
 
     struct Sums {
         double change = 0, total = 0, dead = 0;
@@ -132,7 +132,7 @@ struct Sweep {
         sum_in_links(links, share_of, [&](std::size_t j, double sum) {
             const std::size_t node = first + j;
             const double rank = damping * sum + restart_mass * (restart ? restart[node] : 1);
-            sums.change += std::abs(rank - ranks[node]);
+            sums.change += std::abs(moves[node] = rank - ranks[node]);
             sums.total += rank;
             sums.dead += rank * (share_per_rank[node] == 0);
             ranks[node] = rank;

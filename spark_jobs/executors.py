@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -105,5 +106,6 @@ class Executors:
             context.pythonExec, context._python_includes = before
 
     def map(self, frame: DataFrame, function: Partition, schema: str) -> DataFrame:
-        with self.defining():
+        with self.defining(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*pandas", FutureWarning)  # nothing here uses pandas
             return frame.mapInArrow(self.wrap(function), schema)

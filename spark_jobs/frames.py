@@ -13,7 +13,9 @@ LARGEST_ESTIMATE = 1 << 50
 
 
 def select(frame: DataFrame, names: Sequence[str]) -> DataFrame:
-    return frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
+    """The columns are renamed 1, 2 and so on, since `mapInArrow` takes a dot in a name for a path."""
+    chosen = frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
+    return chosen.toDF(*(str(number + 1) for number in range(len(names))))
 
 
 def size_of(frame: DataFrame) -> int | None:

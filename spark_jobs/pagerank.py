@@ -137,9 +137,7 @@ class SparkPageRank:
             chunks = read_link_batches(rows, numbered, "a partition of the DataFrame")
             return as_batches(deal_links(chain.from_iterable(chunk.parse() for chunk in chunks), count))
 
-        return dealt.union(
-            run.executors.map(frames.select(frame, names).toDF(*"123"[: len(names)]), deal, SCHEMA)
-        )
+        return dealt.union(run.executors.map(frames.select(frame, names), deal, SCHEMA))
 
     def _each(self, keyed: RDD, function: Callable[[int, list[Any]], Any], keep_places: bool = False) -> RDD:
         """Calls `function` with each partition's number and values. In a union, the left side's come first."""

@@ -29,6 +29,8 @@ def is_connect(spark: SparkSession) -> bool:
 
 def first_cause(text: str) -> str:
     """The line of a Java or Python trace that says most: the innermost exception."""
+    if text.startswith("["):  # one of Spark's own errors, which leads with its cause
+        return text.splitlines()[0][:400]
     lines = re.findall(
         r"^(?:Caused by: |: |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)\b.*", text, re.MULTILINE
     )

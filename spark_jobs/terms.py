@@ -158,10 +158,11 @@ class SparkTerms:
         least = running.workers or executors.parallelism
         if (frame := _frame(source)) is not None:
             parser = RecordParser(reading, "the DataFrame", unit="its partition's row")
-            frame = frames.select(frame, wanted_columns(frame.columns, parser))
+            names = wanted_columns(frame.columns, parser)
+            frame = frames.select(frame, names)
             plan = planned(frames.size_of(frame) or 64 * INPUT_PER_BUCKET, least)
             frame = frame.limit(reading.limit) if reading.limit else frame
-            return plan, executors.map(frame, partial(_map_rows, plan, parser), MESSAGES)
+            return plan, executors.map(frame, partial(_map_rows, plan, parser, names), MESSAGES)
         work = divide(source, run.workspace)
         run.shared(work.splittable)
         if isinstance(source, StoredTable):
@@ -174,8 +175,11 @@ def _frame(source: Corpus | StoredTable) -> DataFrame | None:
     return source.records if isinstance(source, Corpus) and is_spark_frame(source.records) else None
 
 
-def _map_rows(plan: Plan, parser: RecordParser, rows: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    return as_batches(plan.map(batch for chunk in read_arrow(rows, parser) for batch in chunk.parse()))
+def _map_rows(
+    plan: Plan, parser: RecordParser, names: list[str], rows: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    chunks = read_arrow((batch.rename_columns(names) for batch in rows), parser)
+    return as_batches(plan.map(batch for chunk in chunks for batch in chunk.parse()))
 
 
 def _result_rows(totals: Totals, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

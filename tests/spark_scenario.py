@@ -3,6 +3,7 @@
 import os
 import sys
 
+import psutil
 import pytest
 from pyspark.sql import SparkSession
 
@@ -14,8 +15,13 @@ from tests.support import random_corpus, rows_of
 DOCUMENTS = random_corpus(21, 300)
 master = sys.argv[1]
 builder = SparkSession.builder.config("spark.ui.enabled", "false").config("spark.sql.shuffle.partitions", 5)
+builder = builder.config("spark.connect.grpc.binding.address", "127.0.0.1")
 spark = (builder.remote("local[2]") if master == "connect" else builder.master(master)).getOrCreate()
 spark.range(1).collect()
+sockets = [
+    socket for child in psutil.Process().children(recursive=True) for socket in child.net_connections()
+]
+assert all("127.0.0.1" in socket.laddr.ip for socket in sockets if socket.status == "LISTEN"), sockets
 settings = sorted(spark.sql("SET").collect())
 
 rows = [(labels, {"body": text}) for labels, text in DOCUMENTS]
@@ -43,7 +49,8 @@ if master.startswith("local-cluster"):
     failure_sign = os.path.abspath("failed")
     assert spark.sparkContext.parallelize([0], 1).map(has_numpy).collect() == [False]
     with Executors(spark, ship=True).defining():
-        flaky = frame.mapInArrow(fail_once, frame.schema)
+        plain = frame.toDF("a", "b")
+        flaky = plain.mapInArrow(fail_once, plain.schema).toDF(*frame.columns)
     termsift.count(flaky, "table", **fields)
     assert os.path.exists(failure_sign)
 else:
@@ -55,7 +62,7 @@ for top in (5, "all"):
     assert type(result) is type(frame)
     assert list(map(tuple, result.collect())) == reference.score(DOCUMENTS, top=top, direction="both")
 
-with pytest.raises(termsift.TermsiftError, match=r"--text-field from: 'review', 'the\.label'"):
+with pytest.raises(termsift.TermsiftError, match=r"--text-field from: 'the\.label', 'review'"):
     termsift.score(frame, label_field="the.label")
 if not master.startswith("local-cluster"):
     with pytest.raises(termsift.TermsiftError, match=r"^every document is in the class 'a'"):

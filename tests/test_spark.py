@@ -23,17 +23,13 @@ SPARK_HOME = Path(pyspark.__file__).parent
 
 
 def scenario(master, **variables):
-    environment = (
-        os.environ
-        | {"PYSPARK_PYTHON": sys.executable, "SPARK_WORKER_DIR": os.path.abspath("work")}
-        | variables
-    )
+    environment = os.environ | {"PYSPARK_PYTHON": sys.executable} | variables
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, [variables.get("PYTHONPATH"), str(ROOT)]))
     command = [sys.executable, "-m", "tests.spark_scenario", master]
     finished = subprocess.run(
         command, env=environment, capture_output=True, text=True, check=False, timeout=600
     )
-    assert finished.returncode == 0, finished.stderr[-6000:]
+    assert finished.returncode == 0, finished.stderr.rpartition("Traceback")[2][:4000]
 
 
 @pytest.mark.slow

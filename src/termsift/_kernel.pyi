@@ -63,6 +63,7 @@ def sweep(
     old_shares: _Array,
     new_shares: _Array,
     ranks: _Array,
+    moves: _Array,
     /,
 ) -> tuple[float, float, float]: ...
 

@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import posixpath
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -103,7 +102,7 @@ class Workspace(ExitStack):
             return
         # Beside the output, since a folder cannot be renamed across file systems or encryption zones.
         output = output.rstrip("/")
-        draft_uri = posixpath.join(posixpath.dirname(output), f"_termsift-{os.urandom(6).hex()}")
+        draft_uri = f"{output.rpartition('/')[0]}/_termsift-{os.urandom(6).hex()}"
         self._to_remove.append(draft_uri)
         yield draft_uri
         hadoop = self.files.hadoop

@@ -1,10 +1,12 @@
 """PageRank on one machine.
 
-Gauss-Seidel sweeps come close in about half the passes of the power method. Plain power steps follow,
-and the error bound rests on those alone.
+Gauss-Seidel sweeps with extrapolation come close in about a third of the power method's passes. Plain
+power steps follow, and the error bound rests on those alone.
 """
 
 from collections.abc import Iterator
+from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -13,10 +15,12 @@ from termsift.arrays import Array, Texts
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.problem import Problem, Ranking, Summary
 from termsift.graphs.ranks import Ranks
-from termsift.graphs.vectors import InLinks, restart_vector, shares_per_rank
+from termsift.graphs.vectors import restart_vector, shares_per_rank
 from termsift.local.graph import Graph, load_graph
 from termsift.local.workers import map_together
 from termsift.output.messages import progress
+
+SWEEPS_PER_EXTRAPOLATION = 4
 
 
 def rank_nodes(source: GraphInput, problem: Problem, workers: int, quiet: bool) -> tuple[Summary, Ranks]:
@@ -28,7 +32,7 @@ def rank_nodes(source: GraphInput, problem: Problem, workers: int, quiet: bool) 
     summary.check(problem.teleport, found)
     ranking = problem.ranking
     solver = Solver(graph, ranking, restart, workers)
-    summary.dead_ends = int(solver.dead_ends.sum())
+    summary.dead_ends = len(solver.dead_ends)
     steps = 0
     with progress("ranking", ranking.iterations, quiet) as advance:
         for _ in solver.sweeps() if ranking.iterations is None else ():
@@ -48,7 +52,7 @@ class Solver:
         count = len(graph.nodes)
         self._share_per_rank, self._additions = shares_per_rank((links for _, links in graph.ranges), count)
         self._additions += np.concatenate([np.diff(links[0]) for _, links in graph.ranges])
-        self.dead_ends = self._share_per_rank == 0
+        self.dead_ends = np.flatnonzero(self._share_per_rank == 0)
         # From the teleport's own nodes, those that it cannot reach stay at exactly 0.
         self.ranks: Array = (
             np.full(count, 1 / count) if restart is None or ranking.iterations is not None else restart.copy()
@@ -77,30 +81,33 @@ class Solver:
     def sweeps(self) -> Iterator[None]:
         """Sweeps until one power step should prove the bound, or for as long as the power method would take."""
         ranking, ranks = self._ranking, self.ranks
-        shares = [ranks * self._share_per_rank, np.zeros(len(ranks))]
-        total, dead = 1.0, float(ranks[self.dead_ends].sum())
-
-        def sweep(each: tuple[int, InLinks]) -> tuple[float, float, float]:
-            first, links = each
-            jumps = self._jumps(total, dead)
-            return _kernel.sweep(
-                links,
-                first,
-                ranking.damping,
-                self._restart,
-                jumps,
-                self._share_per_rank,
-                shares[0],
-                shares[1],
-                ranks,
-            )
-
-        for _ in range(ranking.steps_from(ranking.bound(2, 0))):
-            change, total, dead = map(
-                sum, zip(*map_together(sweep, self._ranges, self._workers), strict=True)
-            )
-            shares.reverse()
+        moves = np.zeros((SWEEPS_PER_EXTRAPOLATION, len(ranks)))
+        old_shares, new_shares = np.zeros((2, len(ranks)))
+        for count in range(ranking.steps_from(ranking.bound(2, 0))):
+            move = moves[count % len(moves)]
+            if count % len(moves) == 0:
+                if count:
+                    _extrapolate(ranks, moves)
+                total, dead = float(ranks.sum()), float(ranks[self.dead_ends].sum())
+                np.multiply(ranks, self._share_per_rank, out=old_shares)
+            rest = (ranking.damping, self._restart, self._jumps(total, dead), self._share_per_rank)
+            sweeps = [
+                partial(_kernel.sweep, links, first, *rest, old_shares, new_shares, ranks, move)
+                for first, links in self._ranges
+            ]
+            change, total, dead = map(sum, zip(*map_together(call, sweeps, self._workers), strict=True))
+            old_shares, new_shares = new_shares, old_shares
             yield
             if ranking.bound(change / total, 0) <= ranking.tolerance:
                 break
         ranks /= ranks.sum()
+
+
+def _extrapolate(ranks: Array, moves: Array) -> None:
+    """Reduced rank extrapolation: goes to the mix of the last sweeps whose moves most nearly cancel."""
+    weights = np.linalg.lstsq(moves @ moves.T, np.ones(len(moves)), rcond=1e-13)[0]
+    if weights.sum() > 0:
+        weights /= weights.sum()
+        mixed = np.maximum(ranks - (np.cumsum(weights) - weights) @ moves, 0)
+        if 0 < mixed.sum() < np.inf:
+            ranks[:] = mixed
