@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench bench-clusters bench-pagerank
 
 demo: $(INSTALLED)
 	$(BIN)/termsift score examples/hobbies.jsonl --top 3
@@ -18,6 +18,14 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.scores
+
+bench-clusters: $(INSTALLED)
+	$(BIN)/python -m benchmarks.spark
+	$(BIN)/python -m benchmarks.hadoop
+
+bench-pagerank: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet graphframes-py networkit
+	$(BIN)/python -m benchmarks.pagerank
 
 $(INSTALLED): pyproject.toml setup.py $(wildcard native/*)
 	$(PYTHON) -m venv .venv
