@@ -18,6 +18,7 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.scores
+	$(BIN)/python -m benchmarks.options
 
 bench-clusters: $(INSTALLED)
 	$(BIN)/python -m benchmarks.spark

@@ -33,6 +33,7 @@ class Run:
     output: str
     errors: str
     worker_bytes: int = 0  # the peak of the largest of Spark's Python workers
+    own_bytes: int = 0  # the peak of the first process alone
 
     @property
     def rows(self) -> list[dict[str, str]]:
@@ -55,11 +56,12 @@ def measure(command: Command, capped: bool = False) -> Run:
         free_disk = shutil.disk_usage(tempfile.gettempdir()).free
         start = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors, env=environment)
-        peak = worker = ticks = 0
+        peak = worker = own = ticks = 0
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             if ticks % 20 == 0:
                 sizes = _resident(process.pid)
                 peak = max(peak, sum(sizes.values()))
+                own = max(own, next(iter(sizes.values()), 0))
                 worker = max([worker, *(size for each, size in sizes.items() if _is_spark_worker(each))])
                 disk = free_disk - shutil.disk_usage(tempfile.gettempdir()).free
                 if capped and (
@@ -78,7 +80,7 @@ def measure(command: Command, capped: bool = False) -> Run:
         errors.seek(0)
         if process.returncode:
             raise SystemExit(f"{process.args} failed with {process.returncode}:\n{errors.read()[-3000:]}")
-        return Run(seconds, peak, output.read(), errors.read(), worker)
+        return Run(seconds, peak, output.read(), errors.read(), worker, own)
 
 
 def _resident(pid: int) -> dict[psutil.Process, int]:

@@ -46,9 +46,9 @@ class MapReduceEngine:
 
     def score(
         self, source: Corpus | StoredTable, analyser: Analyser, question: Question, folder: str | None
-    ) -> tuple[Census, Pairs | None]:
+    ) -> tuple[Census, list[Pairs] | None]:
         census, pairs = self._run(ScoreJob, source, analyser, question, folder)
-        return census, None if folder else pairs
+        return census, None if folder else [pairs]
 
     def _run(
         self,
@@ -63,7 +63,7 @@ class MapReduceEngine:
             reducers = self.launcher.reducers_for(work.size)
             stored = isinstance(source, StoredTable)
             plan = Plan(
-                Reading() if isinstance(source, StoredTable) else source.reading,
+                Reading(many_classes=True) if isinstance(source, StoredTable) else source.reading,
                 analyser,
                 source.layout.parts if isinstance(source, StoredTable) else buckets_for(work.size, reducers),
                 question,
@@ -71,6 +71,7 @@ class MapReduceEngine:
                 self.files,
                 format_of(folder) if question and folder else None,
                 reducers,
+                () if question or isinstance(source, StoredTable) else source.digests,
             )
             orders = Orders.of(plan, work, combine="mapper" if stored else self.running.combine)
             inputs = inputs_of(work, workspace)

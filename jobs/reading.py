@@ -18,7 +18,7 @@ from termsift.settings import Running, Settings
 
 BUCKETS = flag("--buckets N", "how many ranges of terms; a power of two, at least the reducers", type=int)
 # Scripts get lines from mrjob, so the flags about files are not theirs.
-NOT_FOR_SCRIPTS = ("--format", "--limit")
+NOT_FOR_SCRIPTS = ("--format", "--limit", "--no-header", "--skip-lines", "--delimiter", "--quote", "--record")
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,11 @@ class TermsJob(InputJob):
 
     def configure_args(self) -> None:
         super().configure_args()
-        self._own_options = []
-        for names, settings in [*GROUPS["reading"], COMBINE, BUCKETS, *self.QUESTION_FLAGS]:
-            if names[0] not in NOT_FOR_SCRIPTS:
-                self.add_passthru_arg(*names, **settings)
-                self._own_options.append(settings.get("dest", names[-1][2:].replace("-", "_")))
+        flags = [*GROUPS["reading"], *GROUPS["analysing"], COMBINE, BUCKETS, *self.QUESTION_FLAGS]
+        flags = [each for each in flags if each.names[0] not in NOT_FOR_SCRIPTS]
+        self._own_options = [each.option for each in flags]
+        for names, settings in flags:
+            self.add_passthru_arg(*names, **settings)
 
     @cached_property
     def combine(self) -> str:
@@ -89,5 +89,5 @@ class TermsJob(InputJob):
         del given["combine"]
         buckets = 1 << (max(given.pop("buckets") or 16, 1) - 1).bit_length()
         settings = Settings(given, Question)
-        question = settings.build(Question) if self.QUESTION_FLAGS else None
+        question = settings.question(settings.analyser) if self.QUESTION_FLAGS else None
         return Plan(settings.reading, settings.analyser, buckets, question, TASK_MEMORY)

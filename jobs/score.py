@@ -47,7 +47,7 @@ class ScoreJob(TableJob):
             for index in range(plan.result_parts):
                 yield index, (best.share(index, plan.result_parts, self.totals), self.totals)
         else:
-            for batch in best.batches(self.totals):
+            for batch in plan.results(self.totals).batches([best]):
                 yield from ((row.pop("class"), row) for row in batch.to_pylist())
 
     def write_classes(self, index: int | None, values: Iterable[Any]) -> Pairs:
@@ -59,7 +59,7 @@ class ScoreJob(TableJob):
             shares, totals = zip(*values, strict=True)
             best = scored.Pairs.join(shares).best(plan.question.most)
             with self.side_files() as folder:
-                write_part(best.reader(totals[0]), folder, index, plan.result_format)
+                write_part(plan.results(totals[0]).reader([best]), folder, index, plan.result_format)
 
     def run_job(self) -> None:
         self.set_up_logging(quiet=self.options.quiet, verbose=self.options.verbose)
@@ -69,7 +69,7 @@ class ScoreJob(TableJob):
             except StepFailedException as error:
                 raise TermsiftError(str(error)) from None
             census, pairs = gather(self.parse_output(runner.cat_output()), self.plan.question)
-        write_tsv(pairs.reader(census.totals), self.stdout)
+        write_tsv(self.plan.results(census.totals).reader([pairs]), self.stdout)
 
 
 if __name__ == "__main__":

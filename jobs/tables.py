@@ -15,13 +15,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from mrjob.step import MRStep
 
+from termsift.analysis import Encoder
 from termsift.cluster.tasks import StoredPart
-from termsift.counting.counts import Counts, bucket_of
+from termsift.counting.counts import Counts, add_counts, bucket_of
 from termsift.counting.table import Header
 from termsift.counting.totals import Census
 from termsift.jobs.base import Pairs
@@ -40,19 +42,25 @@ class TableJob(TermsJob):
         return [MRStep(mapper=self.map_documents, reducer=self.send_to_buckets, **combiner), MRStep(**last)]
 
     def map_documents(self) -> Pairs:
-        census = Census()
-        for batch in self.plan.checked(self.batches(self.plan), census.audit):
-            documents = self.plan.analyser.terms(batch.fields) if batch.labels else []
-            census.totals.add_batch(batch, np.array([len(terms) for terms in documents]))
-            for terms, code in zip(documents, batch.label_codes, strict=True):
-                if (labels := batch.labels[code]) is not None:
-                    for term, occurrences in Counter(terms).items():
-                        for label in (*labels, WHOLE_CORPUS):
-                            yield [term, label], [1, occurrences]
+        plan, census = self.plan, Census()
+        for batch in plan.checked(self.batches(plan), census.audit):
+            encoder = Encoder(plan.analyser, count_spellings=True)
+            batch = census.totals.admit(batch, plan.reading.min_tokens, encoder.word_counts)
+            if len(batch.label_codes):
+                ids, offsets = encoder.encode(batch.fields)
+                census.totals.add_batch(batch, np.diff(offsets))
+                terms = encoder.texts().strings()
+                for code, (start, end) in zip(batch.label_codes, pairwise(offsets), strict=True):
+                    for term, occurrences in Counter(ids[start:end].tolist()).items():
+                        for label in (*(batch.labels[code] or ()), WHOLE_CORPUS):
+                            yield [terms[term], label], [1, occurrences]
+                yield from plan.spelling_messages(encoder)
         yield TOTALS, census
 
     def add_up(self, key: Any, values: Iterable[Any]) -> Pairs:
-        if key is TOTALS:
+        if isinstance(key, int):  # the spellings of stems, already bound for a bucket
+            yield key, add_counts(list(values))
+        elif key is TOTALS:
             census = Census()
             for value in values:
                 census.add(value)
@@ -65,7 +73,9 @@ class TableJob(TermsJob):
 
     def send_to_buckets(self, key: Any, values: Iterable[Any]) -> Pairs:
         [(_, total)] = self.add_up(key, values)
-        if key is TOTALS:
+        if isinstance(key, int):
+            yield key, total
+        elif key is TOTALS:
             yield from self.plan.to_every_bucket(total)
         else:
             yield bucket_of(key[0], self.plan.buckets), [*key, *total]

@@ -5,6 +5,7 @@
 #include "encoder.hpp"
 #include "jsonl.hpp"
 #include "numpy.hpp"
+#include "quotes.hpp"
 
 namespace termsift {
 
@@ -14,10 +15,13 @@ using NumpyCounts = std::tuple<NumpyTexts, Numpy<Count>, std::vector<u32>, Numpy
 template <class Count>
 py::tuple to_python(Counts<Count>&& counts) {
     return py::make_tuple(to_python(std::move(counts.terms)), to_numpy<Count>(std::move(counts.corpus)),
-                          to_numpy<i64>(std::move(counts.class_starts)), to_numpy<Count>(std::move(counts.cells)));
+                          to_numpy<u32>(std::move(counts.classes)), to_numpy<i64>(std::move(counts.class_starts)),
+                          to_numpy<Count>(std::move(counts.cells)));
 }
 
-inline Encoder make_encoder(py::function classify, py::function normalise, std::size_t longest, const std::string& instructions) {
+inline Encoder make_encoder(py::function classify, py::function normalise, std::size_t longest, const std::string& instructions,
+                            std::pair<std::size_t, std::size_t> ngrams, std::vector<std::string> prefixes, bool ask_about_ascii,
+                            bool count_spellings) {
     const auto finders = edge_finders();
     const auto chosen = std::find_if(finders.begin(), finders.end(), [&](const auto& finder) { return finder.first == instructions; });
     require(chosen != finders.end(), "this processor lacks those instructions");
@@ -30,19 +34,21 @@ inline Encoder make_encoder(py::function classify, py::function normalise, std::
         py::gil_scoped_acquire locked;
         return normalise(py::str(lines)).cast<std::string>();
     };
-    return {Splitter(call_classify, longest), call_normalise, chosen->second};
+    return {Tokeniser(Splitter(call_classify, longest), chosen->second), Phrases(ngrams.first, ngrams.second, std::move(prefixes)),
+            call_normalise, {ask_about_ascii, count_spellings}};
 }
 
-inline py::tuple encode(Encoder& encoder, const std::vector<NumpyTexts>& fields) {
+template <TermIds (Encoder::*method)(const std::vector<TextsView>&)>
+py::tuple encode(Encoder& encoder, const std::vector<NumpyTexts>& fields) {
     std::vector<TextsView> views;
     for (const auto& field : fields) require(views.emplace_back(view(field)).size == views[0].size, "fields differ in length");
     require(!views.empty(), "no fields");
-    TermIds result = unlocked([&] { return encoder.encode(views); });
+    TermIds result = unlocked([&] { return (encoder.*method)(views); });
     return py::make_tuple(to_numpy<u32>(std::move(result.ids)), to_numpy<i64>(std::move(result.offsets)));
 }
 
 inline void tally_documents(Tally& tally, const Encoder& encoder, const Numpy<u32>& ids, const Numpy<i64>& offsets,
-                     const Numpy<u32>& label_codes, const std::vector<std::optional<std::vector<u32>>>& classes) {
+                     const Numpy<u32>& label_codes, const std::vector<std::vector<u32>>& classes) {
     const std::size_t documents = ranges(offsets, ids.size());
     require(documents == static_cast<std::size_t>(label_codes.size()), "one label code per document");
     const u32 *id = ids.data(), *code = label_codes.data();
@@ -50,18 +56,18 @@ inline void tally_documents(Tally& tally, const Encoder& encoder, const Numpy<u3
     py::gil_scoped_release released;
     u32 largest = 0;
     for (i64 i = 0; i < start[documents]; ++i) largest = std::max(largest, id[i]);
-    require(start[documents] == 0 || largest < encoder.spellings().size(), "an id from another encoder");
-    tally.allow_terms(encoder.spellings().size());
+    require(start[documents] == 0 || largest < encoder.size(), "an id from another encoder");
+    tally.allow_terms(encoder.size());
     for (std::size_t d = 0; d < documents; ++d) {
-        if (const auto& labels = classes.at(code[d])) tally.add(id + start[d], static_cast<std::size_t>(start[d + 1] - start[d]), *labels);
+        tally.add(id + start[d], static_cast<std::size_t>(start[d + 1] - start[d]), classes.at(code[d]));
     }
 }
 
 inline py::list flush(Tally& tally, Encoder& encoder, u16 bucket_count) {
     require(bucket_count > 0, "no buckets");
     auto buckets = unlocked([&] {
-        Texts spellings = encoder.release();
         Ledgers ledgers = tally.finish();
+        Texts spellings = encoder.release();
         require(ledgers.term_count <= spellings.size(), "another encoder");
         return split(std::move(ledgers), std::move(spellings), bucket_count);
     });
@@ -108,14 +114,25 @@ inline std::vector<std::string> instruction_sets() {
 inline void bind_terms(py::module_& module) {
     module.def("instruction_sets", instruction_sets);
     module.def("count_newlines", count_newlines);
+    module.def("scan_quotes", [](std::string_view block, char delimiter, char quote) {
+        const QuoteScan scan = unlocked([&] { return scan_quotes(block, delimiter, quote); });
+        return std::pair(scan.whole, scan.malformed);
+    });
     module.def("scan_lines", scan_lines);
     module.def("add_narrow", add_counts<u32>);
     module.def("add_wide", add_counts<u64>);
     py::class_<Encoder>(module, "Encoder")
         .def(py::init(&make_encoder))
-        .def("encode", encode)
+        .def("encode", encode<&Encoder::encode>)
+        .def("words_of", encode<&Encoder::words_of>)
         .def("bytes", &Encoder::bytes)
-        .def("release", [](Encoder& encoder) { return to_python(encoder.release()); });
+        .def("texts", [](const Encoder& encoder, std::size_t first, bool prefixed) {
+            return to_python(unlocked([&] { return encoder.texts(first, prefixed); }));
+        })
+        .def("spelling_counts", [](const Encoder& encoder) {
+            const auto size = static_cast<py::ssize_t>(std::min(encoder.occurrences().size(), encoder.terms().size()));
+            return py::make_tuple(Numpy<u32>(size, encoder.occurrences().data()), Numpy<u32>(size, encoder.terms().data()));
+        });
     py::class_<Tally>(module, "Tally").def(py::init()).def("add", tally_documents).def("bytes", &Tally::bytes).def("flush", flush);
 }
 

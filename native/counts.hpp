@@ -8,11 +8,12 @@
 
 namespace termsift {
 
-// The cells of class c are cells[class_starts[c] : class_starts[c + 1]].
+// The cells of class classes[c] are cells[class_starts[c] : class_starts[c + 1]].
 template <class Count>
 struct Counts {
     Texts terms;
     Array<Count> corpus;  // documents and occurrences of each term
+    Array<u32> classes;
     Array<i64> class_starts = Array<i64>(1, 0);
     Array<Cell<Count>> cells;
 };
@@ -91,11 +92,16 @@ inline std::vector<Counts<u32>> split(Ledgers ledgers, Texts spellings, u16 buck
     move_cells(ledgers.classless);
     add_to_corpus();
     for (auto& counts : buckets) counts.cells.clear();
-    for (auto& own : ledgers.classes) {
+    for (u32 number = 0; number < ledgers.classes.size(); ++number) {
+        Ledgers::Class& own = ledgers.classes[number];
         move_cells(own.first);
         add_to_corpus();
         move_cells(own.further);
-        for (auto& counts : buckets) counts.class_starts.push_back(static_cast<i64>(counts.cells.size()));
+        for (auto& counts : buckets) {
+            if (static_cast<i64>(counts.cells.size()) == counts.class_starts.back()) continue;
+            counts.classes.push_back(number);
+            counts.class_starts.push_back(static_cast<i64>(counts.cells.size()));
+        }
     }
     return buckets;
 }
@@ -105,20 +111,20 @@ template <class Count>
 Counts<Count> add(const std::vector<CountsView<Count>>& tables, std::size_t class_count) {
     struct Run {
         const Cell<Count>*begin, *end;
-        const std::vector<u32>* ids;
+        const Array<u32>* ids;
     };
     Counts<Count> sum;
     Dictionary dictionary(tables.empty() ? 0 : tables[0].terms.size);
-    std::vector<std::vector<u32>> ids(tables.size());
+    std::vector<Array<u32>> ids(tables.size());
     std::vector<std::vector<Run>> runs(class_count);
     std::size_t cell_count = 0;
     for (std::size_t t = 0; t < tables.size(); ++t) {
         const CountsView<Count>& table = tables[t];
+        ids[t] = dictionary.intern_all(table.terms);
+        sum.corpus.resize(dictionary.size() * 2, 0);
         for (std::size_t term = 0; term < table.terms.size; ++term) {
-            const std::size_t id = ids[t].emplace_back(dictionary.intern(table.terms[term]));
-            sum.corpus.resize(dictionary.size() * 2, 0);
-            sum.corpus[id * 2] += table.corpus[term * 2];
-            sum.corpus[id * 2 + 1] += table.corpus[term * 2 + 1];
+            sum.corpus[ids[t][term] * std::size_t{2}] += table.corpus[term * 2];
+            sum.corpus[ids[t][term] * std::size_t{2} + 1] += table.corpus[term * 2 + 1];
         }
         for (std::size_t c = 0; c < table.classes.size(); ++c) {
             const Run run{table.cells + table.class_starts[c], table.cells + table.class_starts[c + 1], &ids[t]};
@@ -135,7 +141,8 @@ Counts<Count> add(const std::vector<CountsView<Count>>& tables, std::size_t clas
         const std::size_t start = size;
         for (const Run& run : class_runs) {
             for (const Cell<Count>* cell = run.begin; cell != run.end; ++cell) {
-                const u32 id = run.ids->at(cell->term);
+                if (cell->term >= run.ids->size()) throw std::out_of_range("a cell of no term");
+                const u32 id = (*run.ids)[cell->term];
                 Cell<Count>& total = scratch[id];
                 sum.cells[size].term = id;
                 size += total.occurrences == 0;
@@ -143,6 +150,7 @@ Counts<Count> add(const std::vector<CountsView<Count>>& tables, std::size_t clas
             }
         }
         for (std::size_t i = start; i < size; ++i) sum.cells[i] = std::exchange(scratch[sum.cells[i].term], Cell<Count>{});
+        sum.classes.push_back(static_cast<u32>(sum.classes.size()));
         sum.class_starts.push_back(static_cast<i64>(size));
     }
     sum.cells.resize(size);

@@ -1,4 +1,4 @@
-// Numbers distinct UTF-8 strings in order of first sight.
+// Numbers distinct strings in order of first sight.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@ namespace termsift {
 // A longer one is keyed by a hash, and compared in full.
 struct Key {
     static constexpr std::size_t inline_size = 12;
-    static constexpr u32 hashed = 0xFFFFFFFF;  // never the bytes of UTF-8
+    static constexpr u32 hashed = 0xFFFFFFFF;  // never the bytes of UTF-8, nor of a phrase
 
     u64 head;
     u32 tail;
@@ -72,6 +72,7 @@ public:
     std::size_t size() const { return texts_.size(); }
     const Texts& texts() const { return texts_; }
     std::size_t bytes() const { return slots_.bytes() + texts_.bytes(); }
+    void drop_index() { slots_ = Array<Slot>(); }  // only `texts` and `release` work afterwards
     Texts release() { return std::exchange(*this, Dictionary()).texts_; }
 
     u32 intern(std::string_view text) { return find<true>(Key::of(text), text); }

@@ -1,4 +1,4 @@
-// Finds where runs of word bytes (ASCII letters and digits, and every non-ASCII byte) start and end.
+// Finds where runs of word bytes (a set of ASCII bytes, and every non-ASCII byte) start and end.
 // This is the only code with a version per instruction set.
 #pragma once
 
@@ -13,9 +13,22 @@
 
 namespace termsift {
 
+struct WordBytes {
+    WordBytes() { std::fill(flags + 128, flags + 256, 1); }
+    void add(u32 byte) {
+        flags[byte] = 1;
+        columns[byte & 15] |= 1 << (byte >> 4);
+    }
+
+    u8 flags[256] = {};
+    // The same as two tables of 16, for byte shuffles: an ASCII byte is in if columns[low half] & rows[high half].
+    u8 columns[16] = {};
+    u8 rows[16] = {1, 2, 4, 8, 16, 32, 64, 128};
+};
+
 // Lower-cases the ASCII letters of text[from:to], a multiple of 64 bytes, and appends each edge's position.
 // `inside` carries over whether the byte before was a word byte. May write 64 entries past the end it returns.
-using EdgeFinder = u32* (*)(u8* text, u32 from, u32 to, u64& inside, u32* edges);
+using EdgeFinder = u32* (*)(const WordBytes& set, u8* text, u32 from, u32 to, u64& inside, u32* edges);
 
 inline u64 changes(u64 word_bytes, u64& inside) {
     const u64 edges = word_bytes ^ (word_bytes << 1 | inside);
@@ -23,16 +36,12 @@ inline u64 changes(u64 word_bytes, u64& inside) {
     return edges;
 }
 
-inline u32* find_edges_portable(u8* text, u32 from, u32 to, u64& inside, u32* edges) {
+inline u32* find_edges_portable(const WordBytes& set, u8* text, u32 from, u32 to, u64& inside, u32* edges) {
     for (u32 at = from; at < to; at += 64) {
         u8* const block = text + at;
         u8 flags[64];
-        for (int i = 0; i < 64; ++i) {
-            const u8 byte = block[i];
-            const bool letter = static_cast<u8>((byte | 0x20) - 'a') < 26;
-            flags[i] = letter | (static_cast<u8>(byte - '0') < 10) | (byte >= 0x80);
-            block[i] = static_cast<u8>(byte | letter << 5);
-        }
+        for (int i = 0; i < 64; ++i) block[i] |= (static_cast<u8>(block[i] - 'A') < 26) << 5;
+        for (int i = 0; i < 64; ++i) flags[i] = set.flags[block[i]];
         u64 word_bytes = 0;
         // The product gathers the low bits of eight bytes into its top byte.
         for (int i = 0; i < 64; i += 8) word_bytes |= (load<u64>(flags + i) * 0x0102040810204080 >> 56) << i;
@@ -47,15 +56,19 @@ __attribute__((target("avx2"))) inline __m256i within(__m256i bytes, char first,
     return _mm256_cmpeq_epi8(shifted, _mm256_min_epu8(shifted, _mm256_set1_epi8(count - 1)));
 }
 
-__attribute__((target("avx2,bmi,popcnt"))) inline u32* find_edges_avx2(u8* text, u32 from, u32 to, u64& inside, u32* edges) {
-    const __m256i case_bit = _mm256_set1_epi8(0x20);
+__attribute__((target("avx2,bmi,popcnt"))) inline u32* find_edges_avx2(const WordBytes& set, u8* text, u32 from, u32 to, u64& inside, u32* edges) {
+    const __m256i case_bit = _mm256_set1_epi8(0x20), half_byte = _mm256_set1_epi8(15);
+    const __m256i columns = _mm256_broadcastsi128_si256(load<__m128i>(set.columns));
+    const __m256i rows = _mm256_broadcastsi128_si256(load<__m128i>(set.rows));
     for (u32 at = from; at < to; at += 64) {
         u64 word_bytes = 0;
         for (int half = 0; half < 64; half += 32) {
             auto* const place = reinterpret_cast<__m256i*>(text + at + half);
             const __m256i bytes = _mm256_loadu_si256(place);
             const __m256i letters = within(_mm256_or_si256(bytes, case_bit), 'a', 26);
-            const __m256i word = _mm256_or_si256(_mm256_or_si256(letters, within(bytes, '0', 10)), bytes);
+            const __m256i row = _mm256_shuffle_epi8(rows, _mm256_and_si256(_mm256_srli_epi16(bytes, 4), half_byte));
+            // A non-ASCII byte has the row 0, so it passes too.
+            const __m256i word = _mm256_cmpeq_epi8(_mm256_and_si256(_mm256_shuffle_epi8(columns, bytes), row), row);
             _mm256_storeu_si256(place, _mm256_or_si256(bytes, _mm256_and_si256(letters, case_bit)));
             word_bytes |= static_cast<u64>(static_cast<u32>(_mm256_movemask_epi8(word))) << half;
         }
@@ -70,16 +83,18 @@ __attribute__((target("avx2,bmi,popcnt"))) inline u32* find_edges_avx2(u8* text,
     return edges;
 }
 
-__attribute__((target("avx512f,avx512bw,popcnt"))) inline u32* find_edges_avx512(u8* text, u32 from, u32 to, u64& inside, u32* edges) {
-    const __m512i case_bit = _mm512_set1_epi8(0x20);
+__attribute__((target("avx512f,avx512bw,popcnt"))) inline u32* find_edges_avx512(const WordBytes& set, u8* text, u32 from, u32 to, u64& inside, u32* edges) {
+    const __m512i case_bit = _mm512_set1_epi8(0x20), half_byte = _mm512_set1_epi8(15);
+    const __m512i columns = _mm512_maskz_broadcast_i32x4(0xFFFF, load<__m128i>(set.columns));
+    const __m512i rows = _mm512_maskz_broadcast_i32x4(0xFFFF, load<__m128i>(set.rows));
     const __m512i steps = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
     for (u32 at = from; at < to; at += 64) {
         const __m512i bytes = _mm512_loadu_si512(text + at);
         const __m512i lowered = _mm512_or_si512(bytes, case_bit);
         const u64 letters = _mm512_cmplt_epu8_mask(_mm512_sub_epi8(lowered, _mm512_set1_epi8('a')), _mm512_set1_epi8(26));
-        const u64 digits = _mm512_cmplt_epu8_mask(_mm512_sub_epi8(bytes, _mm512_set1_epi8('0')), _mm512_set1_epi8(10));
+        const __m512i row = _mm512_shuffle_epi8(rows, _mm512_and_si512(_mm512_srli_epi16(bytes, 4), half_byte));
         _mm512_storeu_si512(text + at, _mm512_mask_mov_epi8(bytes, letters, lowered));
-        const u64 bits = changes(letters | digits | _mm512_movepi8_mask(bytes), inside);
+        const u64 bits = changes(_mm512_test_epi8_mask(_mm512_shuffle_epi8(columns, bytes), row) | _mm512_movepi8_mask(bytes), inside);
         for (u32 quarter = 0; quarter < 64; quarter += 16) {
             const auto chosen = static_cast<__mmask16>(bits >> quarter);
             const __m512i positions = _mm512_add_epi32(steps, _mm512_set1_epi32(static_cast<int>(at + quarter)));

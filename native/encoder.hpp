@@ -1,178 +1,151 @@
 // Turns text into term ids.
 #pragma once
 
-#include "dictionary.hpp"
-#include "edges.hpp"
-#include "unicode.hpp"
+#include "tokeniser.hpp"
 
 namespace termsift {
 
-// The terms of field f of document d are ids[offsets[d * fields + f] : offsets[d * fields + f + 1]].
-struct TermIds {
-    Array<u32> ids;
-    Array<i64> offsets = Array<i64>(1, 0);
-};
-
 class Encoder {
 public:
-    // Maps lines of spellings to lines of terms. ASCII spellings are lower-cased here and never reach it.
+    // Maps lines of spellings to lines of terms. An empty line drops its spelling.
     using Normalise = std::function<std::string(const std::string& lines)>;
 
-    Encoder(Splitter splitter, Normalise normalise, EdgeFinder find_edges)
-        : splitter_(std::move(splitter)), normalise_(std::move(normalise)), find_edges_(find_edges) {}
+    struct Options {
+        bool ask_about_ascii;  // otherwise an ASCII spelling in lower case is its own term
+        bool count_spellings;
+    };
+
+    Encoder(Tokeniser tokeniser, Phrases phrases, Normalise normalise, Options options)
+        : tokeniser_(std::move(tokeniser)), phrases_(std::move(phrases)), normalise_(std::move(normalise)), options_(options) {}
 
     // Spellings and terms share one numbering. Only the ids of terms are given out.
-    const Texts& spellings() const { return dictionary_.texts(); }
+    std::size_t size() const { return phrases_.are_words() ? words().size() : phrases_.size(); }
 
-    std::size_t bytes() const { return dictionary_.bytes() + term_of_.bytes(); }
+    std::size_t bytes() const {
+        return tokeniser_.dictionary.bytes() + term_of_word_.bytes() + phrases_.bytes() + term_of_phrase_.bytes() + occurrences_.bytes();
+    }
 
-    // Hands over the spellings and starts a new numbering.
+    Texts texts(std::size_t first, bool prefixed) const {
+        if (!phrases_.are_words()) return phrases_.texts(first, words(), prefixed);
+        Texts result;
+        for (std::size_t id = first; id < size(); ++id) result.push(words()[id]);
+        return result;
+    }
+
+    // Hands over the text of each id, and starts a new numbering.
     Texts release() {
-        term_of_ = Array<u32>();
-        respelled_ = false;
-        return dictionary_.release();
+        occurrences_ = {};
+        term_of_phrase_ = {};
+        if (phrases_.are_words()) return forget_words();
+        phrases_.stop_numbering();
+        Texts result = texts(0, true);
+        phrases_.clear();
+        // Words are few beside phrases, and asking about them again is slow. They stay until they are many.
+        if (words().size() > result.size() / 2) forget_words();
+        return result;
+    }
+
+    // By id, when spellings are counted: how often each was seen, and the id of its term.
+    const Array<u32>& occurrences() const { return occurrences_; }
+    const Array<u32>& terms() const { return phrases_.are_words() ? term_of_word_ : term_of_phrase_; }
+
+    // The ids of the words' spellings, less those that are dropped.
+    TermIds words_of(const std::vector<TextsView>& fields) {
+        TermIds result = tokeniser_.number(fields);
+        normalise_new_spellings();
+        if (drops_words_) drop_words(result);
+        return result;
     }
 
     TermIds encode(const std::vector<TextsView>& fields) {
-        result_ = {};
-        result_.ids.reserve(expected_);
-        for (std::size_t document = 0; document < fields[0].size; ++document) {
-            for (const TextsView& field : fields) {
-                scan(field[document]);
-                result_.offsets.push_back(static_cast<i64>(result_.ids.size() + queue_.size));
-            }
-        }
-        look_up();
-        normalise_new_spellings();
-        if (respelled_) {
-            for (u32& id : result_.ids) id = term_of_[id];
-        }
-        expected_ = result_.ids.size() * 9 / 8;
-        return std::move(result_);
+        TermIds result = words_of(fields);
+        if (!options_.count_spellings && respelled_) replace(result.ids, term_of_word_);
+        if (!phrases_.are_words()) result = phrases_.number(std::move(result), fields.size());
+        if (options_.count_spellings) count_spellings(result.ids);
+        return result;
     }
 
 private:
-    static constexpr u32 window = 2048;       // bytes whose edges are found at once
-    static constexpr std::size_t enough_keys = 1024;  // keys gathered before they are looked up
-    static constexpr std::size_t padding = 128;
+    static constexpr u32 dropped = 0xFFFFFFFF;
 
-    // Loading from `masks + 16 - n` gives n set bytes and then zeros.
-    static constexpr u8 masks[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    const Texts& words() const { return tokeniser_.dictionary.texts(); }
 
-    static bool is_plain(u64 bytes) { return (bytes & 0x8080808080808080) == 0; }
-    static u64 head_of(const u8* token, std::size_t size) { return load<u64>(token) & load<u64>(masks + 16 - size); }
-    static u32 tail_of(const u8* token, std::size_t size) { return load<u32>(token + 8) & load<u32>(masks + 24 - size); }
-
-    void scan(std::string_view field) {
-        if (field.empty()) return;
-        if (field.size() >= 0x7FFFFFFF) throw std::length_error("a text of more than 2 GB");
-        u8* const text = copy(field);
-        const auto size = static_cast<u32>(field.size() / 64 * 64 + 64);  // ends in a separator
-        u32* held = edges_.data();
-        u64 inside = 0;
-        for (u32 at = 0; at < size; at += window) {
-            const u32* const end = find_edges_(text, at, std::min(at + window, size), inside, held);
-            const u32* const rest = queue_runs(text, edges_.data(), end);
-            held = edges_.data();
-            if (rest < end) *held++ = *rest;
-            if (queue_.size >= enough_keys) look_up();
+    static void replace(Array<u32>& ids, const Array<u32>& replacement) {
+        for (std::size_t i = 0, size = ids.size(); i < size; ++i) {
+            prefetch(replacement.data(), ids[std::min(i + 48, size - 1)]);
+            ids[i] = replacement[ids[i]];
         }
     }
 
-    // Queued keys point into the copy, so it is reused only after they are looked up.
-    u8* copy(std::string_view field) {
-        if (copied_ + field.size() + padding > copies_.size()) {
-            look_up();
-            copied_ = 0;
-            copies_.resize(std::max(copies_.size(), field.size() + padding));
-        }
-        u8* const text = copies_.data() + copied_;
-        std::memcpy(text, field.data(), field.size());
-        std::memset(text + field.size(), 0, padding);
-        copied_ += field.size();
-        return text;
+    Texts forget_words() {
+        term_of_word_ = {};
+        dropped_.clear();
+        respelled_ = false;
+        return tokeniser_.dictionary.release();
     }
 
-    const u32* queue_runs(const u8* text, const u32* edge, const u32* end) {
-        Key* const keys = queue_.keys.data();
-        std::size_t queued = queue_.size;
-        for (; edge + 1 < end; edge += 2) {
-            const u8* const run = text + edge[0];
-            const std::size_t size = edge[1] - edge[0];
-            if (size <= Key::inline_size) {
-                const u64 head = head_of(run, size);
-                const u32 tail = tail_of(run, size);
-                if (is_plain(head | tail)) {
-                    keys[queued++] = Key::of(head, tail);
-                    continue;
-                }
+    void drop_words(TermIds& result) const {
+        i64 kept = 0, at = 0;
+        for (i64& offset : result.offsets) {
+            for (; at < offset; ++at) {
+                const u32 id = result.ids[kept] = result.ids[at];
+                kept += !dropped_[id];
             }
-            queue_.size = queued;
-            if (size > 8 && size <= 16 && is_plain(load<u64>(run) | load<u64>(run + size - 8))) {
-                queue_token(run, run + size);
-            } else {
-                splitter_.split(run, run + size, [this](const u8* start, const u8* stop) { queue_token(start, stop); });
-            }
-            queued = queue_.size;
+            offset = kept;
         }
-        queue_.size = queued;
-        return edge;
+        result.ids.resize(static_cast<std::size_t>(kept));
     }
 
-    void queue_token(const u8* start, const u8* stop) {
-        if (queue_.size >= enough_keys) look_up();
-        const auto size = static_cast<std::size_t>(stop - start);
-        if (size <= Key::inline_size) {
-            queue_.keys[queue_.size++] = Key::of(head_of(start, size), tail_of(start, size));
-        } else {
-            queue_.push({reinterpret_cast<const char*>(start), size});
+    void count_spellings(Array<u32>& ids) {
+        occurrences_.resize(size(), 0);
+        term_of_phrase_.resize(phrases_.size(), dropped);
+        for (std::size_t i = 0, count = ids.size(); i < count; ++i) {
+            prefetch(occurrences_.data(), ids[std::min(i + 48, count - 1)]);
+            if (occurrences_[ids[i]]++ == 0 && !phrases_.are_words()) term_of_phrase_[ids[i]] = phrases_.respell(ids[i], term_of_word_);
         }
-    }
-
-    void look_up() {
-        Array<u32>& ids = result_.ids;
-        ids.resize(ids.size() + queue_.size);
-        dictionary_.intern_all(queue_, ids.end() - queue_.size);
+        replace(ids, terms());
     }
 
     void normalise_new_spellings() {
         std::string lines;
         std::vector<u32> asked;
-        for (auto id = static_cast<u32>(term_of_.size()); id < dictionary_.size(); ++id) {
-            term_of_.push_back(id);
-            if (is_ascii(spellings()[id])) continue;
-            lines.append(spellings()[id]).push_back('\n');
+        for (auto id = static_cast<u32>(term_of_word_.size()); id < words().size(); ++id) {
+            term_of_word_.push_back(id);
+            if (!options_.ask_about_ascii && is_ascii(words()[id])) continue;
+            lines.append(words()[id]).push_back('\n');
             asked.push_back(id);
         }
+        dropped_.resize(term_of_word_.size());
         if (asked.empty()) return;
         const std::string answer = normalise_(lines);
+        std::vector<u32> changed;
+        Texts terms;
         std::size_t start = 0;
         for (const u32 id : asked) {
             const std::size_t stop = answer.find('\n', start);
             if (stop == std::string::npos) throw std::invalid_argument("normalise must give one line per spelling");
             const std::string_view term(answer.data() + start, stop - start);
-            if (term != spellings()[id]) {
-                term_of_[id] = dictionary_.intern(term);
-                respelled_ = true;
+            if (term.empty()) {
+                dropped_[id] = drops_words_ = true;
+            } else if (term != words()[id]) {
+                changed.push_back(id);
+                terms.push(term);
             }
             start = stop + 1;
         }
+        const Array<u32> ids = tokeniser_.dictionary.intern_all(terms.view());
+        for (std::size_t i = 0; i < changed.size(); ++i) term_of_word_[changed[i]] = ids[i];
+        respelled_ |= !changed.empty();
     }
 
-    Splitter splitter_;
+    Tokeniser tokeniser_;
+    Phrases phrases_;
     Normalise normalise_;
-    EdgeFinder find_edges_;
+    Options options_;
 
-    Dictionary dictionary_;
-    Array<u32> term_of_;
-    bool respelled_ = false;
-
-    Array<u8> copies_ = Array<u8>(16384);
-    std::size_t copied_ = 0;
-    std::vector<u32> edges_ = std::vector<u32>(window + 1 + 64);
-    KeyQueue queue_{enough_keys + window};
-    TermIds result_;
-    std::size_t expected_ = 0;
+    Array<u32> term_of_word_, term_of_phrase_, occurrences_;
+    std::vector<bool> dropped_;
+    bool respelled_ = false, drops_words_ = false;
 };
 
 }  // namespace termsift

@@ -11,7 +11,7 @@ namespace termsift {
 
 struct ScannedLines {
     std::vector<Texts> fields;
-    Dictionary labels;  // each distinct label as it is written, or "" for none
+    Dictionary labels;  // each distinct combination of the other paths' values as they are written, a line each
     Array<u32> label_codes;
     u64 found = 0;        // bit i: some record has path i
     Array<i64> declined;  // line number from 0, start and end of each
@@ -21,7 +21,7 @@ class LineScanner {
 public:
     static constexpr std::size_t most_paths = 63;
 
-    // The first `text_count` paths are texts. One more, if there is one, is the label.
+    // The first `text_count` paths are texts. The others, such as the label, are kept as they are written.
     LineScanner(std::vector<std::string> paths, std::size_t text_count) : paths_(std::move(paths)), text_count_(text_count) {
         if (paths_.empty() || paths_.size() > most_paths || text_count > paths_.size()) throw std::invalid_argument("1 to 63 paths");
     }
@@ -55,11 +55,13 @@ private:
         at_ = text.data();
         end_ = at_ + text.size();
         if (skip_space(), at_ == end_) return true;
-        label_ = {};
+        written_.assign(paths_.size() - text_count_, {});
         found_ = 0;
         if (!take('{') || !object({~u64{0} >> (64 - paths_.size()), 0, 0})) return false;
         if (skip_space(), at_ != end_ || !is_utf8(text)) return false;
         for (Texts& field : result_.fields) field.close();
+        label_.clear();
+        for (const std::string_view value : written_) label_.append(value).push_back('\n');
         result_.label_codes.push_back(result_.labels.intern(label_));
         result_.found |= found_;
         return true;
@@ -93,11 +95,12 @@ private:
     bool capture(std::size_t path, Position position) {
         found_ |= u64{1} << path;
         if (path < text_count_) return value(position, &result_.fields[path]);
-        if (!label_.empty()) return false;
+        std::string_view& written = written_[path - text_count_];
+        if (!written.empty()) return false;
         skip_space();
         const char* const start = at_;
         if (!value(position, nullptr)) return false;
-        label_ = {start, static_cast<std::size_t>(at_ - start)};
+        written = {start, static_cast<std::size_t>(at_ - start)};
         return true;
     }
 
@@ -222,7 +225,8 @@ private:
 
     const char *at_ = nullptr, *end_ = nullptr;
     Array<u8> key_;
-    std::string_view label_;
+    std::vector<std::string_view> written_;
+    std::string label_;
     u64 found_ = 0;
 };
 

@@ -98,13 +98,13 @@ public:
         }
     }
 
-private:
     Kind kind_of(u32 code) {
         if (code >= kinds_.size()) return separator;
         if (kinds_[code] == unknown) learn(code - code % page_size);
         return static_cast<Kind>(kinds_[code]);
     }
 
+private:
     // Asking about all of Unicode would take longer than a small corpus does.
     void learn(u32 first) {
         const std::string page = classify_(first, first + page_size);

@@ -105,7 +105,7 @@ class Executors:
         finally:
             context.pythonExec, context._python_includes = before
 
-    def map(self, frame: DataFrame, function: Partition, schema: str) -> DataFrame:
+    def map(self, frame: DataFrame, function: Partition, schema: Any) -> DataFrame:
         with self.defining(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*pandas", FutureWarning)  # nothing here uses pandas
             return frame.mapInArrow(self.wrap(function), schema)

@@ -18,7 +18,7 @@ from termsift.cluster.plan import INPUT_PER_BUCKET, TASK_MEMORY, Plan, buckets_f
 from termsift.cluster.tasks import StoredPart, divide
 from termsift.cluster.wire import unpack
 from termsift.counting.storage import StoredTable, TableLayout
-from termsift.counting.totals import Census, Totals
+from termsift.counting.totals import Census
 from termsift.errors import TermsiftError
 from termsift.filesystems import Files
 from termsift.output.formats import format_of, write_part
@@ -26,8 +26,9 @@ from termsift.reading.corpus import Corpus
 from termsift.reading.frames import is_spark_frame, read_arrow, wanted_columns
 from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
-from termsift.scoring.pairs import SCHEMA, Pairs
+from termsift.scoring.pairs import Pairs
 from termsift.scoring.question import Question
+from termsift.scoring.results import Results
 from termsift.scoring.scorer import Scorer
 from termsift.settings import Running
 from termsift.spark_jobs import frames
@@ -73,9 +74,9 @@ def rank_classes(plan: Plan, place: str, ranges: Groups) -> Keyed:
         best = Pairs.join([message for message in received if message is not census]).best(plan.question.most)
         if plan.result_format:
             with published(place, plan.files) as folder:
-                write_part(best.reader(census.totals), folder, index, plan.result_format)
+                write_part(plan.results(census.totals).reader([best]), folder, index, plan.result_format)
         else:
-            yield index, best.compact()
+            yield index, best.subset()
         if index == 0:
             yield CENSUS, census
 
@@ -88,6 +89,7 @@ class SparkTerms:
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> Census:
         with spark_run(self._running, self.files, _frame(corpus)) as run:
             plan, mapped = self._map(run, corpus, analyser, None)
+            plan = replace(plan, inputs=corpus.digests)
             with run.workspace.job_output(output, self._running.overwrite) as place:
                 reduced = reduce_by_key(
                     run.executors, mapped, plan.buckets, partial(write_table, plan, place)
@@ -96,7 +98,7 @@ class SparkTerms:
 
     def score(
         self, source: Corpus | StoredTable, analyser: Analyser, question: Question, folder: str | None
-    ) -> tuple[Census, Pairs | None]:
+    ) -> tuple[Census, list[Pairs] | None]:
         with (
             spark_run(self._running, self.files, _frame(source)) as run,
             run.workspace.job_output(folder, self._running.overwrite) as place,
@@ -104,7 +106,7 @@ class SparkTerms:
             census, ranges = _collect(
                 run, self._rank(run, source, analyser, question, folder and format_of(folder), place)
             )
-        return census, None if folder else Pairs.join(ranges)
+        return census, None if folder else ranges
 
     def score_frame(self, corpus: Corpus, analyser: Analyser, question: Question) -> tuple[Census, DataFrame]:
         """The work is done at once, so that errors come from here. All pairs stay cached in the cluster."""
@@ -113,12 +115,15 @@ class SparkTerms:
             if question.most is not None:
                 census, ranges = _collect(run, ranked)
                 return census, frames.from_arrow(
-                    run.executors.spark, Pairs.join(ranges).reader(census.totals).read_all()
+                    run.executors.spark, Results(census.totals, question, analyser).reader(ranges).read_all()
                 )
             ranked.persist()
             census, _ = _collect(run, ranked.where(f"key = {CENSUS}"))
-            rows = partial(_result_rows, census.totals)
-            result = run.executors.map(ranked.where(f"key != {CENSUS}"), rows, frames.schema_of(SCHEMA))
+            results = Results(census.totals, question, analyser)
+            rows = partial(_result_rows, results)
+            result = run.executors.map(
+                ranked.where(f"key != {CENSUS}"), rows, frames.schema_of(results.schema)
+            )
             return census, result.orderBy("class", "rank")
 
     def _rank(
@@ -143,7 +148,7 @@ class SparkTerms:
         self, run: SparkRun, source: Corpus | StoredTable, analyser: Analyser, question: Question | None
     ) -> tuple[Plan, DataFrame]:
         executors, running = run.executors, self._running
-        reading = source.reading if isinstance(source, Corpus) else Reading()
+        reading = source.reading if isinstance(source, Corpus) else Reading(many_classes=True)
 
         def planned(size: int, least: int) -> Plan:
             return Plan(
@@ -182,9 +187,9 @@ def _map_rows(
     return as_batches(plan.map(batch for chunk in chunks for batch in chunk.parse()))
 
 
-def _result_rows(totals: Totals, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _result_rows(results: Results, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for _, pairs in from_batches(batches):
-        yield from map(frames.narrow, pairs.batches(totals))
+        yield from map(frames.narrow, results.batches([pairs]))
 
 
 def _collect(run: SparkRun, messages: DataFrame) -> tuple[Census, list[Any]]:

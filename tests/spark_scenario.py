@@ -8,6 +8,7 @@ import pytest
 from pyspark.sql import SparkSession
 
 import termsift
+from termsift.spark_jobs.ml import vectoriser
 from tests import reference
 from tests.graphs import distance, random_graph, true_ranks
 from tests.support import random_corpus, rows_of
@@ -68,6 +69,13 @@ if not master.startswith("local-cluster"):
     with pytest.raises(termsift.TermsiftError, match=r"^every document is in the class 'a'"):
         termsift.score(spark.createDataFrame([("a", "x")], "label string, text string"))
 if master != "connect":
+    chosen = termsift.select([("a", "running dogs"), ("b", "cats")], top=3, stem="english")
+    texts = spark.createDataFrame([("Dog RUNS dogs",), (None,)], "text string")
+    assert [row.features.toArray().tolist() for row in vectoriser(chosen).transform(texts).collect()] == [
+        [0, 2, 1],
+        [0, 0, 0],
+    ]
+
     links, teleport = random_graph(6)
     edges = spark.createDataFrame([(t, float(w), s) for s, t, w in links], "dst string, w double, src string")
     ranks = termsift.pagerank(edges, weight_field="w", teleport=teleport, damping=0.3, tolerance=1e-5)

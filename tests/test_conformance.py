@@ -11,6 +11,7 @@ import pytest
 
 import termsift
 from tests import reference
+from tests.formats import in_every_format, warc_record
 from tests.support import error_of, output_of, parse_scores, random_corpus, rows_of, run, write, write_jsonl
 
 SMALL_SPLITS = ["--conf", "mapreduce.input.fileinputformat.split.minsize=1", "--conf", "mapreduce.job.maps=3"]
@@ -82,6 +83,27 @@ def test_tables_pass_between_engines(engine, awkward):
     output_of("score", "ours", *question, "-o", "parts.tsv/", *engine)
     parts = [parse_scores(path.read_bytes()) for path in sorted(Path("parts.tsv").glob("part-*"))]
     assert [row for part in parts for row in part] == reference.score(documents, "chi2", "all", "both")
+
+
+def test_every_format_and_the_whole_analyser(engine):
+    documents = [(labels[0], f"{text} Running\nruns") for labels, text in random_corpus(10) if labels]
+    write("formats/e.wet", warc_record("conversion", "http://e.example", "text/plain", b"unlabelled"))
+    inputs = [f"{in_every_format(documents)}/[0-9]*", "e=formats/e.wet", "--record", "doc"]
+    options = [
+        "--stem",
+        "english",
+        "--stop-words",
+        "english",
+        "--ngrams",
+        2,
+        "--token-pattern",
+        r"\w+",
+        "--min-tokens",
+        1,
+    ]
+    options += ["--against", "a", "--stats", "--top", 40, "--direction", "both"]
+    as_lines = write_jsonl("a.jsonl", [*documents, ("e", "unlabelled")])
+    assert output_of("score", *inputs, *options, *engine) == output_of("score", as_lines, *options)
 
 
 def test_a_bad_record_gives_the_same_line(engine):

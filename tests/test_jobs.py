@@ -42,8 +42,9 @@ def corpus():
 def test_the_three_ways_to_combine_give_the_same_bytes(corpus):
     shuffled = []
     for mode in ("none", "combiner", "mapper"):
-        finished = run("score", corpus, "--engine", "sim", "--combine", mode, "--direction", "both")
-        assert finished.stdout == output_of("score", corpus, "--direction", "both")
+        command = ["score", corpus, "--direction", "both", "--stem", "english", "--min-tokens", 2]
+        finished = run(*command, "--engine", "sim", "--combine", mode)
+        assert finished.stdout == output_of(*command)
         assert (b"step 2" in finished.stderr) == (mode != "mapper")
         shuffled.append(int(re.search(rb"shuffled.* ([\d,]+) bytes", finished.stderr)[1].replace(b",", b"")))
     assert shuffled == sorted(shuffled, reverse=True)
@@ -59,7 +60,9 @@ def test_tasks_that_run_twice_and_combiners_that_run_often(corpus, monkeypatch, 
 
 def test_a_reducer_without_terms_has_the_totals_too():
     documents = [([f"c{n}"], "x" * (n % 2)) for n in range(121)]
-    found = termsift.score(documents, engine="sim", direction="both", conf={"mapreduce.job.reduces": 3})
+    found = termsift.score(
+        documents, engine="sim", direction="both", many_classes=True, conf={"mapreduce.job.reduces": 3}
+    )
     assert rows_of(found) == reference.score(documents, direction="both")
 
 

@@ -13,7 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from termsift import _kernel
-from termsift.analysis import Analyser
+from termsift.analysis import Analyser, Encoder
 from termsift.arrays import Texts
 from termsift.counting.counter import TermCounter
 from termsift.counting.counts import add_counts, bucket_of
@@ -37,9 +37,9 @@ texts = st.lists(
 
 
 def kernel_terms(documents, instructions=None):
-    encoder = Analyser().encoder(instructions)
+    encoder = Encoder(Analyser(), instructions=instructions)
     ids, offsets = encoder.encode([Texts.of(documents)])
-    names = Texts(*encoder.release()).to_arrow().to_pylist()
+    names = encoder.texts().strings()
     return [[names[index] for index in ids[start:end]] for start, end in pairwise(offsets)]
 
 
@@ -57,7 +57,7 @@ def as_counters(parts):
 
 
 def counted(documents, buckets=1):
-    counter = TermCounter(Analyser())
+    counter = TermCounter(Analyser(), Reading())
     counter.add(Batch.of([(tuple(sorted(labels)), [text]) for labels, text in documents], Audit()))
     return counter.flush(buckets)
 
@@ -144,7 +144,7 @@ def test_sums_pass_32_bits():
 
 def test_arrays_that_do_not_fit_together_are_refused():
     with pytest.raises(ValueError, match="offsets"):
-        Analyser().encoder().encode([Texts(np.zeros(3, np.uint8), np.array([0, 9]))])
+        Encoder(Analyser()).encode([Texts(np.zeros(3, np.uint8), np.array([0, 9]))])
     [counts] = counted([(["a"], "x")])
     with pytest.raises(IndexError):
         add_counts([replace(counts, cells=counts.cells + np.uint32(5))], ["a"])

@@ -44,7 +44,7 @@ def test_splits_order_and_workers_change_nothing(monkeypatch):
     expected = reference.score(documents, direction="both")
     monkeypatch.setattr("termsift.reading.files.BLOCK_SIZE", 997)
     monkeypatch.setattr("termsift.counting.counter.MOST_TOKENS", 2000)
-    monkeypatch.setattr("termsift.local.engine.TOKENS_PER_PART", 1000)
+    monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 1000)
     monkeypatch.setattr("termsift.scoring.scorer.STEP", 50)
     whole = write_jsonl("whole.jsonl", documents)
     shares = [write_jsonl(f"{index}.jsonl", documents[index::5][::-1]) for index in range(5)]
@@ -96,7 +96,7 @@ def test_min_df_applies_after_the_merge():
 
 def test_fourteen_thousand_classes():
     documents = [(f"c{n}", f"own{n} shared{n % 7}") for n in range(14_000)]
-    rows = rows_of(termsift.score(documents, top=3, direction="both"))
+    rows = rows_of(termsift.score(documents, top=3, direction="both", many_classes=True))
     assert len(rows) == 42_000
     assert [(row[1], row[-1]) for row in rows[:3]] == [
         ("own0", "positive"),

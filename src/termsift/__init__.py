@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from termsift.errors import TermsiftError
 
 if TYPE_CHECKING:
-    from termsift.api import count, pack, pagerank, score, simulate
+    from termsift.api import count, matrix, merge, pack, pagerank, score, select, simulate
 
-__all__ = ["TermsiftError", "count", "pack", "pagerank", "score", "simulate"]
+__all__ = ["TermsiftError", "count", "matrix", "merge", "pack", "pagerank", "score", "select", "simulate"]
 
 
 def __getattr__(name: str) -> Any:

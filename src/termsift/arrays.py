@@ -5,11 +5,14 @@ longer than scoring a small corpus. These functions do not.
 """
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+
+from termsift import _kernel
 
 Array = NDArray[Any]
 
@@ -38,6 +41,19 @@ class Texts(NamedTuple):
         window = np.frombuffer(offsets, np.int64, len(strings) + 1, strings.offset * 8)
         return cls(np.frombuffer(data or b"", np.uint8)[window[0] : window[-1]], window - window[0])
 
+    @classmethod
+    def join(cls, groups: Iterable["Texts"]) -> Self:
+        return cls.from_arrow(pa.concat_arrays([strings([]), *(each.to_arrow() for each in groups)]))
+
+    def take(self, places: Array) -> "Texts":
+        return Texts.from_arrow(take(self.to_arrow(), places))
+
+    def strings(self) -> list[str]:
+        data = self.data.tobytes()
+        return [
+            data[start:end].decode("utf-8", "surrogatepass") for start, end in pairwise(self.offsets.tolist())
+        ]
+
     def to_arrow(self) -> pa.Array:
         buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
         return pa.Array.from_buffers(pa.large_string(), len(self.offsets) - 1, buffers)
@@ -55,6 +71,18 @@ def positions_within(lengths: Array) -> Array:
     starts = starts_of(lengths)
     positions: Array = np.arange(starts[-1]) - np.repeat(starts[:-1], lengths)
     return positions
+
+
+def places_by_bucket(bucket_of: Array, buckets: int) -> list[Array]:
+    return np.split(
+        np.argsort(bucket_of, kind="stable"), starts_of(np.bincount(bucket_of, minlength=buckets))[1:-1]
+    )
+
+
+def numbered(texts: Texts) -> tuple[Array, Texts]:
+    """Each string's number, and the distinct strings in order of first sight."""
+    numbering = _kernel.Numbering()
+    return numbering.number(texts), Texts(*numbering.release())
 
 
 def strings(values: Iterable[str]) -> pa.Array:

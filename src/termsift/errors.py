@@ -20,6 +20,10 @@ def needing_extra(extra: str, feature: str) -> Iterator[None]:
         ) from None
 
 
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
 def require_choice(flag: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         raise TermsiftError(f"{flag} must be one of {', '.join(choices)}, not {value!r}")

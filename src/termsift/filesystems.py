@@ -18,6 +18,7 @@ RESULTS_MARKER = "_termsift-results"
 # Tasks put the files of a table or of results in this subfolder of a job's output.
 PARTS = "parts"
 LITTER = {"_success", "_temporary", "_logs", "__macosx", "thumbs.db", "desktop.ini"}
+KEPT_LIST = re.compile(r"counted-[0-9a-f]{16}\.json")  # what `count --parts` writes beside each table
 MISSING = "No such file"
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://[^/]*")
 LISTED = re.compile(r"([-d]\S+) +\S+ +(\S*) +.*?(\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.*)")
@@ -51,7 +52,7 @@ def local_uri(path: str) -> str:
 def is_litter(path: str) -> bool:
     """What systems and tools leave in folders."""
     name = os.path.basename(path)
-    return name.startswith(".") or name.lower() in LITTER
+    return name.startswith(".") or name.lower() in LITTER or KEPT_LIST.fullmatch(name) is not None
 
 
 def literal(uri: str) -> str:

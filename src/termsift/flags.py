@@ -7,6 +7,11 @@ class Flag(NamedTuple):
     names: tuple[str, ...]
     settings: dict[str, Any]
 
+    @property
+    def option(self) -> str:
+        """Its name in Python."""
+        return str(self.settings.get("dest", self.names[-1].lstrip("-").replace("-", "_")))
+
 
 class Command(NamedTuple):
     summary: str
@@ -26,6 +31,10 @@ def operand(name: str, metavar: str, help: str, nargs: str | None = None) -> Fla
     return Flag((name,), {"metavar": metavar, "help": help, "nargs": nargs})
 
 
+def count_or_share(text: str) -> float:
+    return int(text) if text.isdecimal() else float(f"{text[:-1]}e-2" if text.endswith("%") else text)
+
+
 def number_or_all(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
@@ -35,7 +44,10 @@ CONF = flag("--conf KEY=VALUE", "a setting of the cluster; repeatable", action="
 
 GROUPS = {
     "reading": [
-        flag("--format NAME", "jsonl, or text for a document per file (default: by suffix)"),
+        flag(
+            "--format NAME",
+            "jsonl, json, csv, tsv, parquet, fasttext, lines, xml, warc or text (default: by suffix)",
+        ),
         flag("--encoding NAME", "the encoding of the files (default: utf-8)"),
         flag(
             "--text-field PATH",
@@ -43,8 +55,35 @@ GROUPS = {
             action="append",
         ),
         flag("--label-field PATH", "the field that holds the label or a list of labels (default: label)"),
+        flag(
+            "--label-from PLACE", "field (default), file, folder, or host: that of the URL in the label field"
+        ),
+        flag("--label-separator TEXT", "split a label into several at this text"),
+        flag("--label-pattern REGEX", "keep the match in each label, or its first group"),
+        flag("--label-bins BINS", "put numbers in bins: cuts such as 2.5,3.5, or bad=1..2,good=4..5"),
+        flag("--many-classes", "allow labels that are nearly all distinct"),
+        flag(
+            "--where CONDITION", "keep only records such as lang=en or stars>=4; repeatable", action="append"
+        ),
+        flag("--min-tokens N", "leave out documents with fewer words", type=int),
+        flag(
+            "--delimiter CHARACTER",
+            "what parts the fields of CSV: a character, tab or space (default: found)",
+        ),
+        flag("--quote CHARACTER", "what quotes the fields of CSV, or none (default: found)"),
+        flag("--no-header", "CSV has no header, and its columns are numbered from 1"),
+        flag("--skip-lines N", "pass over N lines above the header of CSV", type=int),
+        flag("--record ELEMENT", "the element of XML that is a document"),
         flag("--skip-bad N", "skip up to N bad records (default: 0)", type=int),
         flag("--limit N", "read only the first N records", type=int),
+    ],
+    "analysing": [
+        flag("--stop-words LANGUAGE|FILE", "drop these words"),
+        flag("--stem LANGUAGE", "reduce words to their Snowball stems"),
+        flag("--min-length N", "drop words of fewer characters", type=int),
+        flag("--token-pattern REGEX", "what a word is, in any letter case"),
+        flag("--ngrams N|M-N", "terms of 1 to N words, or of M to N (default: 1)"),
+        flag("--by-field", "keep a term in one text field apart from the same term in another"),
     ],
     "links": [
         flag("--format NAME", "edges, adjacency or parquet (default: by suffix, or edges)"),
@@ -60,8 +99,11 @@ GROUPS = {
     "running": [
         flag("--engine NAME", "local (default), sim, hadoop or spark"),
         flag("--workers N", "how many cores to use (default: all)", type=int),
-        flag("--memory SIZE", "what a cluster task may count in before it flushes (default: 512MB)"),
+        flag(
+            "--memory SIZE", "the budget of the run (default: half the machine), or of a cluster task (512MB)"
+        ),
         flag("--temp-dir FOLDER", "where to keep temporary files"),
+        flag("--config FILE.toml", "take options from this file; flags win"),
         flag("--overwrite", "replace a table that exists"),
         flag("--quiet", "show no progress and no summary"),
     ],
@@ -78,11 +120,21 @@ RESULT_FILE = flag(
     "-o --output FILE", "write to a .tsv, .csv, .jsonl or .parquet file; FILE/ is a folder of parts"
 )
 MEASURE = flag("--measure NAME", "chi2 (default), mi, ig, pmi, df, cf, g2, log-odds or bns")
+TABLE_FOLDER = flag("-o --output TABLE", "the folder to write")
+FREQUENCIES = [
+    flag("--min-df N|SHARE", "leave out terms in fewer documents, such as 5 or 0.1%%", type=count_or_share),
+    flag("--max-df N|SHARE", "leave out terms in more documents, such as 5000 or 0.5", type=count_or_share),
+]
 QUESTION = [
     MEASURE,
     flag("--top K|all", "terms per class, or all that it has (default: 20)", type=number_or_all),
     flag("--direction NAME", "positive (default), negative or both"),
-    flag("--min-df N", "leave out terms that are in fewer documents (default: 1)", type=int),
+    *FREQUENCIES,
+    flag("--class NAME", "show only this class; repeatable", action="append", dest="classes"),
+    flag("--terms A,B", "show only these terms, in both directions; repeatable", action="append"),
+    flag("--against CLASS", "set each class against this one, not against all the rest"),
+    flag("--unit NAME", "what the 2x2 tables count: documents (default) or occurrences"),
+    flag("--stats", "add rates, the log odds ratio with its interval, and log10 p"),
 ]
 
 COMMANDS = {
@@ -93,12 +145,47 @@ COMMANDS = {
             *QUESTION,
             RESULT_FILE,
         ],
-        ("reading", "running", "clusters"),
+        ("reading", "analysing", "running", "clusters"),
     ),
     "count": Command(
         "Count a corpus once, into a table that can be scored many times.",
-        [INPUTS, flag("-o --output TABLE", "the folder to write", required=True)],
-        ("reading", "running", "clusters"),
+        [
+            INPUTS,
+            TABLE_FOLDER,
+            flag("--shard I/N", "count only share I of N of the files"),
+            flag("--parts FOLDER", "keep finished parts here, and count only the files that they lack"),
+        ],
+        ("reading", "analysing", "running", "clusters"),
+    ),
+    "merge": Command(
+        "Add up count tables, and subtract others.",
+        [
+            operand("tables", "TABLE", "count tables, or globs of them", "+"),
+            flag("--minus TABLE", "subtract this table; repeatable", action="append"),
+            TABLE_FOLDER,
+        ],
+        ("running",),
+    ),
+    "select": Command(
+        "Choose one vocabulary for all classes, from a corpus or a count table.",
+        [
+            INPUTS,
+            flag("--top K", "the size of the vocabulary", type=int),
+            MEASURE,
+            flag("--across NAME", "how classes share it: max (default), avg, round-robin or joint"),
+            *FREQUENCIES,
+            RESULT_FILE,
+        ],
+        ("reading", "analysing", "running", "clusters"),
+    ),
+    "matrix": Command(
+        "Write the sparse document-term matrix of a vocabulary.",
+        [
+            INPUTS,
+            flag("--vocabulary FILE", "a result of select, or a term to a line"),
+            flag("-o --output FILE", "a .npz or .svmlight file (default: svmlight on standard output)"),
+        ],
+        ("reading", "analysing", "running"),
     ),
     "pagerank": Command(
         "Rank the nodes of a graph, to a stated error bound.",

@@ -8,9 +8,10 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, TypedDict, TypeVar
 
-from termsift.analysis import Analyser
-from termsift.errors import TermsiftError, require_choice, require_whole
+from termsift.analysis import Analyser, Analysing, as_terms
+from termsift.errors import TermsiftError, flag, require_choice, require_whole
 from termsift.reading.options import Reading
+from termsift.scoring.question import Question
 
 Group = TypeVar("Group")
 PathLike = str | os.PathLike[str]
@@ -41,6 +42,7 @@ class RunningOptions(TypedDict, total=False):
     no_ship: bool | None
     overwrite: bool | None
     quiet: bool | None
+    config: PathLike | None
 
 
 class Options(RunningOptions, total=False):
@@ -48,8 +50,27 @@ class Options(RunningOptions, total=False):
     encoding: str | None
     text_field: str | Sequence[str] | None
     label_field: str | None
+    label_from: str | None
+    label_separator: str | None
+    label_pattern: str | None
+    label_bins: str | Sequence[float] | None
+    many_classes: bool | None
+    where: str | Sequence[str] | None
+    min_tokens: int | None
+    delimiter: str | None
+    quote: str | None
+    no_header: bool | None
+    skip_lines: int | None
+    record: str | None
+    token_pattern: str | None
+    min_length: int | None
+    stop_words: PathLike | Sequence[str] | None
+    stem: str | None
+    ngrams: int | str | tuple[int, int] | None
+    by_field: bool | None
     skip_bad: int | None
     limit: int | None
+    shard: str | None
 
 
 class GraphOptions(RunningOptions, total=False):
@@ -111,10 +132,6 @@ def _bytes(size: int | str) -> int:
     return amount
 
 
-def flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
-
-
 class Settings:
     """`own` are the dataclasses that hold a command's own options."""
 
@@ -135,7 +152,13 @@ class Settings:
 
     @cached_property
     def analyser(self) -> Analyser:
-        return self.build(Analyser)
+        return self.build(Analysing).analyser(self.reading.text_field)
+
+    def question(self, analyser: Analyser) -> Question:
+        given = self.given(Question)
+        if "terms" in given:
+            given["terms"] = as_terms(given["terms"], analyser)
+        return Question(**given)
 
     def given(self, group: Any) -> dict[str, Any]:
         """The options of one dataclass that the user set."""

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import pyarrow as pa
 
 from termsift.api.session import Session, finished
+from termsift.config import takes_config
 from termsift.filesystems import plain_path
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.links import LinkReading
@@ -18,6 +19,7 @@ from termsift.reading.frames import is_spark_frame
 from termsift.settings import GraphOptions, PathLike
 
 
+@takes_config
 def pagerank(
     edges: object,
     *,

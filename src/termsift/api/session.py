@@ -1,21 +1,22 @@
 """What every command does first and last: find its engine and input, guard its output, and sum up."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from importlib import import_module
 from typing import Any, Protocol
 
 import pyarrow as pa
 
-from termsift.analysis import Analyser
+from termsift.analysis import Analyser, Analysing
 from termsift.counting.storage import StoredTable
 from termsift.counting.totals import Census
-from termsift.errors import TermsiftError, needing_extra
-from termsift.filesystems import Files, is_remote, literal, without_scheme
+from termsift.errors import TermsiftError, flag, needing_extra
+from termsift.filesystems import Files, is_remote, literal, plain_path, without_scheme
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.problem import Problem, Summary
 from termsift.graphs.ranks import Ranks
+from termsift.local.engine import LocalEngine
 from termsift.output.atomic import check_folder, check_output, check_replaceable
 from termsift.output.formats import format_of, is_folder_of_parts, write_results
 from termsift.output.messages import tell
@@ -25,7 +26,7 @@ from termsift.reading.frames import is_spark_frame
 from termsift.reading.options import Reading
 from termsift.scoring.pairs import Pairs
 from termsift.scoring.question import Question
-from termsift.settings import Options, Settings, flag
+from termsift.settings import Options, PathLike, Settings
 
 Input = Corpus | StoredTable
 
@@ -37,7 +38,7 @@ class Engine(Protocol):
 
     def score(
         self, source: Input, analyser: Analyser, question: Question, folder: str | None
-    ) -> tuple[Census, Pairs | None]:
+    ) -> tuple[Census, Iterable[Pairs] | None]:
         """Gives the ranked pairs, or writes them as parts in `folder`."""
 
     def pagerank(
@@ -60,8 +61,6 @@ class Session(Settings):
     def engine(self) -> Engine:
         name = self.running.engine
         if name == "local":
-            from termsift.local.engine import LocalEngine
-
             return LocalEngine(self.running)
         if name == "spark":
             with needing_extra("spark", "--engine spark"):
@@ -74,6 +73,19 @@ class Session(Settings):
             from termsift.local_sim.launcher import SimLauncher
         return MapReduceEngine(SimLauncher(self.running) if name == "sim" else HadoopLauncher(self.running))
 
+    def local_engine(self, feature: str) -> LocalEngine:
+        if self.running.engine != "local":
+            raise TermsiftError(f"{feature} runs on this machine; leave out --engine")
+        return LocalEngine(self.running)
+
+    def required(self, output: PathLike | None) -> str:
+        if output is None:
+            raise TermsiftError("name the table to write with -o")
+        return plain_path(output)
+
+    def analyser_of(self, source: Input) -> Analyser:
+        return source.layout.header.analyser if isinstance(source, StoredTable) else self.analyser
+
     def corpus(self, inputs: object) -> Corpus:
         return find_corpus(*paths_or_records(inputs), self.reading, self.engine.files)
 
@@ -81,11 +93,17 @@ class Session(Settings):
         paths, records = paths_or_records(inputs)
         if len(paths) != 1 or not self.engine.files.is_table(paths[0]):
             return find_corpus(paths, records, self.reading, self.engine.files)
-        for name in self.given(Reading) | self.given(Analyser):
+        table = StoredTable.open(paths[0], self.engine.files)
+        header, asked = table.layout.header, self.reading.counted
+        conflicts = [name for name in self.given(Reading) if asked.get(name) != header.counted.get(name)]
+        for name in self.given(Analysing):
+            stored = "fields" if name == "by_field" else name
+            conflicts += [name] * (getattr(self.analyser, stored) != getattr(header.analyser, stored))
+        if conflicts:
             raise TermsiftError(
-                f"{paths[0]} is already counted, so {flag(name)} has no effect; give it to `termsift count`"
+                f"{paths[0]} is already counted, so {flag(conflicts[0])} has no effect; give it to `termsift count`"
             )
-        return StoredTable.open(paths[0], self.engine.files)
+        return table
 
     def check_folder(self, output: str, *sources: Input | GraphInput) -> None:
         inputs = _paths(sources)

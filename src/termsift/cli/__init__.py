@@ -5,6 +5,7 @@ import os
 
 from termsift.cli.exits import plain_exits
 from termsift.cli.parser import parse_arguments
+from termsift.config import configured
 
 
 def main() -> None:
@@ -18,4 +19,4 @@ def main() -> None:
 
         gc.freeze()
         gc.enable()
-        getattr(commands, command)(**arguments)
+        getattr(commands, command)(**configured(command, arguments))

@@ -6,18 +6,31 @@ from typing import IO, Any
 import pyarrow as pa
 
 from termsift import api
-from termsift.api import count, pack
+from termsift.api import count, merge, pack
 from termsift.api.graphs import stream_ranks
 from termsift.api.terms import stream_scores
 from termsift.output.formats import write_results, write_tsv
 from termsift.output.terminal import write_readable
 
-__all__ = ["count", "pack", "pagerank", "score", "simulate"]
+__all__ = ["count", "matrix", "merge", "pack", "pagerank", "score", "select", "simulate"]
 
 
 def score(inputs: list[str], output: str | None = None, **options: Any) -> None:
     if results := stream_scores(inputs, output, options):
         _deliver(results, output)
+
+
+def select(inputs: list[str], output: str | None = None, **options: Any) -> None:
+    chosen = api.select(inputs, output=output, **options)
+    if output is None:
+        _deliver(chosen.to_reader(), None)
+
+
+def matrix(inputs: list[str], output: str | None = None, **options: Any) -> None:
+    result = api.matrix(inputs, output=output, **options)
+    if output is None:
+        with _standard_output() as pipe:
+            result.write_svmlight(pipe)
 
 
 def pagerank(

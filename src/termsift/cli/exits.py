@@ -42,6 +42,6 @@ def plain_exits() -> Iterator[None]:
     except TermsiftError as error:
         _leave(1, str(error))
     except MemoryError:
-        _leave(1, "out of memory; try fewer --workers")
+        _leave(1, "out of memory; give a lower --memory")
     except OSError as error:
         _leave(1, f"{error.filename or 'cannot write the results'}: {cause_of(error)}")

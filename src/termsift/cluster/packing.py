@@ -18,9 +18,20 @@ from termsift.output.atomic import new_file
 
 PACKAGES = ("termsift", "termsift.jobs", "termsift.spark_jobs", "termsift.conf")
 # Those that are not installed here are not needed there.
-LIBRARIES = ("numpy", "pyarrow", "mrjob", "standard-distutils", "standard-pipes")
+LIBRARIES = (
+    "numpy",
+    "pyarrow",
+    "mrjob",
+    "regex",
+    "PyStemmer",
+    "lxml",
+    "warcio",
+    "six",
+    "standard-distutils",
+    "standard-pipes",
+)
 # In cluster mode the driver is on a node too, and Spark asks it for pandas.
-SPARK_DRIVER_LIBRARIES = ("pandas", "python-dateutil", "pytz", "six", "tzdata")
+SPARK_DRIVER_LIBRARIES = ("pandas", "python-dateutil", "pytz", "tzdata")
 UNUSED = re.compile(
     r"(^|/)(tests|include|__pycache__|examples)/|^\.\.|^pyarrow/src/|flight|\.(pyi|pyx|pxd|pxi|pyc)$"
 )

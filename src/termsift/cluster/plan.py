@@ -1,22 +1,25 @@
 """What every task of a job is told, and the map and reduce that it runs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO
 
-from termsift.analysis import Analyser
+from termsift.analysis import Analyser, Encoder
 from termsift.counting.counter import TermCounter
 from termsift.counting.counts import Counts, RunningSum, add_counts
+from termsift.counting.spellings import split_spellings
 from termsift.counting.table import Header
-from termsift.counting.totals import Census
+from termsift.counting.totals import Census, Totals
 from termsift.errors import TermsiftError
 from termsift.filesystems import Files
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
-from termsift.reading.corpus import Corpus, read_split
+from termsift.reading.corpus import Corpus
 from termsift.reading.files import Source
+from termsift.reading.formats import read_split
 from termsift.reading.options import Reading
-from termsift.scoring.question import Question, require_contrast
+from termsift.scoring.question import Margins, Question
+from termsift.scoring.results import Results
 
 TASK_MEMORY = 512 << 20
 INPUT_PER_BUCKET = 64 << 20
@@ -40,6 +43,7 @@ class Plan:
     files: Files = field(default_factory=Files)
     result_format: str | None = None  # set if tasks write the results, in `result_parts` ranges of classes
     result_parts: int = 1
+    inputs: tuple[str, ...] = ()
 
     def batches(self, sources: Sequence[Source]) -> Iterator[Batch]:
         return Corpus(self.reading, sources).batches()
@@ -57,7 +61,7 @@ class Plan:
 
     def map(self, batches: Iterable[Batch]) -> Iterator[Message]:
         """Sends each bucket the partial tables of its terms, and the totals."""
-        counter = TermCounter(self.analyser, self.memory)
+        counter = TermCounter(self.analyser, self.reading, self.memory)
         census = Census(counter.totals)
         for batch in self.checked(batches, census.audit):
             counter.add(batch)
@@ -70,6 +74,16 @@ class Plan:
         for bucket, counts in enumerate(counter.flush(self.buckets)):
             if len(counts.corpus):
                 yield bucket, add_counts([counts])
+
+    def results(self, totals: Totals) -> Results:
+        assert self.question
+        return Results(totals, self.question, self.analyser)
+
+    def spelling_messages(self, encoder: Encoder) -> Iterator[Message]:
+        """For the textbook job, whose counts travel apart from them."""
+        for bucket, spellings in enumerate(split_spellings(encoder.spellings(), self.buckets)):
+            if spellings:
+                yield bucket, replace(Counts.from_pairs([]), spellings=spellings)
 
     def to_every_bucket(self, census: Census) -> Iterator[Message]:
         """All need the totals to build 2x2 tables. Only the first judges the audit."""
@@ -88,9 +102,9 @@ class Plan:
                 running.add(message)
         try:
             census.audit.check(self.reading)
-            header = Header.of(self.analyser, self.reading, census.totals)
+            header = Header.of(self.analyser, self.reading, census.totals, self.inputs)
             if self.question:
-                require_contrast(census.totals)
+                Margins(census.totals, self.question)
         except TermsiftError:
             if bucket == 0:
                 raise

@@ -159,7 +159,7 @@ def divide(
         table = replace(source, folder=workspace.share(source.folder))
         parts = table.layout.parts
         return Work([StoredPart(table, index) for index in range(parts)], [], parts * (64 << 20))
-    if source.needs_driver:
+    if source.needs_driver or (isinstance(source, Corpus) and not source.sources):
         for each in source.sources:
             if is_remote(each.path):
                 raise TermsiftError(
@@ -178,12 +178,12 @@ def divide(
             whole.append(each)
     tasks: list[Task] = []
     for remote in (False, True):
-        groups = _groups((each for each in whole if is_remote(each.path) == remote), task_size)
+        groups = group_sources((each for each in whole if is_remote(each.path) == remote), task_size)
         tasks += [WholeFiles(group) if remote else _within_reach(group, workspace) for group in groups]
     return Work(tasks, splittable, sum(map(weight, sources)))
 
 
-def _groups(sources: Iterable[Source], task_size: int) -> Iterator[list[Source]]:
+def group_sources(sources: Iterable[Source], task_size: int) -> Iterator[list[Source]]:
     group: list[Source] = []
     size = 0
     for source in sources:

@@ -5,50 +5,58 @@ import math
 import numpy as np
 
 from termsift import _kernel
-from termsift.analysis import Analyser
+from termsift.analysis import Analyser, Encoder
 from termsift.arrays import keep_freed_memory
 from termsift.counting.counts import Counts
+from termsift.counting.spellings import split_spellings
 from termsift.counting.totals import Totals
 from termsift.reading.batch import Batch
+from termsift.reading.options import Reading
 
 # The kernel's counts are 32 bits wide, and a batch has far fewer tokens than the 2^31 that remain.
 MOST_TOKENS = 2**31
+# Among fewer documents than this, a corpus of many real classes may not have repeated any yet.
+SURE_OF_LABELS = 50_000
 
 
 class TermCounter:
     """For one thread at a time. Flush it whenever it is `full`."""
 
-    def __init__(self, analyser: Analyser, memory: float = math.inf) -> None:
+    def __init__(self, analyser: Analyser, reading: Reading, memory: float = math.inf) -> None:
         keep_freed_memory()
         self.totals = Totals()
-        self._encoder = analyser.encoder()
+        self._encoder = Encoder(analyser, count_spellings=True)
+        self._reading = reading
         self._tally = _kernel.Tally()
         self._classes: dict[str, int] = {}
         self._flushed_tokens = 0
         self._memory = memory
 
     @property
+    def bytes(self) -> int:
+        return self._encoder.kernel.bytes() + self._tally.bytes()
+
+    @property
     def full(self) -> bool:
         if self.totals.tokens - self._flushed_tokens >= MOST_TOKENS:
             return True
-        return self._encoder.bytes() + self._tally.bytes() > self._memory
+        return self.bytes > self._memory
 
     def add(self, batch: Batch) -> None:
-        if all(labels is None for labels in batch.labels):
-            self.totals.add_batch(batch, np.zeros(len(batch.label_codes)))
+        batch = self.totals.admit(batch, self._reading.min_tokens, self._encoder.word_counts)
+        if len(batch.label_codes) == 0:
             return
-        ids, field_offsets = self._encoder.encode(batch.fields)
-        offsets = np.ascontiguousarray(field_offsets[:: len(batch.fields)])
+        ids, offsets = self._encoder.encode(batch.fields)
         known = self._classes
-        classes = [
-            None if labels is None else [known.setdefault(label, len(known)) for label in labels]
-            for labels in batch.labels
-        ]
-        self._tally.add(self._encoder, ids, offsets, batch.label_codes, classes)
+        classes = [[known.setdefault(label, len(known)) for label in labels or ()] for labels in batch.labels]
+        self._tally.add(self._encoder.kernel, ids, offsets, batch.label_codes, classes)
         self.totals.add_batch(batch, np.diff(offsets))
+        self.totals.require_classes(self._reading, SURE_OF_LABELS)
 
     def flush(self, buckets: int) -> list[Counts]:
         """Takes out the counts so far, split by `bucket_of`. The totals stay."""
         classes, self._classes = list(self._classes), {}
         self._flushed_tokens = self.totals.tokens
-        return [Counts.from_kernel(arrays, classes) for arrays in self._tally.flush(self._encoder, buckets)]
+        spellings = split_spellings(self._encoder.spellings(), buckets)
+        flushed = zip(self._tally.flush(self._encoder.kernel, buckets), spellings, strict=True)
+        return [Counts.from_kernel(arrays, classes, own) for arrays, own in flushed]

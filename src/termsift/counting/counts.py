@@ -3,11 +3,14 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from termsift import _kernel
 from termsift.arrays import Array, Texts, starts_of
+from termsift.counting.spellings import add_spellings
 
 
 @dataclass(frozen=True)
@@ -22,15 +25,13 @@ class Counts:
     classes: list[str]
     class_starts: Array  # the cells of class c are cells[class_starts[c] : class_starts[c + 1]]
     cells: Array  # a row per pair: term, documents, occurrences
+    spellings: pa.Table | None = None  # when terms are stems
 
     @classmethod
-    def from_kernel(
-        cls, arrays: tuple[tuple[Array, Array], Array, Array, Array], classes: list[str]
-    ) -> "Counts":
-        terms, corpus, starts, cells = arrays
-        # The kernel knows nothing of the last classes if their documents have no terms.
-        starts = np.append(starts, np.full(len(classes) + 1 - len(starts), starts[-1]))
-        return cls(Texts(*terms), corpus.reshape(-1, 2), classes, starts, cells.reshape(-1, 3))
+    def from_kernel(cls, arrays: tuple[Any, ...], names: list[str], spellings: pa.Table | None) -> "Counts":
+        terms, corpus, classes, starts, cells = arrays
+        own = names if len(classes) == len(names) else [names[number] for number in classes.tolist()]
+        return cls(Texts(*terms), corpus.reshape(-1, 2), own, starts, cells.reshape(-1, 3), spellings)
 
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[str, str | None, int, int]]) -> "Counts":
@@ -48,7 +49,8 @@ class Counts:
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in (*self.terms, self.corpus, self.class_starts, self.cells))
+        arrays = (*self.terms, self.corpus, self.class_starts, self.cells, self.spellings)
+        return sum(array.nbytes for array in arrays if array is not None)
 
     @property
     def cell_classes(self) -> Array:
@@ -72,7 +74,9 @@ def add_counts(tables: Sequence[Counts], classes: list[str] | None = None) -> Co
         )
         for table in tables
     ]
-    return Counts.from_kernel(add(numbered, len(classes)), classes)  # type: ignore[arg-type]
+    return Counts.from_kernel(
+        add(numbered, len(classes)), classes, add_spellings(table.spellings for table in tables)
+    )
 
 
 class RunningSum:

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -23,6 +23,16 @@ STAMP = b"termsift.part"
 NUMBERS = ("documents", "occurrences", "corpus_documents", "corpus_occurrences")
 
 
+NO_SPELLINGS = pa.Table.from_arrays(
+    [strings([]), strings([]), to_arrow(np.zeros(0, np.int64))], ["term", "spelling", "occurrences"]
+)
+
+
+def spellings_name(index: int) -> str:
+    """Parquet too, under a name that pandas and a glob for the parts pass over."""
+    return f"_spellings-{index:05}.pq"
+
+
 def part_name(index: int) -> str:
     return f"part-{index:05}.parquet"
 
@@ -38,9 +48,10 @@ class TableLayout:
     def marker(self) -> bytes:
         marker = {
             "format_version": FORMAT_VERSION,
-            "analyser": asdict(self.header.analyser),
+            "analyser": self.header.analyser.to_json(),
             "counted": self.header.counted,
             "totals": self.header.totals.to_json(),
+            "inputs": self.header.inputs,
             "parts": self.parts,
         }
         return json.dumps(marker, indent=1).encode() + b"\n"
@@ -55,7 +66,10 @@ class TableLayout:
                     f"{FORMAT_VERSION}; upgrade termsift"
                 )
             header = Header(
-                Analyser(**marker["analyser"]), marker["counted"], Totals.from_json(marker["totals"])
+                Analyser.from_json(marker["analyser"]),
+                marker["counted"],
+                Totals.from_json(marker["totals"]),
+                tuple(marker["inputs"]),
             )
             return cls(header, int(marker["parts"]))
         except (ValueError, KeyError, TypeError) as error:
@@ -65,20 +79,18 @@ class TableLayout:
     def _totals_checksum(self) -> int:
         return zlib.crc32(json.dumps(self.header.totals.to_json()).encode())
 
-    def _stamp(self, index: int) -> bytes:
+    def stamp(self, index: int) -> bytes:
         return f"{index}/{self.parts} {self._totals_checksum:08x}".encode()
 
     def write_part(self, index: int, counts: Counts, folder: Path) -> None:
-        _write_part(counts, folder / part_name(index), self._stamp(index))
+        _write_part(counts, folder / part_name(index), self.stamp(index))
+        if self.header.analyser.stem:
+            spellings = NO_SPELLINGS if counts.spellings is None else counts.spellings
+            order = pc.sort_indices(spellings, [("term", "ascending"), ("spelling", "ascending")])
+            _write_rows(spellings.take(order), folder / spellings_name(index), self.stamp(index))
 
     def write_marker(self, folder: Path) -> None:
         (folder / TABLE_MARKER).write_bytes(self.marker)
-
-    def read_part(self, index: int, path: str, table_name: str) -> Counts:
-        try:
-            return _read_part(path, self.header.totals.classes, self._stamp(index))
-        except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-            raise _damaged(table_name, part_name(index), error) from None
 
 
 @dataclass(frozen=True)
@@ -95,8 +107,28 @@ class StoredTable:
             return cls(folder, TableLayout.parse(Path(path).read_bytes(), folder), files)
 
     def part(self, index: int) -> Counts:
-        with self.files.fetched(f"{self.folder}/{part_name(index)}") as path:
-            return self.layout.read_part(index, path, self.folder)
+        header = self.layout.header
+        try:
+            counts = _as_counts(
+                self._rows(name := part_name(index), index, ["term", "class"]), header.totals.classes
+            )
+            if header.analyser.stem:
+                spellings = self._rows(name := spellings_name(index), index, []).cast(NO_SPELLINGS.schema)
+                return replace(counts, spellings=spellings)
+        except (OSError, ValueError, KeyError, pa.ArrowException) as error:
+            raise _damaged(self.folder, name, error) from None
+        return counts
+
+    def _rows(self, name: str, index: int, dictionaries: list[str]) -> pa.Table:
+        import pyarrow.parquet as pq
+
+        with (
+            self.files.fetched(f"{self.folder}/{name}") as path,
+            pq.ParquetFile(path, read_dictionary=dictionaries, page_checksum_verification=True) as file,
+        ):
+            if (file.metadata.metadata or {}).get(STAMP) != self.layout.stamp(index):
+                raise ValueError("it is not this table's part")
+            return file.read(use_threads=False).unify_dictionaries()
 
     def table(self) -> Table:
         return Table(self.layout.header, [partial(self.part, index) for index in range(self.layout.parts)])
@@ -104,8 +136,6 @@ class StoredTable:
 
 def _write_part(counts: Counts, path: Path, stamp: bytes) -> None:
     """Writes rows in order of term and class. The classes must be in order."""
-    import pyarrow.parquet as pq  # late, as a short run need not wait for it
-
     terms = counts.terms.to_arrow()
     # A term that is only in documents of no class gets one row, with a null class.
     classless = np.flatnonzero(np.bincount(counts.cells[:, 0].astype(np.int64), minlength=len(terms)) == 0)
@@ -123,6 +153,12 @@ def _write_part(counts: Counts, path: Path, stamp: bytes) -> None:
         [take(terms, term), take(names, class_of[order]), *map(to_arrow, numbers)],
         ["term", "class", *NUMBERS],
     )
+    _write_rows(rows, path, stamp)
+
+
+def _write_rows(rows: pa.Table, path: Path, stamp: bytes) -> None:
+    import pyarrow.parquet as pq  # late, as a short run need not wait for it
+
     with pq.ParquetWriter(
         path, rows.schema, compression="zstd", write_page_checksum=True, store_schema=False
     ) as writer:
@@ -130,13 +166,7 @@ def _write_part(counts: Counts, path: Path, stamp: bytes) -> None:
         writer.add_key_value_metadata({STAMP: stamp})
 
 
-def _read_part(source: str, classes: list[str], stamp: bytes) -> Counts:
-    import pyarrow.parquet as pq
-
-    with pq.ParquetFile(source, read_dictionary=["term", "class"], page_checksum_verification=True) as file:
-        if (file.metadata.metadata or {}).get(STAMP) != stamp:
-            raise ValueError("it is not this table's part")
-        rows = file.read(use_threads=False).unify_dictionaries()
+def _as_counts(rows: pa.Table, classes: list[str]) -> Counts:
     terms, labels = whole(rows["term"]), whole(rows["class"])
     term = to_numpy(terms.indices)
     documents, occurrences, *in_corpus = (to_numpy(rows[name]) for name in NUMBERS)

@@ -16,14 +16,20 @@ class Header:
     analyser: Analyser
     counted: dict[str, Any]
     totals: Totals
+    inputs: tuple[str, ...] = ()  # a digest for each file, so that a merge notices one that is counted twice
 
     @classmethod
-    def of(cls, analyser: Analyser, reading: Reading, totals: Totals) -> "Header":
-        if totals.documents == 0:
-            why = f"none of its {totals.no_label:,} records has a label" if totals.no_label else "it is empty"
-            raise TermsiftError(f"the input has no documents: {'all are bad' if totals.bad else why}")
-        counted = {"text_field": list(reading.text_field), "label_field": reading.label_field}
-        return cls(analyser, counted | {"limit": reading.limit}, totals)
+    def of(cls, analyser: Analyser, reading: Reading, totals: Totals, inputs: tuple[str, ...]) -> "Header":
+        if totals.documents == 0 and reading.shard is None:
+            left_out = {
+                "are bad": totals.bad,
+                "have no label": totals.no_label,
+                "are filtered out": totals.filtered,
+            }
+            why = ", ".join(f"{count:,} records {fate}" for fate, count in left_out.items() if count)
+            raise TermsiftError(f"the input has no documents: {why or 'it is empty'}")
+        totals.require_classes(reading)
+        return cls(analyser, reading.counted, totals, inputs)
 
 
 @dataclass(frozen=True)

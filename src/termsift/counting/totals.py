@@ -1,14 +1,18 @@
 """What a count table knows of the corpus as a whole."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
 
-from termsift.arrays import Array
+from termsift.arrays import Array, Texts
+from termsift.errors import TermsiftError
 from termsift.reading.audit import Audit, Problem
 from termsift.reading.batch import Batch
+from termsift.reading.labels import FILTERED
+from termsift.reading.options import Reading
 
 
 @dataclass
@@ -18,7 +22,8 @@ class Totals:
     no_class: int = 0
     several_classes: int = 0
     no_text: int = 0
-    no_label: int = 0  # these and the bad records are not among the documents
+    no_label: int = 0  # this and the next two are not among the documents
+    filtered: int = 0
     bad: int = 0
     class_documents: Counter[str] = field(default_factory=Counter)
     class_tokens: Counter[str] = field(default_factory=Counter)
@@ -34,11 +39,33 @@ class Totals:
             else:
                 setattr(self, name, getattr(self, name) + value)
 
-    def add_batch(self, batch: Batch, lengths: Array) -> None:
-        """`lengths` has the number of tokens of each document."""
+    def admit(self, batch: Batch, least_words: int, word_counts: Callable[[list[Texts]], Array]) -> Batch:
+        """Notes the records that are left out, and gives the others."""
+        unlabelled, filtered = batch.marks(None), batch.marks(FILTERED)
+        if least_words and len(filtered):
+            filtered |= (word_counts(batch.fields) < least_words) & ~unlabelled
         self.bad += batch.audit.bad
-        if not batch.labels:
+        self.no_label += int(unlabelled.sum())
+        self.filtered += int(filtered.sum())
+        return batch.only(~(unlabelled | filtered))
+
+    def require_classes(self, reading: Reading, least_documents: int = 100, share: float = 0.95) -> None:
+        """Labels that are nearly all distinct are ids or texts."""
+        classes = len(self.class_documents)
+        if (
+            reading.many_classes
+            or reading.label_from in ("file", "folder")
+            or self.several_classes > self.documents // 2
+        ):
             return
+        if self.documents >= least_documents and classes > share * self.documents:
+            raise TermsiftError(
+                f"nearly every document has a label of its own, so {reading.label_field!r} looks like the wrong field; "
+                "choose another with --label-field, or give --many-classes"
+            )
+
+    def add_batch(self, batch: Batch, lengths: Array) -> None:
+        """`batch` has only documents that count, and `lengths` the number of tokens of each."""
 
         def by_labels(weights: Array | None) -> list[int]:
             sums: list[int] = np.bincount(batch.label_codes, weights, len(batch.labels)).astype(int).tolist()
@@ -47,9 +74,7 @@ class Totals:
         textless = np.diff(sum(field.offsets for field in batch.fields)) == 0
         columns = zip(batch.labels, by_labels(None), by_labels(lengths), by_labels(textless), strict=True)
         for labels, documents, tokens, empty in columns:
-            if labels is None:
-                self.no_label += documents
-                continue
+            labels = labels or ()
             self.documents += documents
             self.tokens += tokens
             self.no_text += empty

@@ -12,11 +12,10 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift import _kernel
-from termsift.arrays import Array, Texts, starts_of, take, to_numpy
+from termsift.arrays import Array, Texts, places_by_bucket, starts_of, to_numpy
 from termsift.graphs.links import Links
 from termsift.graphs.problem import Summary
 from termsift.graphs.vectors import InLinks, restart_vector, shares_per_rank
@@ -25,18 +24,7 @@ GATHERED_BYTES = 64 << 20
 
 
 def _by_block(ids: Texts, blocks: int) -> list[Array]:
-    block_of = _kernel.buckets_of(ids, blocks)
-    return np.split(
-        np.argsort(block_of, kind="stable"), starts_of(np.bincount(block_of, minlength=blocks))[1:-1]
-    )
-
-
-def _taken(ids: Texts, places: Array) -> Texts:
-    return Texts.from_arrow(take(ids.to_arrow(), places))
-
-
-def _joined(groups: Iterable[Texts]) -> Texts:
-    return Texts.from_arrow(pa.concat_arrays([each.to_arrow() for each in (Texts.of([]), *groups)]))
+    return places_by_bucket(_kernel.buckets_of(ids, blocks), blocks)
 
 
 def _sorted_numbering(groups: Sequence[Texts]) -> tuple[Texts, list[Array]]:
@@ -46,7 +34,7 @@ def _sorted_numbering(groups: Sequence[Texts]) -> tuple[Texts, list[Array]]:
     distinct = Texts(*numbering.release())
     order = to_numpy(pc.sort_indices(distinct.to_arrow())).astype(np.int64)
     place = np.argsort(order).astype(np.uint32)
-    return _taken(distinct, order), [place[each] for each in numbers]
+    return distinct.take(order), [place[each] for each in numbers]
 
 
 def deal_links(batches: Iterable[Links], blocks: int) -> Iterator[tuple[int, Links]]:
@@ -60,7 +48,7 @@ def deal_links(batches: Iterable[Links], blocks: int) -> Iterator[tuple[int, Lin
         if not gathered:
             return
         sources, targets, nodes = (
-            _joined(getattr(each, end) for each in gathered) for end in ("sources", "targets", "nodes")
+            Texts.join(getattr(each, end) for each in gathered) for end in ("sources", "targets", "nodes")
         )
         weighted = [each.weights for each in gathered if each.weights is not None]
         weights = np.concatenate(weighted) if weighted else None
@@ -68,13 +56,13 @@ def deal_links(batches: Iterable[Links], blocks: int) -> Iterator[tuple[int, Lin
         for block, (own, listed) in enumerate(
             zip(_by_block(sources, blocks), _by_block(nodes, blocks), strict=True)
         ):
-            ends = _taken(sources, own), _taken(targets, own)
+            ends = sources.take(own), targets.take(own)
             yield (
                 block,
                 Links(
                     *ends,
                     None if weights is None else weights[own],
-                    _taken(nodes, listed),
+                    nodes.take(listed),
                     0 if block else comments,
                 ),
             )
@@ -107,7 +95,7 @@ class Outgoing:
         links = _kernel.group_by_target(lists, 0, len(row), any(weights is not None for *_, weights in lists))
         return cls(
             sources,
-            _taken(targets, order),
+            targets.take(order),
             starts_of(list(map(len, groups))),
             links,
             sum(each.comments for each in received),
@@ -115,7 +103,7 @@ class Outgoing:
 
     def introductions(self, own: int) -> Iterator[tuple[int, tuple[int, Texts]]]:
         for block, (start, end) in enumerate(pairwise(self.cuts)):
-            yield block, (own, _taken(self.targets, np.arange(start, end)))
+            yield block, (own, self.targets.take(np.arange(start, end)))
 
     def nodes(self, introduced: dict[int, Texts]) -> tuple[Texts, list[Array]]:
         """The block's nodes; the places among them of its sources, and then of each sender's targets."""

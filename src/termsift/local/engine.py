@@ -1,22 +1,25 @@
-"""Counts a corpus, and scores or saves a table, on all cores."""
+"""Counts a corpus, and scores or saves a table, on all cores and within a budget of memory."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 from termsift.analysis import Analyser
 from termsift.counting.counter import TermCounter
-from termsift.counting.counts import Counts, add_counts
+from termsift.counting.counts import Counts
 from termsift.counting.storage import StoredTable, TableLayout
 from termsift.counting.table import Header, Table
-from termsift.counting.totals import Census, Totals
+from termsift.counting.totals import Census
 from termsift.errors import TermsiftError
 from termsift.filesystems import Files, is_remote
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.problem import Problem, Summary
 from termsift.graphs.ranks import Ranks
 from termsift.local.pagerank import rank_nodes
+from termsift.local.partials import MOST_PARTS, Partials, default_memory, parts_for
+from termsift.local.sorting import BYTES_PER_PAIR, SortedRuns
 from termsift.local.workers import SharedStreams, map_together, run_together, usable_cores
 from termsift.output.atomic import new_folder
 from termsift.output.formats import write_results
@@ -25,63 +28,82 @@ from termsift.reading.audit import Audit
 from termsift.reading.corpus import Corpus
 from termsift.scoring.pairs import Pairs
 from termsift.scoring.question import Question
+from termsift.scoring.results import Results
 from termsift.scoring.scorer import Scorer
 from termsift.settings import Running
 
 Result = TypeVar("Result")
 
-BUCKETS = 64
-TOKENS_PER_PART = 2_000_000
+INTERPRETER = 100 << 20  # Python and its libraries
+LEAST_PER_WORKER = 150 << 20
+# A counter needs this much less than its share, because flushing it copies it.
+COUNTING_SHARE = 0.7
 
 
 class LocalEngine:
     def __init__(self, running: Running) -> None:
         self.files = Files()
-        self._workers = running.workers or usable_cores()
-        self._overwrite = running.overwrite
-        self._quiet = running.quiet
+        self.running = running
+        budget = running.memory or default_memory()
+        self.memory = max(budget - INTERPRETER, budget // 4)
+        self.workers = running.workers or max(1, min(usable_cores(), self.memory // LEAST_PER_WORKER))
 
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> Census:
-        _require_local([output])
+        require_local([output])
         table, audit = self.table_of(corpus, analyser)
         self.save(table, output)
         return Census(table.header.totals, audit)
 
     def score(
         self, source: Corpus | StoredTable, analyser: Analyser, question: Question, folder: str | None
-    ) -> tuple[Census, Pairs | None]:
-        _require_local([folder or ""])
+    ) -> tuple[Census, Iterable[Pairs] | None]:
+        require_local([folder or ""])
         table, audit = self.table_of(source, analyser)
         totals = table.header.totals
-        scorer = Scorer(totals, question)
-        pairs = Pairs.join(
-            self.each_part("scoring", table, lambda _, counts: scorer.best_pairs(counts))
-        ).best(question.most)
+        ranked = self.ranked_pairs(table, question)
         if folder:
-            write_results(pairs.reader(totals), folder, self._overwrite)
-        return Census(totals, audit), None if folder else pairs
+            write_results(Results(totals, question, analyser).reader(ranked), folder, self.running.overwrite)
+        return Census(totals, audit), None if folder else ranked
 
     def pagerank(
         self, graph: GraphInput, problem: Problem, folder: str | None
     ) -> tuple[Summary, Ranks | None]:
-        _require_local([folder or "", *(source.path for source in graph.sources)])
-        summary, ranks = rank_nodes(graph, problem, self._workers, self._quiet)
+        require_local([folder or "", *(source.path for source in graph.sources)])
+        if self.running.memory:
+            raise TermsiftError(
+                "the local engine holds a graph in memory; leave out --memory, or give --engine spark"
+            )
+        summary, ranks = rank_nodes(graph, problem, self.workers, self.running.quiet)
         ranks = ranks.best(problem.ranking.top)
         if folder:
-            write_results(ranks.reader(problem.names), folder, self._overwrite)
+            write_results(ranks.reader(problem.names), folder, self.running.overwrite)
         return summary, None if folder else ranks
 
     def table_of(self, corpus: Corpus | StoredTable, analyser: Analyser) -> tuple[Table, Audit]:
         if isinstance(corpus, StoredTable):
             return corpus.table(), Audit()
-        _require_local(source.path for source in corpus.sources)
+        require_local(source.path for source in corpus.sources)
+        partials, census = Partials(self.running.temp_dir), Census()
+        counters = self._fill_counters(corpus, analyser, partials, census.audit)
+        for counter in counters:
+            census.totals.add(counter.totals)
+        census.audit.check(corpus.reading)
+        header = Header.of(analyser, corpus.reading, census.totals, corpus.digests)
+        parts, classes = parts_for(census.totals.tokens), census.totals.classes
+        spill = partials.spilled or sum(counter.bytes for counter in counters) > self.memory // 2
+        map_together(lambda counter: _flush(counter, partials, parts, spill), counters, self.workers)
+        return Table(
+            header, [partial(partials.part, index, parts, classes) for index in range(parts)]
+        ), census.audit
+
+    def _fill_counters(
+        self, corpus: Corpus, analyser: Analyser, partials: Partials, audit: Audit
+    ) -> list[TermCounter]:
         chunks = SharedStreams(corpus.streams())
-        audit = Audit()
-        flushed: list[list[Counts]] = []
         lock = threading.Lock()
 
-        def work(stop: threading.Event) -> Totals:
-            counter = TermCounter(analyser)
+        def work(stop: threading.Event) -> TermCounter:
+            counter = TermCounter(analyser, corpus.reading, self.memory * COUNTING_SHARE / self.workers)
             for chunk in chunks:
                 batches = chunk.parse()
                 with lock:
@@ -91,28 +113,36 @@ class LocalEngine:
                 if audit.bad > corpus.reading.skip_bad:
                     stop.set()
                 if stop.is_set():
-                    return counter.totals
+                    break
                 for batch in batches:
                     counter.add(batch)
                     if counter.full:
-                        flushed.append(counter.flush(BUCKETS))
-            if counter.totals.tokens:
-                flushed.append(counter.flush(BUCKETS))
-            return counter.totals
+                        _flush(counter, partials, MOST_PARTS, spill=True)
+            return counter
 
-        totals = Totals()
-        with progress("counting", corpus.size, self._quiet) as advance:
-            shares = (
-                [work(threading.Event())] if corpus.bound_to_thread else run_together(work, self._workers)
-            )
-        for share in shares:
-            totals.add(share)
-        audit.check(corpus.reading)
-        return Table(Header.of(analyser, corpus.reading, totals), _parts(flushed, totals)), audit
+        with progress("counting", corpus.size, self.running.quiet) as advance:
+            return [work(threading.Event())] if corpus.bound_to_thread else run_together(work, self.workers)
+
+    def ranked_pairs(self, table: Table, question: Question) -> Iterable[Pairs]:
+        """In order, in one or more groups."""
+        totals = table.header.totals
+        scorer = Scorer(totals, question)
+        most_pairs = len(totals.class_documents) * len(table.parts) * (question.most or totals.tokens)
+        if question.direction == "positive":
+            most_pairs = min(most_pairs, totals.class_tokens.total())
+        if most_pairs * BYTES_PER_PAIR <= self.memory // 2:
+            return [
+                Pairs.join(
+                    self.each_part("scoring", table, lambda _, counts: scorer.best_pairs(counts))
+                ).best(question.most)
+            ]
+        runs = SortedRuns(len(table.parts), self.memory // 2, self.running.temp_dir)
+        pieces = self.each_part("scoring", table, lambda _, counts: runs.spill(scorer.best_pairs(counts)))
+        return runs.merge(list(chain.from_iterable(pieces)))
 
     def save(self, table: Table, output: str) -> None:
         layout = TableLayout(table.header, len(table.parts))
-        with new_folder(output, self._overwrite) as folder:
+        with new_folder(output, self.running.overwrite) as folder:
             self.each_part("writing", table, lambda index, counts: layout.write_part(index, counts, folder))
             layout.write_marker(folder)
 
@@ -125,24 +155,15 @@ class LocalEngine:
                 advance(1)
             return result
 
-        with progress(title, len(table.parts), self._quiet) as advance:
-            return map_together(work, range(len(table.parts)), self._workers)
+        with progress(title, len(table.parts), self.running.quiet) as advance:
+            return map_together(work, range(len(table.parts)), self.workers)
 
 
-def _require_local(paths: Iterable[str]) -> None:
+def require_local(paths: Iterable[str]) -> None:
     for path in filter(is_remote, paths):
         raise TermsiftError(f"{path} is not on this machine; choose a cluster with --engine")
 
 
-def _parts(flushed: Sequence[list[Counts]], totals: Totals) -> list[Callable[[], Counts]]:
-    """Joins neighbouring buckets for a small corpus. The number of workers has no say in it."""
-    step = BUCKETS
-    while step > 1 and totals.tokens * step > TOKENS_PER_PART * BUCKETS:
-        step //= 2
-    classes = totals.classes
-    return [
-        partial(
-            add_counts, [counts for buckets in flushed for counts in buckets[start : start + step]], classes
-        )
-        for start in range(0, BUCKETS, step)
-    ]
+def _flush(counter: TermCounter, partials: Partials, buckets: int, spill: bool) -> None:
+    for bucket, counts in enumerate(counter.flush(buckets)):
+        partials.add(counts, bucket, buckets, spill)

@@ -13,7 +13,9 @@ from termsift.errors import TermsiftError, cause_of
 from termsift.filesystems import RESULTS_MARKER, TABLE_MARKER, is_remote
 from termsift.reading.files import STANDARD_INPUT
 
-OWN_FILE = re.compile(rf"part-\d+\.(parquet|tsv|csv|jsonl|ndjson)|{TABLE_MARKER}|{RESULTS_MARKER}|\.DS_Store")
+OWN_FILE = re.compile(
+    rf"part-\d+\.(parquet|tsv|csv|jsonl|ndjson)|_spellings-\d+\.pq|{TABLE_MARKER}|{RESULTS_MARKER}|\.DS_Store"
+)
 
 
 def check_output(output: str, inputs: Iterable[str]) -> None:

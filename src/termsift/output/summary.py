@@ -26,6 +26,7 @@ def describe(totals: Totals) -> str:
         "in no class": totals.no_class,
         "without text": totals.no_text,
         "left out for lack of a label": totals.no_label,
+        "filtered out": totals.filtered,
         "skipped as bad": totals.bad,
     }
     sizes = {"document": totals.documents, "class": len(totals.class_documents), "token": totals.tokens}

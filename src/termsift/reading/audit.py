@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from termsift.errors import TermsiftError, listing
+from termsift.errors import TermsiftError
 from termsift.reading.options import Reading
 
 MOST_LISTED = 100
@@ -78,8 +78,4 @@ class Audit:
         self.check_records(reading)
         for source, (missing, present) in sorted(self.surveys.items()):
             if missing:
-                flag = "--text-field" if missing[0] in reading.text_field else "--label-field"
-                raise TermsiftError(
-                    f"{source}: no record has the field {missing[0]!r}; "
-                    f"choose one with {flag} from: {listing(present) or 'none'}"
-                )
+                raise reading.lacks_field(source, missing[0], present)

@@ -1,13 +1,12 @@
 """What every reader yields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
 
 import numpy as np
 
 from termsift.arrays import Array, Texts
-from termsift.reading.audit import Audit, Problem
+from termsift.reading.audit import Audit
 from termsift.reading.labels import Labels
 
 BLOCK_SIZE = 1 << 20
@@ -29,32 +28,16 @@ class Batch:
         fields = [Texts.of(column) for column in zip(*(texts for _, texts in documents), strict=True)]
         return cls(fields, list(numbering), np.array(codes, np.uint32), audit)
 
+    def only(self, kept: Array) -> "Batch":
+        """The documents that a mask marks."""
+        places = np.flatnonzero(kept)
+        if len(places) == len(kept):
+            return self
+        used, codes = np.unique(self.label_codes[places], return_inverse=True)
+        fields = [texts.take(places) for texts in self.fields]
+        return Batch(fields, [self.labels[code] for code in used], codes.astype(np.uint32), self.audit)
 
-class Chunk(Protocol):
-    """Some records as they were read. A stream is read by one worker at a time, but any parses a chunk."""
-
-    @property
-    def size(self) -> int:
-        """How much of the input it stands for, for the progress bar."""
-
-    def head(self, records: int) -> tuple["Chunk", int]:
-        """Its first records, and how many that is."""
-
-    def parse(self) -> list[Batch]: ...
-
-
-Stream = Iterator[Chunk]
-
-
-@dataclass(frozen=True)
-class Refused:
-    """A record that could not even be read."""
-
-    problem: Problem
-    size: int = 0
-
-    def head(self, records: int) -> tuple[Chunk, int]:
-        return self, 1
-
-    def parse(self) -> list[Batch]:
-        return [Batch.of([], Audit(1, [self.problem]))]
+    def marks(self, labels: Labels) -> Array:
+        """Which documents have just these labels."""
+        marked: Array = np.array([each == labels for each in self.labels], bool)[self.label_codes]
+        return marked

@@ -1,21 +1,27 @@
 """Turns anything that a user may pass as input into streams of chunks."""
 
+import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
-from typing import IO, Any
+from typing import Any
 
 from termsift.errors import TermsiftError
-from termsift.filesystems import Files, plain_path
-from termsift.reading.batch import Batch, Stream
+from termsift.filesystems import Files, is_remote, plain_path
+from termsift.reading.batch import Batch
+from termsift.reading.chunks import Stream
 from termsift.reading.documents import group_documents
-from termsift.reading.files import Source, has_plain_lines, open_source
+from termsift.reading.files import Source, has_plain_lines
+from termsift.reading.formats import LINE_READERS, PEEK, source_streams
 from termsift.reading.frames import is_frame, read_frame, read_rows
-from termsift.reading.jsonl import read_json_lines
+from termsift.reading.json_array import opens_array
 from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
 from termsift.reading.sources import SourceFinder
+
+MOST_DIGESTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Corpus:
     sources: Sequence[Source] = ()
     records: Any = None
     passed_over: list[str] = field(default_factory=list)
+    files: Files = field(default_factory=Files)
+    _arrays: dict[str, bool] = field(default_factory=dict)
 
     @property
     def size(self) -> int | None:
@@ -42,12 +50,34 @@ class Corpus:
         return not (self.sources or is_frame(self.records) or isinstance(self.records, Sequence))
 
     @property
+    def digests(self) -> tuple[str, ...]:
+        """One for each file and the way that it is read, or one for all if they are very many."""
+        files = sorted(
+            repr((self.files.identity(source.path), source.size, source.labels, self.reading.counted))
+            for source in self.sources
+            if source.size is not None
+        )
+        texts = files if len(files) <= MOST_DIGESTS else [repr(files)]
+        return tuple(sorted(hashlib.sha256(text.encode()).hexdigest()[:16] for text in texts))
+
+    @property
     def needs_driver(self) -> bool:
         """Whether it can only be read from its start, on this machine."""
         return self.records is not None or self.reading.limit is not None
 
     def splittable(self, source: Source) -> Source | None:
-        return source if source.format == "jsonl" and has_plain_lines(source, self.reading.encoding) else None
+        if source.format == "json" and not source.compression:
+            # Asking HDFS is slow, so the first file of a folder there speaks for all.
+            key = os.path.dirname(source.path) if is_remote(source.path) else source.path
+            if key not in self._arrays:
+                with self.files.reading(source.path) as stream:
+                    self._arrays[key] = opens_array(stream.read(PEEK), self.reading.encoding)
+            source = source if self._arrays[key] else replace(source, format="jsonl")
+        return (
+            source
+            if source.format in LINE_READERS and has_plain_lines(source, self.reading.encoding)
+            else None
+        )
 
     def streams(self) -> Iterator[Stream]:
         streams = self._all_streams()
@@ -67,20 +97,8 @@ class Corpus:
             if format == "text":
                 yield from (iter([group]) for group in group_documents(sources, self.reading))
             else:
-                yield from (read_records(source, self.reading) for source in sources)
-
-
-def read_records(source: Source, reading: Reading) -> Stream:
-    with open_source(source) as (stream, position):
-        done = 0
-        for chunk in read_split(stream, source, reading):
-            before, done = done, position()
-            yield replace(chunk, size=done - before)  # type: ignore[type-var]
-
-
-def read_split(stream: IO[bytes], source: Source, reading: Reading, start: int = 0) -> Stream:
-    """`stream` holds the whole source, or the lines of a split that starts at byte `start`."""
-    return read_json_lines(stream, RecordParser(reading, source.name, source.labels, after_byte=start))
+                for source in sources:
+                    yield from source_streams(source, self.reading)
 
 
 def _first(records: int, streams: Iterable[Stream]) -> Stream:
@@ -111,5 +129,24 @@ def paths_or_records(inputs: object) -> tuple[list[str], object]:
 
 
 def find_corpus(paths: Sequence[str], records: object, reading: Reading, files: Files) -> Corpus:
-    finder = SourceFinder(reading.format, files)
-    return Corpus(reading, finder.find(paths), records, finder.passed_over)
+    finder = SourceFinder(reading.format, files, reading.label_from)
+    sources = finder.find(paths)
+    if reading.label_from in ("file", "folder") and (
+        records is not None or any(not each.labels for each in sources)
+    ):
+        raise TermsiftError(f"--label-from {reading.label_from} needs files; write NAME=- for standard input")
+    if reading.shard is not None:
+        sources = _shard(sources, reading.shard, records)
+    return Corpus(reading, sources, records, finder.passed_over, files)
+
+
+def _shard(sources: list[Source], shard: str, records: object) -> list[Source]:
+    """Shards 0 and N are the same, so that job arrays may count from either 0 or 1."""
+    match = re.fullmatch(r"(\d+)/([1-9]\d*)", shard)
+    if not match or int(match[1]) > int(match[2]):
+        raise TermsiftError(f"--shard takes I/N, such as 3/8, not {shard!r}")
+    if records is not None or any(source.size is None for source in sources):
+        raise TermsiftError("--shard shares out files, and the input is not files")
+    return sorted(sources, key=lambda source: source.path)[
+        (int(match[1]) - 1) % int(match[2]) :: int(match[2])
+    ]

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from termsift.errors import TermsiftError
 from termsift.reading.audit import Audit, Problem
-from termsift.reading.batch import BLOCK_SIZE, Batch, Chunk
+from termsift.reading.batch import BLOCK_SIZE, Batch
+from termsift.reading.chunks import Chunk
 from termsift.reading.files import Source, open_source
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading, undecodable
@@ -25,11 +27,19 @@ class Documents:
         return replace(self, sources=self.sources[:records]), min(records, len(self.sources))
 
     def parse(self) -> list[Batch]:
-        audit = Audit()
+        audit, reading = Audit(), self.reading
+        if reading.where:
+            raise TermsiftError(
+                f"{self.sources[0].name} is a document without fields, so --where cannot judge it"
+            )
+        # A whole file counts as the first text field.
+        others = [""] * (len(reading.text_field) - 1)
         documents = []
         for source in self.sources:
             try:
-                documents.append((source.labels, [self._text(source)]))
+                documents.append(
+                    (reading.labelling.classes(source.labels, []), [self._text(source), *others])
+                )
             except BadRecord as error:
                 audit.report(Problem(source.name, 0, 0, str(error)))
         return [Batch.of(documents, audit)]

@@ -56,7 +56,7 @@ def open_source(source: Source) -> Iterator[tuple[IO[bytes], Callable[[], int]]]
                 stream = lzma.LZMAFile(file)  # noqa: SIM115 (closing `file` is enough)
             elif source.compression:
                 stream = io.BufferedReader(pa.CompressedInputStream(file, source.compression))
-            yield stream, file.tell if source.size is not None else lambda: 0
+            yield stream, lambda: (source.size or 0) if file.closed or source.size is None else file.tell()
     except (OSError, EOFError, lzma.LZMAError, UnicodeError) as error:
         if isinstance(error, UnicodeError):
             raise TermsiftError(f"{source.name}: {error}; name the right --encoding") from None

@@ -8,20 +8,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termsift.arrays import Texts, to_numpy, whole
+from termsift.arrays import Array, Texts, to_numpy, whole
 from termsift.errors import TermsiftError, listing
 from termsift.reading.audit import Audit, Survey
-from termsift.reading.batch import BLOCK_SIZE, Batch, Chunk, Stream
-from termsift.reading.labels import BadRecord, labels_of
+from termsift.reading.batch import BLOCK_SIZE, Batch
+from termsift.reading.chunks import Chunk, Stream
+from termsift.reading.labels import BadRecord
 from termsift.reading.options import LARGEST_RECORD
 from termsift.reading.records import Record, RecordParser
 
 MOST_ROWS = 16384
+BINARY = (pa.binary(), pa.large_binary())  # older writers of Parquet store text so
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Python objects: mappings, or (label, text) pairs."""
+    """Python objects: mappings, (label, text) pairs, or the errors of records that could not be read."""
 
     parser: RecordParser
     first_row: int
@@ -35,6 +37,8 @@ class Rows:
         return [self.parser.parse(enumerate(self.rows, self.first_row), self._record)]
 
     def _record(self, row: object) -> Record:
+        if isinstance(row, BadRecord):
+            raise row
         if isinstance(row, Mapping):
             return row
         if not isinstance(row, tuple | list | np.ndarray) or len(row) != 2:
@@ -60,7 +64,7 @@ class ArrowRows:
 
     def parse(self) -> list[Batch]:
         try:
-            return [self._by_columns()]
+            return [self.by_columns()]
         except (BadRecord, KeyError, pa.ArrowException):
             return [self.parser.parse(enumerate(self.table.to_batches(1), self.first_row), self._record)]
 
@@ -71,24 +75,35 @@ class ArrowRows:
             raise BadRecord("the text is not valid UTF-8") from None
         return record
 
-    def _by_columns(self) -> Batch:
+    def by_columns(self) -> Batch:
         table = self.table
         while any(pa.types.is_struct(kind) for kind in table.schema.types):
             table = table.flatten()
         fields = [_plain_texts(table[name]) for name in self.parser.reading.text_field]
         audit = Audit(surveys={self.parser.source: Survey([], [])})
-        if self.parser.labels:
-            return Batch(fields, [self.parser.labels], np.zeros(len(table), np.uint32), audit)
-        column = whole(table[self.parser.reading.label_field])
-        if pa.types.is_dictionary(column.type):
-            column = column.dictionary_decode()
-        column.validate(full=True)
-        if pa.types.is_nested(column.type):
-            values, codes = column.to_pylist(), np.arange(len(column))
-        else:
-            encoded = pc.dictionary_encode(column, null_encoding="encode")
-            values, codes = _exact_values(encoded.dictionary), to_numpy(encoded.indices)
-        return Batch(fields, [labels_of(value) for value in values], codes.astype(np.uint32), audit)
+        paths = list(dict.fromkeys(self.parser.key_paths))
+        codes = np.zeros(len(table), np.int64)
+        combinations: list[tuple[object, ...]] = [()]
+        for values, own_codes in (_distinct_values(table[path]) for path in paths):
+            distinct, codes = np.unique(codes * len(values) + own_codes, return_inverse=True)
+            combinations = [
+                (*combinations[code // len(values)], values[code % len(values)]) for code in distinct.tolist()
+            ]
+        labels = [self.parser.classes(dict(zip(paths, each, strict=True))) for each in combinations]
+        return Batch(fields, labels, codes.astype(np.uint32), audit)
+
+
+def _distinct_values(chunks: pa.ChunkedArray) -> tuple[list[object], Array]:
+    column = whole(chunks)
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if column.type in BINARY:
+        column = column.cast(pa.large_string())
+    column.validate(full=True)
+    if pa.types.is_nested(column.type):
+        return column.to_pylist(), np.arange(len(column))
+    encoded = pc.dictionary_encode(column, null_encoding="encode")
+    return _exact_values(encoded.dictionary), to_numpy(encoded.indices)
 
 
 def _exact_values(values: pa.Array) -> list[object]:
@@ -99,11 +114,11 @@ def _exact_values(values: pa.Array) -> list[object]:
 
 def _plain_texts(column: pa.ChunkedArray) -> Texts:
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    if kind not in (pa.string(), pa.large_string(), pa.string_view()):
+    if kind not in (pa.string(), pa.large_string(), pa.string_view(), *BINARY):
         raise BadRecord("not plain text")
     texts = Texts.from_arrow(column)
     texts.to_arrow().validate(full=True)
-    if np.diff(texts.offsets).max() > LARGEST_RECORD:
+    if np.diff(texts.offsets).max(initial=0) > LARGEST_RECORD:
         raise BadRecord("too large")
     return texts
 
@@ -115,15 +130,15 @@ def wanted_columns(names: Sequence[Any], parser: RecordParser) -> list[Any]:
         found = [name for name in names if f"{path}.".startswith(f"{name}.")]
         if len(set(found)) < len(found):
             raise TermsiftError(f"{parser.source}: several columns are named {listing(set(found))}")
-        if not found:
-            present = [str(name) for name in names]
-            Audit(surveys={parser.source: Survey([path], present)}).check(parser.reading)
+        if not found and path in parser.required_paths:
+            raise parser.reading.lacks_field(parser.source, path, list(map(str, names)))
         wanted += found
     return list(dict.fromkeys(wanted))
 
 
-def read_arrow(batches: Iterable[pa.RecordBatch], parser: RecordParser) -> Iterator[ArrowRows]:
-    first_row = 1
+def read_arrow(
+    batches: Iterable[pa.RecordBatch], parser: RecordParser, first_row: int = 1
+) -> Iterator[ArrowRows]:
     for batch in batches:
         table = pa.Table.from_batches([batch.select(wanted_columns(batch.schema.names, parser))])
         step = max(1, min(MOST_ROWS, BLOCK_SIZE * len(table) // max(table.nbytes, 1)))
@@ -155,16 +170,18 @@ def read_frame(frame: Any, parser: RecordParser) -> Stream:
         except (pa.ArrowException, UnicodeError, OverflowError):  # a pandas column may mix types
             yield Rows(parser, start + 1, rows.to_dict("records"), len(rows))
         else:
-            for chunk in read_arrow(table.to_batches(), parser):
-                yield replace(chunk, first_row=start + chunk.first_row)
+            yield from read_arrow(table.to_batches(), parser, start + 1)
 
 
-def read_rows(rows: Iterable[object], parser: RecordParser, step: int = 1024) -> Stream:
+def read_rows(rows: Iterable[object], parser: RecordParser) -> Stream:
+    """A chunk ends early if its texts are long."""
     group: list[object] = []
-    first_row = 1
+    first_row, size = 1, 0
     for row in rows:
         group.append(row)
-        if len(group) == step:
-            yield Rows(parser, first_row, group, step)
-            group, first_row = [], first_row + step
+        values = row.values() if isinstance(row, dict) else row if isinstance(row, tuple) else ()
+        size += sum(len(value) for value in values if isinstance(value, str))
+        if len(group) == 1024 or size > BLOCK_SIZE:
+            yield Rows(parser, first_row, group, len(group))
+            group, first_row, size = [], first_row + len(group), 0
     yield Rows(parser, first_row, group, len(group))

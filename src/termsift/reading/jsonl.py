@@ -4,19 +4,18 @@ import codecs
 import io
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from typing import IO
 
 from termsift import _kernel
 from termsift.arrays import Texts
-from termsift.errors import TermsiftError
 from termsift.reading.audit import Audit, Survey
-from termsift.reading.batch import Batch, Chunk, Refused, Stream
-from termsift.reading.files import line_blocks
-from termsift.reading.labels import BadRecord, Labels, labels_of
-from termsift.reading.options import TOO_LARGE, undecodable
+from termsift.reading.batch import Batch
+from termsift.reading.chunks import LineChunk, Stream, read_line_chunks
+from termsift.reading.labels import BadRecord, Labels
+from termsift.reading.options import undecodable
 from termsift.reading.records import Record, RecordParser
 
 # Whole numbers stay text, however long. Raw tabs and carriage returns in a string have only one meaning.
@@ -24,34 +23,33 @@ DECODER = json.JSONDecoder(parse_int=str, strict=False)
 
 
 @lru_cache(maxsize=1 << 16)
-def written_labels(written: bytes) -> Labels:
-    return labels_of(DECODER.decode(written.decode())) if written else None
+def written_classes(parser: RecordParser, written: bytes) -> Labels:
+    """`written` has the JSON of each path that is not a text, a line each."""
+    paths = parser.paths[len(parser.reading.text_field) :]
+    lines = zip(paths, written.decode().split("\n"), strict=False)
+    return parser.classes({path: DECODER.decode(line) for path, line in lines if line})
 
 
 @dataclass(frozen=True)
-class JsonLines:
-    parser: RecordParser
-    first_line: int
-    block: bytes
-    size: int = 0
-
-    def head(self, records: int) -> tuple[Chunk, int]:
-        lines = io.BytesIO(self.block)
-        taken = sum(1 for _ in islice(filter(bytes.strip, lines), records))
-        return replace(self, block=self.block[: lines.tell()]), taken
-
+class JsonLines(LineChunk):
     def parse(self) -> list[Batch]:
         parser = self.parser
         fields, written, codes, found, declined = _kernel.scan_lines(
             self.block, parser.paths, len(parser.reading.text_field)
         )
+        if len(declined) and parser.reading.every_record:
+            return [self.parse_plainly()]
         try:
-            labels = [parser.labels or written_labels(label) for label in written]
+            labels = [written_classes(parser, each) for each in written]
         except BadRecord:
             return [self.parse_plainly()]
         audit = Audit()
         if len(codes):
-            missing = [path for bit, path in enumerate(parser.paths) if not found >> bit & 1]
+            missing = [
+                path
+                for bit, path in enumerate(parser.paths)
+                if not found >> bit & 1 and path in parser.required_paths
+            ]
             audit.survey(parser.source, Survey(missing, self._some_fields() if missing else []))
         batches = [Batch([Texts(*field) for field in fields], labels, codes, audit)]
         if len(declined):
@@ -81,22 +79,12 @@ class JsonLines:
         except json.JSONDecodeError as error:
             raise BadRecord(
                 f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.pos + 1}); "
-                "each line must be one whole JSON object"
+                "each line must be one whole JSON object, unless --format says otherwise"
             ) from None
         if not isinstance(record, dict):
-            raise BadRecord('the line is not a JSON object; each line must be one, as in {"text": ...}')
+            raise BadRecord("the line is not a JSON object; for one array of records, give --format json")
         return record
 
 
 def read_json_lines(stream: IO[bytes], parser: RecordParser) -> Stream:
-    for line, block in line_blocks(stream, parser.reading.encoding):
-        if block is None:
-            yield Refused(parser.problem(line, TOO_LARGE))
-        elif (
-            line == 1
-            and not parser.after_byte
-            and block[:100].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
-        ):
-            raise TermsiftError(f"{parser.source} is a JSON array; turn it into lines, as with jq -c '.[]'")
-        else:
-            yield JsonLines(parser, line, block)
+    return read_line_chunks(JsonLines, stream, parser)

@@ -9,6 +9,9 @@ import numpy as np
 # A document's classes in order; empty for a document in no class; None for a record without a label.
 Labels = tuple[str, ...] | None
 
+# In the place of the labels of a record that --where leaves out. No real label is empty.
+FILTERED = ("",)
+
 LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 

@@ -1,14 +1,18 @@
 """The options that say how records are read."""
 
 import codecs
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-from termsift.errors import TermsiftError, require_choice, require_whole
+from termsift.errors import TermsiftError, flag, listing, require_choice, require_whole
+from termsift.reading.labelling import Labelling
 
-FORMATS = ("jsonl", "text")
+FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "fasttext", "lines", "xml", "warc", "text")
 LARGEST_RECORD = 64 << 20
 TOO_LARGE = "the record is larger than 64 MB; split it into smaller documents"
-MOST_TEXT_FIELDS = 62
+MOST_FIELDS = 62
 
 
 @dataclass(frozen=True)
@@ -16,21 +20,90 @@ class Reading:
     format: str | None = None
     encoding: str = "utf-8"
     text_field: tuple[str, ...] = ("text",)
-    label_field: str = "label"
+    label_field: str = ""  # by default label, or url for labels from hosts
+    label_from: str = "field"
+    label_separator: str | None = None
+    label_pattern: str | None = None
+    label_bins: str | None = None
+    many_classes: bool = False
+    where: tuple[str, ...] = ()
+    min_tokens: int = 0
+    delimiter: str | None = None
+    quote: str | None = None
+    no_header: bool = False
+    skip_lines: int = 0
+    record: str | None = None
     skip_bad: int = 0
     limit: int | None = None
+    shard: str | None = None
+    every_record: bool = False  # keeps the records' order, and needs no labels
 
     def __post_init__(self) -> None:
-        fields = [self.text_field] if isinstance(self.text_field, str) else self.text_field
-        object.__setattr__(self, "text_field", tuple(dict.fromkeys(fields)))
-        if not 1 <= len(self.text_field) <= MOST_TEXT_FIELDS:
-            raise TermsiftError(f"give --text-field from 1 to {MOST_TEXT_FIELDS} times")
+        tidied = {
+            "text_field": _several(self.text_field),
+            "where": _several(self.where),
+            "label_field": str(self.label_field) or ("url" if self.label_from == "host" else "label"),
+            "label_bins": ",".join(_several(self.label_bins)) if self.label_bins is not None else None,
+            "encoding": codec_name(self.encoding),
+            "delimiter": delimiter_of(self.delimiter),
+            "quote": "" if self.quote == "none" else self.quote,
+        }
+        for name, value in tidied.items():
+            object.__setattr__(self, name, value)
+        if not self.text_field or len(self.text_field) + len(self.where) > MOST_FIELDS:
+            raise TermsiftError(
+                f"give at least one --text-field, and at most {MOST_FIELDS} of it and --where together"
+            )
         if self.format is not None:
             require_choice("--format", self.format, FORMATS)
-        require_whole("--skip-bad", self.skip_bad, 0)
+        require_choice("--label-from", self.label_from, ("field", "file", "folder", "host"))
+        if self.quote and (len(self.quote) > 1 or not self.quote.isascii() or self.quote == self.delimiter):
+            raise TermsiftError(f"--quote takes one ASCII character, or none; not {self.quote!r}")
+        for name in ("skip_bad", "skip_lines", "min_tokens"):
+            require_whole(flag(name), getattr(self, name), 0)
         if self.limit is not None:
             require_whole("--limit", self.limit, 1)
-        object.__setattr__(self, "encoding", codec_name(self.encoding))
+        assert self.labelling  # reads the options, so that their errors come before any work
+
+    @cached_property
+    def labelling(self) -> Labelling:
+        return Labelling(
+            self.where, self.label_separator, self.label_from == "host", self.label_pattern, self.label_bins
+        )
+
+    @property
+    def counted(self) -> dict[str, Any]:
+        """The options that say what was counted, rather than how the files were saved."""
+        names = (
+            "text_field",
+            "label_field",
+            "label_from",
+            "label_separator",
+            "label_pattern",
+            "label_bins",
+            "where",
+            "min_tokens",
+            "limit",
+        )
+        return {
+            name: list(value) if isinstance(value := getattr(self, name), tuple) else value for name in names
+        }
+
+    def lacks_field(self, source: str, path: str, present: Sequence[str]) -> TermsiftError:
+        option = (
+            "--text-field"
+            if path in self.text_field
+            else "--label-field"
+            if path == self.label_field
+            else "--where"
+        )
+        return TermsiftError(
+            f"{source}: no record has the field {path!r}; choose one with {option} from: {listing(present) or 'none'}"
+        )
+
+
+def _several(given: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, [given] if isinstance(given, str | int | float) else given)))
 
 
 def codec_name(encoding: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from termsift.reading.audit import Audit, Problem, Survey
@@ -19,7 +20,7 @@ def matches(value: object, path: str) -> list[object]:
         return [match for item in value for match in matches(item, path)]
     if not isinstance(value, Mapping):
         return []
-    if "." not in path:
+    if "." not in path or path == ".":
         return [value[path]] if path in value else []
     found = []
     for key, inner in value.items():
@@ -34,6 +35,14 @@ def crosses_list(value: object, path: str) -> bool:
     """Whether a list lies on the way, so that no match means an empty list of labels."""
     steps = [path[:at] for at, character in enumerate(path) if character == "."]
     return any(isinstance(match, LISTS) for step in steps for match in matches(value, step))
+
+
+def value_at(record: Record, path: str) -> object:
+    """The one value at a path, or a list of all."""
+    found = matches(record, path)
+    if len(found) > 1 or ("." in path and crosses_list(record, path)):
+        return found
+    return found[0] if found else None
 
 
 def field_names(value: object, prefix: str = "") -> Iterator[str]:
@@ -57,7 +66,7 @@ def text_of(value: object) -> str:
     return "" if is_missing(value) else as_text(value)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RecordParser:
     """Reads the records of one source. With `labels`, they all get those and need no label field."""
 
@@ -67,15 +76,31 @@ class RecordParser:
     unit: str = "line"
     after_byte: int = 0
 
-    @property
+    @cached_property
+    def key_paths(self) -> tuple[str, ...]:
+        """The fields that decide a record's classes: the label's, and those that --where asks about."""
+        label = () if self.labels else (self.reading.label_field,)
+        return label + tuple(condition.path for condition in self.reading.labelling.conditions)
+
+    @cached_property
     def paths(self) -> tuple[str, ...]:
-        return self.reading.text_field + (() if self.labels else (self.reading.label_field,))
+        return self.reading.text_field + tuple(dict.fromkeys(self.key_paths))
+
+    @cached_property
+    def required_paths(self) -> tuple[str, ...]:
+        optional = self.reading.every_record and self.reading.label_field == "label"
+        return tuple(path for path in self.paths if not (optional and path == "label"))
+
+    def classes(self, values: Mapping[str, object]) -> Labels:
+        """`values` has those of the `key_paths`."""
+        keys = [values.get(path) for path in self.key_paths]
+        return self.reading.labelling.classes(self.labels or labels_of(keys.pop(0)), keys)
 
     def parse(self, numbered: Iterable[tuple[int, Raw]], decode: Callable[[Raw], Record | None]) -> Batch:
         """`decode` gives None for what is no record, such as a blank line."""
         audit = Audit()
         documents = []
-        missing = list(self.paths)
+        missing = list(self.required_paths)
         for number, raw in numbered:
             try:
                 if (record := decode(raw)) is None:
@@ -98,11 +123,4 @@ class RecordParser:
         texts = [text_of(matches(record, path)) for path in self.reading.text_field]
         if sum(map(len, texts)) > LARGEST_RECORD:
             raise BadRecord(TOO_LARGE)
-        return self.labels or self._labels(record), texts
-
-    def _labels(self, record: Record) -> Labels:
-        path = self.reading.label_field
-        found = matches(record, path)
-        if len(found) > 1 or ("." in path and crosses_list(record, path)):
-            return labels_of(found)
-        return labels_of(found[0]) if found else None
+        return self.classes({path: value_at(record, path) for path in self.key_paths}), texts

@@ -9,9 +9,14 @@ from termsift.filesystems import Entry, Files, is_litter
 from termsift.reading.files import COMPRESSIONS, STANDARD_INPUT, Source
 from termsift.reading.labels import BadRecord, Labels, labels_of
 
-RECORD_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
+RECORD_SUFFIXES = {
+    **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet", "fasttext", "xml", "warc")},
+    ".ndjson": "jsonl",
+    ".tab": "tsv",
+    ".wet": "warc",
+}
 # Reading one of these as a single document would give a wrong answer in silence.
-UNREAD_SUFFIXES = {".csv", ".tsv", ".parquet", ".xml", ".warc", ".wet", ".zip", ".tar", ".tgz", ".xlsx"}
+UNREAD_SUFFIXES = {".zip", ".tar", ".tgz", ".7z", ".xlsx", ".xls", ".ods", ".docx", ".pdf", ".avro", ".orc"}
 
 
 def suffix_of(path: str) -> str:
@@ -23,7 +28,8 @@ def suffix_of(path: str) -> str:
 class SourceFinder:
     """`format` overrides what suffixes say. `passed_over` collects files that lie in no class folder."""
 
-    def __init__(self, format: str | None, files: Files) -> None:
+    def __init__(self, format: str | None, files: Files, label_from: str = "field") -> None:
+        self.label_from = label_from
         self.format = format
         self.files = files
         self.passed_over: list[str] = []
@@ -59,6 +65,8 @@ class SourceFinder:
         path = entry.path
         if entry.is_folder:
             return self._in_folder(path, labels)
+        if entry.size is not None and self.label_from in ("file", "folder"):
+            return [self._file(entry, labels)]
         if entry.size is None:
             name = "standard input" if path == STANDARD_INPUT else path
             if self.format == "text" and not labels:
@@ -68,7 +76,7 @@ class SourceFinder:
             if not (in_class_folders or self.format):
                 raise TermsiftError(
                     f"{path}: the suffix does not tell its format; "
-                    "give --format jsonl for records, or NAME=PATH for one document of class NAME"
+                    "give --format (such as jsonl, csv or lines), or NAME=PATH for one document of class NAME"
                 )
             labels = _class(os.path.basename(_parent(path)))
         return [self._file(entry, labels)]
@@ -77,6 +85,8 @@ class SourceFinder:
         if self.files.is_table(folder):
             raise TermsiftError(f"{folder} is a count table, not a corpus; give it alone to `termsift score`")
         files = list(self.files.walk(folder))
+        if files and self.label_from in ("file", "folder"):
+            return [self._file(entry, labels) for entry, _ in files]
         # A folder of nothing but documents is itself a class folder.
         if not labels and all(len(steps) == 1 and self._is_document(entry) for entry, steps in files):
             labels = _class(os.path.basename(os.path.abspath(folder)))
@@ -98,10 +108,16 @@ class SourceFinder:
     def _format_of(self, path: str) -> str:
         suffix = suffix_of(path)
         if not self.format and suffix in UNREAD_SUFFIXES:
-            raise TermsiftError(f"{path}: termsift does not read {suffix} files; convert it to JSON Lines")
+            raise TermsiftError(f"{path}: termsift does not read {suffix} files; unpack or convert it")
         return self.format or RECORD_SUFFIXES.get(suffix, "text")
 
     def _file(self, entry: Entry, labels: Labels) -> Source:
+        if not labels and self.label_from == "file":
+            name = os.path.basename(entry.path)
+            packed = os.path.splitext(name)[1].lower() in COMPRESSIONS
+            labels = _class(os.path.splitext(os.path.splitext(name)[0] if packed else name)[0])
+        elif not labels and self.label_from == "folder":
+            labels = _class(os.path.basename(_parent(entry.path)))
         return Source(entry.path, entry.path, self._format_of(entry.path), labels, entry.size)
 
     def _once_each(self, sources: list[Source]) -> list[Source]:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Contingency:
     n11: Array
     with_term: Array
     in_class: Array
-    total: int
+    total: Any  # one for all tables, or one each
 
     @property
     def n10(self) -> Array:
@@ -42,10 +43,10 @@ class Contingency:
     def excess(self) -> Array:
         """n11·n00 − n10·n01, rounded only once it is subtracted. Its sign is the pair's direction."""
         wrapped: Array = (self.n11 * self.total - self.with_term * self.in_class).astype(float)
-        if self.total < 2**31:
+        if np.max(self.total, initial=0) < 2**31:
             return wrapped
         # The integers are right modulo 2^64, and floats tell how many times they wrapped.
-        rough = self.n11 * float(self.total) - self.with_term.astype(float) * self.in_class
+        rough = self.n11 * (self.total * 1.0) - self.with_term.astype(float) * self.in_class
         unwrapped: Array = wrapped + np.rint((rough - wrapped) / 2.0**64) * 2.0**64
         return unwrapped
 
@@ -57,12 +58,12 @@ def _quotient(top: Array, bottom: Array) -> Array:
 
 
 def chi2(table: Contingency) -> Array:
-    total = float(table.total)
+    total = table.total * 1.0
     margins = table.with_term * (total - table.with_term) * (table.in_class * (total - table.in_class))
     return _quotient(table.excess * table.excess * total, margins)
 
 
-def _divergence(deviation: Array) -> Array:
+def divergence(deviation: Array) -> Array:
     """(1 + d) ln(1 + d) − d, which is never negative; by its series where the two halves cancel."""
     d = np.maximum(deviation, -1 + 2.0**-53)
     series = d * d * (1 / 2 - d * (1 / 6 - d * (1 / 12 - d * (1 / 20 - d / 30))))
@@ -71,17 +72,17 @@ def _divergence(deviation: Array) -> Array:
 
 def g2(table: Contingency) -> Array:
     """2 Σ O ln(O/E), summed as 2 Σ E·divergence(O/E − 1) so that no term cancels another."""
-    total = float(table.total)
+    total = table.total * 1.0
     result = np.zeros(len(table.n11))
     for row, row_sign in ((table.with_term, 1), (total - table.with_term, -1)):
         for column, column_sign in ((table.in_class.astype(float), 1), (total - table.in_class, -1)):
             margins = row * column
-            result += margins * _divergence(_quotient(row_sign * column_sign * table.excess, margins))
-    return result * (2 / total)
+            result += margins * divergence(_quotient(row_sign * column_sign * table.excess, margins))
+    return np.asarray(result * (2 / np.maximum(total, 1)))
 
 
 def mutual_information(table: Contingency) -> Array:
-    return g2(table) / (2 * table.total * math.log(2))
+    return np.asarray(g2(table) / (2 * np.maximum(table.total, 1) * math.log(2)))
 
 
 def _log_ratio(top: Array, bottom: Array, difference: Array) -> Array:
@@ -91,7 +92,7 @@ def _log_ratio(top: Array, bottom: Array, difference: Array) -> Array:
 
 def pmi(table: Contingency) -> Array:
     expected = table.with_term.astype(float) * table.in_class
-    return _log_ratio(table.n11 * float(table.total), expected, table.excess) / math.log(2)
+    return _log_ratio(table.n11 * (table.total * 1.0), expected, table.excess) / math.log(2)
 
 
 def log_odds(table: Contingency) -> Array:
@@ -113,7 +114,7 @@ def bi_normal_separation(table: Contingency) -> Array:
     outside, outside_clipped = _z_score(table.n10, table.n00)
     gap, middle = np.abs(inside - outside), (inside + outside) / 2
     # Close quantiles cancel. There the gap is that of the rates, over the mean density between them.
-    margins = table.in_class * (float(table.total) - table.in_class)
+    margins = table.in_class * ((table.total * 1.0) - table.in_class)
     density = np.exp(-(middle**2) / 2) / math.sqrt(math.tau) * (1 + (middle**2 - 1) * gap**2 / 24)
     close = (gap < 1e-3) & ~inside_clipped & ~outside_clipped
     return np.where(margins == 0, 0, np.where(close, _quotient(np.abs(table.excess), margins) / density, gap))
@@ -121,7 +122,7 @@ def bi_normal_separation(table: Contingency) -> Array:
 
 @dataclass(frozen=True)
 class Measure:
-    compute: Callable[[Contingency], Array] | None  # None where the score is the pair's occurrences
+    compute: Callable[[Contingency], Array] | None  # None where the score is one of the pair's counts
     directed: bool = True
     scores_unseen: bool = True  # whether a pair with n11 = 0 has a score
 
@@ -131,7 +132,7 @@ MEASURES = {
     "mi": Measure(mutual_information),
     "ig": Measure(mutual_information),
     "pmi": Measure(pmi, scores_unseen=False),
-    "df": Measure(lambda table: table.n11.astype(float), directed=False, scores_unseen=False),
+    "df": Measure(None, directed=False, scores_unseen=False),
     "cf": Measure(None, directed=False, scores_unseen=False),
     "g2": Measure(g2),
     "log-odds": Measure(log_odds),

@@ -1,26 +1,66 @@
-"""What `score` is asked."""
+"""What `score` is asked, and the margins of the 2x2 tables that follow from it."""
 
+import math
 from dataclasses import dataclass
-from typing import Literal
+from fractions import Fraction
+from numbers import Integral
+from typing import Any, Literal
 
+import numpy as np
+
+from termsift.arrays import Array
 from termsift.counting.totals import Totals
-from termsift.errors import TermsiftError, require_choice, require_whole
-from termsift.scoring.measures import MEASURES
+from termsift.errors import TermsiftError, listing, require_choice, require_whole
+from termsift.reading.labels import labels_of
+from termsift.scoring.measures import MEASURES, Contingency
 
 DIRECTIONS = ("positive", "negative", "both")
+UNITS = ("documents", "occurrences")
+
+
+def frequency_range(min_df: float, max_df: float | None, documents: int) -> tuple[int, int]:
+    """A whole number counts documents, and a float is a share of them."""
+
+    def amount(flag: str, value: Any) -> Fraction:
+        if isinstance(value, float) and 0 <= value <= 1:
+            return Fraction(repr(float(value))) * documents
+        if isinstance(value, Integral) and int(value) >= 0:
+            return Fraction(int(value))
+        raise TermsiftError(f"{flag} takes a number of documents, or a share from 0.0 to 1.0; not {value!r}")
+
+    return math.ceil(amount("--min-df", min_df)), documents if max_df is None else math.floor(
+        amount("--max-df", max_df)
+    )
 
 
 @dataclass(frozen=True)
 class Question:
     measure: str = "chi2"
-    top: int | Literal["all"] = 20
-    direction: str = "positive"
-    min_df: int = 1
+    top: int | Literal["all"] | None = None
+    direction: str = ""
+    min_df: float = 1
+    max_df: float | None = None
+    classes: Any = None
+    terms: tuple[str, ...] | None = None
+    against: Any = None
+    unit: str = "documents"
+    stats: bool = False
 
     def __post_init__(self) -> None:
+        # Terms that are asked for by name are all shown, whichever way they point.
+        defaults = {
+            "top": max(1, len(self.terms)) if self.terms is not None else 20,
+            "direction": "both" if self.terms is not None else "positive",
+        }
+        for name, value in defaults.items():
+            if getattr(self, name) in (None, ""):
+                object.__setattr__(self, name, value)
+        object.__setattr__(self, "classes", labels_of(self.classes))
+        object.__setattr__(self, "against", (labels_of(self.against) or [None])[0])
         require_choice("--measure", self.measure, MEASURES)
         require_choice("--direction", self.direction, DIRECTIONS)
-        require_whole("--min-df", self.min_df, 0)
+        require_choice("--unit", self.unit, UNITS)
+        frequency_range(self.min_df, self.max_df, 0)
         if self.top != "all":
             require_whole("--top, unless it is 'all',", self.top, 1)
         if self.direction == "negative" and not MEASURES[self.measure].directed:
@@ -29,7 +69,35 @@ class Question:
     @property
     def most(self) -> int | None:
         """How many pairs a class keeps."""
-        return None if self.top == "all" else min(self.top, 2**62)
+        return None if self.top is None or self.top == "all" else min(self.top, 2**62)
+
+
+class Margins:
+    """What is the same in all of a class's 2x2 tables. It refuses a question that the totals cannot answer."""
+
+    def __init__(self, totals: Totals, question: Question) -> None:
+        classes = totals.classes
+        require_contrast(totals)
+        for name in {*(question.classes or ()), question.against} - {None, *classes}:
+            raise TermsiftError(f"there is no class {name!r}; the classes are {listing(classes)}")
+        by_tokens = question.unit == "occurrences"
+        self.column = int(by_tokens)  # in the counts of a term
+        self.sizes = np.array(
+            [(totals.class_tokens if by_tokens else totals.class_documents)[name] for name in classes],
+            np.int64,
+        )
+        self.against = None if question.against is None else classes.index(question.against)
+        self._total = totals.tokens if by_tokens else totals.documents
+        chosen = set(question.classes or classes) - {question.against}
+        self.asked = np.array([name in chosen for name in classes])
+
+    def total(self, sizes: Any) -> Any:
+        """N, for classes of these sizes."""
+        return self._total if self.against is None else sizes + self.sizes[self.against]
+
+    def tables(self, classes: Array, n11: Array, with_term: Array) -> Contingency:
+        sizes = self.sizes[classes]
+        return Contingency(n11, with_term, sizes, self.total(sizes))
 
 
 def require_contrast(totals: Totals) -> None:

@@ -1,13 +1,17 @@
 """The reducer of every engine: one part of a table becomes its best pairs."""
 
-import numpy as np
+from dataclasses import replace
 
-from termsift.arrays import Array
+import numpy as np
+import pyarrow.compute as pc
+
+from termsift.arrays import Array, strings, to_numpy
 from termsift.counting.counts import Counts
+from termsift.counting.spellings import commonest
 from termsift.counting.totals import Totals
-from termsift.scoring.measures import MEASURES, Contingency, round_significant
-from termsift.scoring.pairs import PAIR, Pairs, class_sizes, pair_rows
-from termsift.scoring.question import Question, require_contrast
+from termsift.scoring.measures import MEASURES, round_significant
+from termsift.scoring.pairs import PAIR, Pairs, pair_rows
+from termsift.scoring.question import Margins, Question, frequency_range
 from termsift.scoring.unseen import unseen_rows
 
 # Cells are scored this many at a time, so that the arrays in between stay in the processor's cache.
@@ -18,41 +22,70 @@ ROUNDING_SLACK = 2e-8
 
 class Scorer:
     def __init__(self, totals: Totals, question: Question) -> None:
-        require_contrast(totals)
-        self.question = question
-        self._measure = MEASURES[question.measure]
-        self._sizes = class_sizes(totals)
-        self._total = totals.documents
+        self._question, self._measure = question, MEASURES[question.measure]
+        self._margins = Margins(totals, question)
+        self._frequencies = frequency_range(question.min_df, question.max_df, totals.documents)
 
     def best_pairs(self, counts: Counts) -> Pairs:
         """`counts` must be complete for its terms. The best of all parts' pairs are the best of the table."""
-        question, measure = self.question, self._measure
-        frequency = counts.corpus[:, 0].astype(np.int64)
-        classes = counts.cell_classes
+        question, measure, margins = self._question, self._measure, self._margins
+        terms, classes = counts.terms.to_arrow(), counts.cell_classes
+        allowed = (counts.corpus[:, 0] >= self._frequencies[0]) & (
+            counts.corpus[:, 0] <= self._frequencies[1]
+        )
+        if question.terms is not None:
+            allowed &= to_numpy(pc.is_in(terms, strings(question.terms)))
+        frequency = self._frequency(counts)
         groups = [np.empty(0, PAIR)]
         for start in range(0, len(classes), STEP):
             groups.append(
-                self._seen_rows(counts.cells[start : start + STEP], classes[start : start + STEP], frequency)
+                self._seen_rows(
+                    counts.cells[start : start + STEP], classes[start : start + STEP], frequency, allowed
+                )
             )
         if question.direction != "positive" and question.most and measure.compute and measure.scores_unseen:
-            allowed = frequency >= question.min_df
-            groups += unseen_rows(counts, allowed, self._sizes, self._total, measure.compute, question.most)
-        pairs = Pairs(counts.terms.to_arrow(), np.concatenate(groups, dtype=PAIR)).compact()
-        return pairs if question.most is None else pairs.best(question.most).compact()
+            groups += unseen_rows(
+                counts, allowed & (frequency > 0), frequency, margins, measure.compute, question.most
+            )
+        pairs = Pairs(terms, np.concatenate(groups, dtype=PAIR)).subset()
+        if question.most is not None:
+            pairs = pairs.best(question.most).subset()
+        return (
+            pairs
+            if counts.spellings is None
+            else replace(pairs, spellings=commonest(counts.spellings, pairs.terms))
+        )
 
-    def _seen_rows(self, cells: Array, classes: Array, frequency: Array) -> Array:
-        question, measure = self.question, self._measure
-        terms = cells[:, 0].astype(np.int64)
-        table = Contingency(cells[:, 1].astype(np.int64), frequency[terms], self._sizes[classes], self._total)
-        scores = measure.compute(table) if measure.compute else cells[:, 2].astype(float)
-        wanted = table.with_term >= question.min_df
+    def _frequency(self, counts: Counts) -> Array:
+        """Each term's count in the corpus, or in the one class that the others are set against."""
+        against, column = self._margins.against, self._margins.column
+        if against is None:
+            return counts.corpus[:, column].astype(np.int64)
+        cells = counts.cells[counts.class_starts[against] : counts.class_starts[against + 1]]
+        frequency = np.zeros(len(counts.corpus), np.int64)
+        frequency[cells[:, 0]] = cells[:, 1 + column]
+        return frequency
+
+    def _seen_rows(self, cells: Array, classes: Array, frequency: Array, allowed: Array) -> Array:
+        question, measure, margins = self._question, self._measure, self._margins
+        terms, n11 = cells[:, 0].astype(np.int64), cells[:, 1 + margins.column].astype(np.int64)
+        table = margins.tables(
+            classes, n11, frequency[terms] if margins.against is None else frequency[terms] + n11
+        )
+        scores = (
+            measure.compute(table)
+            if measure.compute
+            else cells[:, 1 + (question.measure == "cf")].astype(float)
+        )
+        wanted = allowed[terms] & margins.asked[classes]
         if measure.directed and question.direction != "both":
             wanted &= table.excess > 0 if question.direction == "positive" else table.excess < 0
         if question.most is not None:
             wanted &= _contenders(np.abs(scores) * wanted, classes, question.most)
         kept = np.flatnonzero(wanted)
-        rounded = round_significant(scores[kept])
-        return pair_rows(classes[kept], terms[kept], rounded, table.n11[kept], table.with_term[kept])
+        return pair_rows(
+            classes[kept], terms[kept], round_significant(scores[kept]), n11[kept], table.with_term[kept]
+        )
 
 
 def _contenders(strength: Array, classes: Array, most: int) -> Array:

@@ -13,18 +13,18 @@ from termsift.arrays import Array, positions_within, to_numpy
 from termsift.counting.counts import Counts
 from termsift.scoring.measures import Contingency, round_significant
 from termsift.scoring.pairs import pair_rows
+from termsift.scoring.question import Margins
 
 
 def unseen_rows(
     counts: Counts,
     allowed: Array,
-    sizes: Array,
-    total: int,
+    frequency: Array,
+    margins: Margins,
     measure: Callable[[Contingency], Array],
     most: int,
 ) -> Iterator[Array]:
-    """Yields up to `most` rows per class, among the `allowed` terms."""
-    frequency = counts.corpus[:, 0].astype(np.int64)
+    """Yields up to `most` rows per class, among the `allowed` terms. `frequency` is each term's n10."""
     term_rank = to_numpy(pc.rank(counts.terms.to_arrow()))
     terms = np.flatnonzero(allowed)
     terms = terms[np.lexsort((term_rank[terms], frequency[terms]))]
@@ -32,8 +32,10 @@ def unseen_rows(
     cell_counts = np.diff(counts.class_starts)
     seen = np.zeros(len(frequency), bool)
 
-    for size in np.unique(sizes).tolist():
-        classes = np.flatnonzero(sizes == size)
+    for size in np.unique(margins.sizes[margins.asked]).tolist():
+        classes, total = np.flatnonzero((margins.sizes == size) & margins.asked), margins.total(size)
+        if size == 0:
+            continue  # a class without tokens has nothing against any term
         # A term in more documents than lie outside the class is in the class too.
         possible = levels[levels <= total - size]
         tables = Contingency(np.zeros_like(possible), possible, np.full_like(possible, size), total)

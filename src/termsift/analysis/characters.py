@@ -1,17 +1,9 @@
-"""What a term is. The kernel asks these functions once per character and once per spelling."""
+"""The default tokens. The kernel asks these functions once per character and once per spelling."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from itertools import pairwise
-
-import numpy as np
-
-from termsift import _kernel
-from termsift.arrays import Texts
 
 LONGEST_TOKEN = 255
 
@@ -53,22 +45,3 @@ def classify(first: int, last: int) -> bytes:
 def normalise(text: str) -> str:
     """Works on many spellings at once if newlines part them: nothing composes across one."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
-
-
-@dataclass(frozen=True)
-class Analyser:
-    """All that decides which terms a text has. A count table stores it."""
-
-    unicode_version: str = unicodedata.unidata_version
-
-    def encoder(self, instructions: str | None = None) -> _kernel.Encoder:
-        """A new numbering of terms, on the fastest instructions of this processor unless told which."""
-        instructions = instructions or _kernel.instruction_sets()[0]
-        return _kernel.Encoder(classify, normalise, LONGEST_TOKEN, instructions)
-
-    def terms(self, fields: Sequence[Texts]) -> list[list[str]]:
-        """The terms of each document, in order."""
-        encoder = self.encoder()
-        ids, offsets = encoder.encode(fields)
-        names = np.array(Texts(*encoder.release()).to_arrow().to_pylist(), object)
-        return [names[ids[start:end]].tolist() for start, end in pairwise(offsets[:: len(fields)])]

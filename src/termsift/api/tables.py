@@ -1,0 +1,151 @@
+"""`merge`, `select` and `matrix`."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+import pyarrow as pa
+
+from termsift.analysis import Analysing
+from termsift.api.session import Input, Session
+from termsift.config import takes_config
+from termsift.counting.storage import StoredTable
+from termsift.counting.table import Table
+from termsift.counting.totals import Census
+from termsift.errors import TermsiftError
+from termsift.filesystems import plain_path
+from termsift.local.engine import LocalEngine, require_local
+from termsift.local.matrix import Matrix, build_matrix, matrix_writer
+from termsift.output.atomic import check_output, new_file
+from termsift.output.formats import write_results
+from termsift.output.summary import counted, describe, reading_notes
+from termsift.reading.corpus import find_corpus, paths_or_records
+from termsift.scoring.results import Results
+from termsift.scoring.selection import Selection, TermScorer, best_of, in_turns
+from termsift.settings import Options, PathLike, RunningOptions, Settings
+from termsift.vocabulary import Vocabulary, with_analyser
+
+Paths = PathLike | Sequence[PathLike]
+
+
+@takes_config
+def merge(
+    tables: Paths, output: PathLike | None = None, *, minus: Paths = (), **options: Unpack[RunningOptions]
+) -> str:
+    """Adds up count tables, less those in `minus`, and returns the path of the new one."""
+    from termsift.local.merging import merged
+
+    session = Session(None, options, shared=RunningOptions)
+    engine, output = session.local_engine("merge"), session.required(output)
+    plus, less = (_stored_tables(session, paths) for paths in (tables, minus))
+    if not plus:
+        raise TermsiftError("name at least one table to merge")
+    require_local([output])
+    session.check_folder(output, *plus, *less)
+    table = merged(engine, plus, less)
+    engine.save(table, output)
+    session.tell(describe(table.header.totals))
+    return output
+
+
+def _stored_tables(session: Session, paths: Paths) -> list[StoredTable]:
+    files, tables = session.engine.files, []
+    for pattern in map(plain_path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        for path in [entry.path for entry in files.matching(pattern)] or [pattern]:
+            if not files.is_table(path):
+                raise TermsiftError(f"{path} is not a count table; make one with `termsift count`")
+            tables.append(StoredTable.open(path, files))
+    return tables
+
+
+@takes_config
+def select(
+    inputs: object,
+    *,
+    top: int | None = None,
+    measure: str = "chi2",
+    across: str = "max",
+    min_df: float = 1,
+    max_df: float | None = None,
+    output: PathLike | None = None,
+    **options: Unpack[Options],
+) -> pa.Table:
+    """Returns one vocabulary of `top` terms for all classes: term, score. It carries its analyser."""
+    selection = Selection(top, measure, across, min_df, max_df)
+    session, output = Session(inputs, options), None if output is None else plain_path(output)
+    source = session.corpus_or_table(inputs)
+    require_local([output or ""])
+    session.check_results(output, source)
+    engine = LocalEngine(session.running)
+    with _on_this_machine(session, engine, source) as table:
+        totals, analyser = table.header.totals, table.header.analyser
+        if across == "round-robin" and top:
+            ranked = engine.ranked_pairs(table, selection.question)
+            chosen = in_turns(Results(totals, selection.question, analyser).reader(ranked).read_all(), top)
+        else:
+            scorer = TermScorer(totals, selection)
+            chosen = best_of(
+                engine.each_part("scoring", table, lambda _, counts: scorer.best_terms(counts)), top
+            )
+    chosen = with_analyser(chosen, analyser)
+    if top and len(chosen) < top:
+        session.tell(f"only {counted(len(chosen), 'term')} qualified")
+    if output is not None:
+        write_results(chosen.to_reader(), output, session.running.overwrite)
+    return chosen
+
+
+@contextmanager
+def _on_this_machine(session: Session, engine: LocalEngine, source: Input) -> Iterator[Table]:
+    """A cluster counts, and its table comes here."""
+    if isinstance(source, StoredTable) or session.running.engine == "local":
+        table, audit = engine.table_of(source, session.analyser_of(source))
+        session.summarise(Census(table.header.totals, audit), source)
+        yield table
+        return
+    with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
+        session.summarise(session.engine.count(source, session.analyser, f"{folder}/table"), source)
+        yield StoredTable.open(f"{folder}/table", engine.files).table()
+
+
+def vocabulary_of(given: Any, options: Mapping[str, Any]) -> Vocabulary:
+    settings = Settings(options)
+    return Vocabulary.of(given, settings.analyser, bool(settings.given(Analysing)))
+
+
+@takes_config
+def matrix(
+    inputs: object, *, vocabulary: Any = None, output: PathLike | None = None, **options: Unpack[Options]
+) -> Matrix:
+    """Counts a vocabulary's terms in each document. The result has `to_scipy()`, `terms` and `labels`.
+
+    `vocabulary` is a result of `select`, a file of it, or terms. Records without a label keep their rows.
+    """
+    session = Session(inputs, options)
+    engine = session.local_engine("matrix")
+    if vocabulary is None:
+        raise TermsiftError("name the terms with --vocabulary, such as a file that `termsift select` wrote")
+    chosen = vocabulary_of(vocabulary, options)
+    reading = replace(
+        session.reading, every_record=True, text_field=chosen.analyser.fields or session.reading.text_field
+    )
+    corpus = find_corpus(*paths_or_records(inputs), reading, engine.files)
+    require_local(source.path for source in corpus.sources)
+    if output is not None:
+        write = matrix_writer(output := plain_path(output))
+        check_output(output, [source.path for source in corpus.sources])
+    result, census = build_matrix(corpus, chosen, engine.workers)
+    if output is not None:
+        with new_file(output) as draft, open(draft, "wb") as file:
+            write(result, file)
+    unseen = len(chosen.terms) - len(np.unique(result.indices))
+    notes = [f"{unseen:,} of the terms are in no document"] * bool(unseen) + [
+        f"{census.totals.filtered:,} filtered out"
+    ] * bool(census.totals.filtered)
+    size = f"{counted(len(result.labels), 'row')}, {counted(len(chosen.terms), 'term')}, {len(result.data):,} counts"
+    session.tell(*reading_notes(census.audit, corpus.passed_over), "; ".join([size, *notes]))
+    return result

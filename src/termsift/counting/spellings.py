@@ -1,0 +1,39 @@
+"""How often each stem was spelled each way: Arrow tables of term, spelling and occurrences, which add."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termsift import _kernel
+from termsift.arrays import Texts, numbered, places_by_bucket, take, to_arrow, to_numpy, whole
+
+
+def split_spellings(spellings: pa.Table | None, buckets: int) -> list[pa.Table | None]:
+    if spellings is None:
+        return [None] * buckets
+    bucket_of = _kernel.buckets_of(Texts.from_arrow(spellings["term"]), buckets)
+    return [take(spellings, places) for places in places_by_bucket(bucket_of, buckets)]
+
+
+def add_spellings(tables: Iterable[pa.Table | None]) -> pa.Table | None:
+    """Rows that add up to nothing are left out."""
+    if not (present := [table for table in tables if table is not None]):
+        return None
+    rows = pa.concat_tables(present)
+    terms, spellings = (
+        numbered(Texts.from_arrow(rows[name]))[0].astype(np.int64) for name in ("term", "spelling")
+    )
+    _, first, group = np.unique(terms << 32 | spellings, return_index=True, return_inverse=True)
+    sums = np.zeros(len(first), np.int64)
+    np.add.at(sums, group, to_numpy(rows["occurrences"]))
+    kept = np.flatnonzero(sums)
+    return take(rows, first[kept]).set_column(2, "occurrences", to_arrow(sums[kept]))
+
+
+def commonest(spellings: pa.Table, terms: pa.Array) -> pa.Array:
+    """Each term's commonest spelling; of equals, the first by code point."""
+    rows = spellings.filter(pc.is_in(spellings["term"], terms))
+    rows = rows.take(pc.sort_indices(rows, [("occurrences", "descending"), ("spelling", "ascending")]))
+    return whole(rows["spelling"]).take(pc.index_in(terms, whole(rows["term"])))

@@ -1,0 +1,46 @@
+"""Puts more pairs in order than memory holds: sorted runs wait on disk in pieces, and are merged."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from termsift.local.partials import SpillFile
+from termsift.scoring.pairs import Pairs
+
+Key = tuple[int, float, str]
+Piece = tuple[Key, Callable[[], Pairs]]
+
+BYTES_PER_PAIR = 300  # while pairs are being joined and sorted
+
+
+def _key(pairs: Pairs, row: int) -> Key:
+    label, term, score, *_ = pairs.rows[row].tolist()
+    return label, -abs(score), pairs.terms[term].as_py()
+
+
+class SortedRuns:
+    def __init__(self, runs: int, memory: int, temp_dir: str | None) -> None:
+        self._rows = max(1, memory // BYTES_PER_PAIR // 2)
+        self._piece = max(64, self._rows // runs)
+        self._spill_file = SpillFile(temp_dir)
+
+    def spill(self, pairs: Pairs) -> list[Piece]:
+        run = pairs.best(None)
+        starts = range(0, len(run.rows), self._piece)
+        return [
+            (_key(run, start), self._spill_file.put(run.subset(slice(start, start + self._piece))))
+            for start in starts
+        ]
+
+    def merge(self, pieces: list[Piece]) -> Iterator[Pairs]:
+        """Loads pieces by their first rows. What comes before the next piece's first row is final."""
+        pieces = sorted(pieces, key=lambda piece: piece[0])
+        step = max(1, self._rows // self._piece)
+        waiting: list[Pairs] = []
+        for start in range(0, len(pieces), step):
+            pool = Pairs.join(waiting + [load() for _, load in pieces[start : start + step]]).best(None)
+            final = len(pool.rows)
+            if start + step < len(pieces):
+                final = bisect_left(range(final), pieces[start + step][0], key=partial(_key, pool))
+            waiting = [pool.subset(slice(final, None))]
+            yield pool.subset(slice(final))

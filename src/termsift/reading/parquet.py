@@ -1,0 +1,66 @@
+"""Parquet. Folders named key=value above a file are fields of all its rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePath
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from termsift.arrays import scalar
+from termsift.errors import TermsiftError, cause_of
+from termsift.reading.batch import BLOCK_SIZE
+from termsift.reading.chunks import Stream
+from termsift.reading.files import Source
+from termsift.reading.frames import MOST_ROWS, read_arrow, wanted_columns
+from termsift.reading.records import RecordParser
+
+NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def folder_fields(path: str) -> dict[str, str]:
+    pairs = (folder.split("=", 1) for folder in PurePath(path).parts[:-1] if "=" in folder)
+    return {unquote(key): "" if value == NULL_PARTITION else unquote(value) for key, value in pairs}
+
+
+def read_parquet(source: Source, parser: RecordParser) -> Iterator[Stream]:
+    """A stream for each row group, so that they are decoded side by side."""
+    if source.size is None or source.compression:
+        raise TermsiftError(
+            f"{source.name}: Parquet must be a plain file, neither piped nor compressed again"
+        )
+    try:
+        metadata = pq.read_metadata(source.path)
+    except (OSError, pa.ArrowException) as error:
+        raise _damaged(source, error) from None
+    stored = metadata.schema.to_arrow_schema().names
+    constants = {key: value for key, value in folder_fields(source.name).items() if key not in stored}
+    columns = [name for name in wanted_columns([*stored, *constants], parser) if name in stored] or stored[:1]
+
+    def batches(index: int) -> Iterator[pa.RecordBatch]:
+        group = metadata.row_group(index)
+        rows = max(1, min(MOST_ROWS, BLOCK_SIZE * group.num_rows // max(1, group.total_byte_size)))
+        with pq.ParquetFile(source.path, metadata=metadata, buffer_size=BLOCK_SIZE, pre_buffer=False) as file:
+            for batch in file.iter_batches(rows, [index], columns, use_threads=False):
+                for key, value in constants.items():
+                    batch = batch.append_column(key, pa.repeat(scalar(value), len(batch)))
+                yield batch
+
+    def row_group(index: int, first_row: int) -> Stream:
+        try:
+            for chunk in read_arrow(batches(index), parser, first_row):
+                yield replace(chunk, size=chunk.size * (source.size or 0) // metadata.num_rows)
+        except (OSError, pa.ArrowException) as error:
+            raise _damaged(source, error) from None
+
+    first_row = 1
+    for index in range(metadata.num_row_groups):
+        yield row_group(index, first_row)
+        first_row += metadata.row_group(index).num_rows
+
+
+def _damaged(source: Source, error: Exception) -> TermsiftError:
+    return TermsiftError(
+        f"{source.name} is cut off or is not Parquet ({cause_of(error)}); copy the file again"
+    )

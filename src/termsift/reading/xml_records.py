@@ -1,0 +1,105 @@
+"""XML: each --record element is a document. No DTD and no external entity is ever loaded."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, Any
+
+from lxml import etree
+
+from termsift.errors import TermsiftError, listing
+from termsift.reading.chunks import Stream
+from termsift.reading.frames import read_rows
+from termsift.reading.options import LARGEST_RECORD, TOO_LARGE
+from termsift.reading.records import RecordParser
+
+STEP = 1 << 16
+
+
+def read_xml(stream: IO[bytes], parser: RecordParser) -> Stream:
+    chunks = read_rows((_record(element, parser) for element in _elements(stream, parser)), parser)
+    # Workers take turns at a stream, and a parse that lxml began on one thread crashes on another.
+    with ThreadPoolExecutor(1) as own_thread:
+        while chunk := own_thread.submit(next, chunks, None).result():
+            yield chunk
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def _elements(stream: IO[bytes], parser: RecordParser) -> Iterator[Any]:
+    wanted, encoding = (parser.reading.record or "").rpartition(":")[2], parser.reading.encoding
+    pull = etree.XMLPullParser(
+        ("start", "end"),
+        encoding=None if encoding.startswith("utf-8") else encoding,  # by default the file's own declaration
+        load_dtd=False,
+        no_network=True,
+        resolve_entities="internal",
+        huge_tree=True,
+    )
+    others: Counter[str] = Counter()
+    depth = pending = found = 0
+    while True:
+        data = stream.read(STEP)
+        try:
+            pull.feed(data) if data else pull.close()
+        except etree.XMLSyntaxError as error:
+            raise TermsiftError(
+                f"{parser.source}: not well-formed XML, or it needs a DTD: {error.msg}"
+            ) from None
+        pending += len(data)
+        for event, element in pull.read_events():
+            name = _local(element.tag)
+            if name == wanted:
+                depth += 1 if event == "start" else -1
+                if event == "end":
+                    found += 1
+                    yield element
+            elif not found and len(others) < 1000:
+                others[name] += 1
+            if event == "end" and depth == 0:
+                pending = 0
+                element.clear()
+                while element.getprevious() is not None and element.getparent() is not None:
+                    del element.getparent()[0]
+        if pending > LARGEST_RECORD:
+            raise TermsiftError(str(parser.problem(found + 1, TOO_LARGE)))
+        if not data or (not wanted and others):
+            break
+    if not found:
+        names = listing(name for name, _ in others.most_common())
+        raise TermsiftError(
+            f"{parser.source}: name the element that is a document with --record, from: {names}"
+        )
+
+
+def _matches(element: Any, path: str) -> list[str]:
+    """Steps are parted by / or by dots. `.` is the element itself, and @name an attribute."""
+    found = [element]
+    for step in filter(None, re.split(r"/", path) if "/" in path else path.split(".")):
+        name = step.lstrip("@").rpartition(":")[2]
+        if step.startswith("@"):
+            return [value for each in found for key, value in each.attrib.items() if _local(key) == name]
+        if step != ".":
+            found = [
+                child
+                for each in found
+                for child in each.iterchildren(etree.Element)
+                if name in ("*", _local(child.tag))
+            ]
+    return [" ".join(each.itertext(etree.Element)) for each in found]
+
+
+def _record(element: Any, parser: RecordParser) -> dict[str, object]:
+    values = {path: _matches(element, path) for path in parser.paths}
+    record: dict[str, object] = {
+        path: found[0] if len(found) == 1 else found for path, found in values.items() if found
+    }
+    if len(record) < len(values):  # so that an error can list what is there
+        names = [f"@{_local(key)}" for key in element.attrib] + [
+            _local(child.tag) for child in element.iterchildren(etree.Element)
+        ]
+        return dict.fromkeys(names) | record
+    return record

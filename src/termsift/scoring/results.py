@@ -1,0 +1,56 @@
+"""The rows that users see."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from termsift.analysis import Analyser
+from termsift.arrays import positions_within, strings, take, to_arrow
+from termsift.counting.totals import Totals
+from termsift.scoring.pairs import Pairs
+from termsift.scoring.question import Margins, Question
+from termsift.scoring.significance import STATISTICS, statistics
+
+BATCH_ROWS = 1 << 16
+TEXT = pa.large_string()
+
+
+class Results:
+    def __init__(self, totals: Totals, question: Question, analyser: Analyser) -> None:
+        self._totals, self._question, self._stemmed = totals, question, analyser.stem is not None
+        self.schema = pa.schema(
+            [("class", TEXT), ("term", TEXT), ("rank", pa.int64()), ("score", pa.float64())]
+            + [(cell, pa.int64()) for cell in ("n11", "n10", "n01", "n00")]
+            + [("direction", TEXT)]
+            + [("spelling", TEXT)] * self._stemmed
+            + [*((name, pa.float64()) for name in STATISTICS), ("test", TEXT)] * question.stats
+        )
+
+    def reader(self, groups: Iterable[Pairs]) -> pa.RecordBatchReader:
+        return pa.RecordBatchReader.from_batches(self.schema, self.batches(groups))
+
+    def batches(self, groups: Iterable[Pairs]) -> Iterator[pa.RecordBatch]:
+        """From pairs that are in order, within and across the groups."""
+        margins, most = Margins(self._totals, self._question), self._question.most
+        classes, directions = strings(self._totals.classes), strings(["negative", "none", "positive"])
+        given = np.zeros(len(classes), np.int64)
+        for pairs in groups:
+            for start in range(0, len(pairs.rows), BATCH_ROWS):
+                rows = pairs.rows[start : start + BATCH_ROWS]
+                lengths = np.bincount(rows["class"], minlength=len(classes))
+                ranks = given[rows["class"]] + positions_within(lengths) + 1
+                given += lengths
+                if most is not None:
+                    rows, ranks = rows[ranks <= most], ranks[ranks <= most]
+                table = margins.tables(rows["class"], rows["n11"], rows["with_term"])
+                columns = [take(classes, rows["class"]), take(pairs.terms, rows["term"])]
+                columns += map(to_arrow, (ranks, rows["score"], table.n11, table.n10, table.n01, table.n00))
+                columns.append(take(directions, np.sign(table.excess).astype(int) + 1))
+                if self._stemmed:
+                    columns.append(take(pairs.spellings, rows["term"]))
+                if self._question.stats:
+                    numbers, exact = statistics(table)
+                    columns += [*map(to_arrow, numbers), take(strings(["chi2", "fisher"]), exact.astype(int))]
+                if len(rows):
+                    yield pa.RecordBatch.from_arrays(columns, schema=self.schema)

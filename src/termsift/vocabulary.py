@@ -1,0 +1,104 @@
+"""A chosen vocabulary, with the analyser that made its terms, and the counts of documents over it."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from termsift import _kernel
+from termsift.analysis import Analyser, Encoder
+from termsift.analysis.encoder import LARGEST_NUMBERING
+from termsift.arrays import Array, Texts, starts_of
+from termsift.errors import TermsiftError, cause_of
+
+ANALYSER_KEY = b"termsift.analyser"
+
+
+def with_analyser(terms: pa.Table, analyser: Analyser) -> pa.Table:
+    return terms.replace_schema_metadata({ANALYSER_KEY: json.dumps(analyser.to_json())})
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    terms: list[str]
+    analyser: Analyser
+
+    @classmethod
+    def of(cls, given: Any, analyser: Analyser, is_chosen: bool) -> "Vocabulary":
+        """`given` is a result of `select`, its file, or terms. Only Arrow and Parquet carry their analyser."""
+        if isinstance(given, str | os.PathLike):
+            given = _read(Path(given))
+        if isinstance(given, pa.Table):
+            if stored := (given.schema.metadata or {}).get(ANALYSER_KEY):
+                own = Analyser.from_json(json.loads(stored))
+                if is_chosen and (difference := own.difference(analyser)):
+                    raise TermsiftError(
+                        f"the vocabulary was made with other options ({difference}); leave them out"
+                    )
+                analyser = own
+            given = given["term"].to_pylist()
+        elif hasattr(given, "columns"):
+            given = given["term"]
+        if not (terms := list(dict.fromkeys(map(str, given)))):
+            raise TermsiftError("the vocabulary has no terms")
+        return cls(terms, analyser)
+
+
+def _read(path: Path) -> Any:
+    from pyarrow import csv, parquet
+
+    suffix = path.suffix.lower()
+    try:
+        if suffix == ".parquet":
+            return parquet.ParquetFile(path).read(["term"])
+        if suffix in (".tsv", ".csv"):
+            parsing = csv.ParseOptions(delimiter="," if suffix == ".csv" else "\t", newlines_in_values=True)
+            only_terms = csv.ConvertOptions(include_columns=["term"], column_types={"term": pa.string()})
+            return csv.read_csv(path, parse_options=parsing, convert_options=only_terms)
+        lines = [line.strip() for line in path.read_text("utf-8-sig").split("\n") if line.strip()]
+        if suffix in (".jsonl", ".ndjson"):
+            return [json.loads(line)["term"] for line in lines]
+        return (
+            [line.partition("\t")[0] for line in lines[1:]]
+            if lines and lines[0].startswith("term\t")
+            else lines
+        )
+    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
+        raise TermsiftError(f"cannot read the terms in {path}: {cause_of(error)}") from None
+
+
+class RowCounter:
+    """Counts a vocabulary's terms in documents. For one thread."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._restart()
+
+    def _restart(self) -> None:
+        self._encoder, self._numbering = Encoder(self._vocabulary.analyser), _kernel.Numbering()
+        self._numbering.number(Texts.of(self._vocabulary.terms))
+        self._column_of = np.zeros(0, np.uint32)
+
+    def word_counts(self, fields: Sequence[Texts]) -> Array:
+        return self._encoder.word_counts(fields)
+
+    def rows(self, fields: Sequence[Texts]) -> tuple[Array, Array, Array]:
+        """Compressed sparse rows: counts, their columns in order, and where each document's start."""
+        if self._encoder.kernel.bytes() > LARGEST_NUMBERING:
+            self._restart()
+        width = len(self._vocabulary.terms)
+        ids, offsets = self._encoder.encode(fields)
+        self._column_of = np.append(
+            self._column_of, self._numbering.number(self._encoder.texts(len(self._column_of)))
+        )
+        columns = self._column_of[ids]
+        kept = np.flatnonzero(columns < width)
+        rows = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))[kept]
+        cells, counts = np.unique(rows * width + columns[kept], return_counts=True)
+        starts = starts_of(np.bincount(cells // width, minlength=len(offsets) - 1))
+        return counts.astype(np.int32), (cells % width).astype(np.int32), starts

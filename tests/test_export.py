@@ -1,0 +1,96 @@
+"""Matrices, and termsift inside scikit-learn."""
+
+import io
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.datasets import load_svmlight_file
+from sklearn.feature_selection import SelectKBest
+from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MultiLabelBinarizer
+
+import termsift
+from termsift import learn
+from tests import reference
+from tests.support import error_of, output_of, random_corpus, write, write_jsonl, write_records
+
+DOCUMENTS = random_corpus(71, 150)
+LABELS, TEXTS = zip(*((labels[0], text) for labels, text in DOCUMENTS if labels), strict=True)
+
+
+def dense(texts, terms):
+    return [[reference.terms(text).count(term) for term in terms] for text in texts]
+
+
+def test_rows_keep_the_order_of_the_input(monkeypatch):
+    monkeypatch.setattr("termsift.reading.files.BLOCK_SIZE", 500)
+    documents = [
+        *DOCUMENTS[:70],
+        (["a"], 1987),
+        (None, "the"),
+        *DOCUMENTS[70:],
+    ]  # the kernel declines a number
+    terms = ["w3", "the", "1987", "absent"]
+    found = termsift.matrix(write_jsonl("a.jsonl", documents), vocabulary=terms, output="m.npz")
+    expected = dense([str(text) for _, text in documents], terms)
+    assert found.to_scipy().toarray().tolist() == sparse.load_npz("m.npz").toarray().tolist() == expected
+    assert found.labels == [labels if labels is None else tuple(sorted(labels)) for labels, _ in documents]
+    assert np.load("m.npz")["terms"].tolist() == terms
+
+    printed = output_of("matrix", "a.jsonl", "--vocabulary", write("terms.txt", "\n".join(terms)))
+    counts, classes = load_svmlight_file(io.BytesIO(printed), multilabel=True, n_features=4, zero_based=False)
+    assert counts.toarray().tolist() == expected
+    assert [["abcd"[int(number)] for number in row] for row in classes] == [
+        sorted(labels or []) for labels, _ in documents
+    ]
+
+
+def test_a_vocabulary_carries_its_analyser():
+    documents = [("a", "The running dogs"), ("b", "cats")]
+    unlabelled = write_records("new.jsonl", [{"text": "dog runs, Dogs RUN"}])
+    for name in ("v.parquet", "v.tsv"):
+        chosen = termsift.select(
+            documents, top=9, stem="english", stop_words="english", ngrams=2, output=name
+        )
+    assert chosen["term"].to_pylist() == ["cat", "dog", "run", "run dog"]
+    for found in (
+        termsift.matrix(unlabelled, vocabulary="v.parquet").to_scipy(),
+        termsift.matrix(unlabelled, vocabulary="v.tsv", stem="english", ngrams=2).to_scipy(),
+        pickle.loads(pickle.dumps(learn.vectoriser(chosen))).transform(["dog runs, Dogs RUN"]),
+    ):
+        assert found.toarray().tolist() == [[0, 2, 2, 1]]
+    assert "other options" in error_of("matrix", unlabelled, "--vocabulary", "v.parquet", "--stem", "german")
+
+
+def test_the_transformer_in_a_search_and_a_pickle():
+    search = GridSearchCV(
+        make_pipeline(learn.TermSelector(), MultinomialNB()), {"termselector__top": [1, 4]}, cv=2
+    )
+    search.fit(pd.Series(TEXTS), np.array(LABELS))
+    assert search.best_params_ == {"termselector__top": 4}
+    selector = pickle.loads(pickle.dumps(search)).best_estimator_[0]
+    assert sorted(selector.get_feature_names_out()) == ["topic0", "topic1", "topic2", "topic3"]
+    assert selector.transform(TEXTS).toarray().tolist() == dense(TEXTS, selector.get_feature_names_out())
+    assert clone(selector).fit_transform(iter(TEXTS), LABELS).shape == (len(TEXTS), 4)
+
+
+@pytest.mark.parametrize("function", [learn.chi2, learn.mi])
+def test_score_functions_are_the_textbook_ones(function):
+    labels, texts = zip(*DOCUMENTS, strict=True)
+    indicators = MultiLabelBinarizer().fit_transform(labels)
+    selector = learn.TermSelector(1000, measure=function.__name__).fit(texts, indicators)
+    assert SelectKBest(function, k=3).fit(selector.transform(texts), indicators).scores_ == pytest.approx(
+        selector.scores_
+    )
+    # scikit-learn's own chi2 puts these two the other way round.
+    present = np.column_stack([[1] * 10 + [1] * 4 + [0] * 6, [1] * 4 + [0] * 16])
+    expected = [
+        float(reference.measure(function.__name__, *cells)) for cells in ((10, 4, 0, 6), (4, 0, 6, 10))
+    ]
+    assert function(present, ["a"] * 10 + ["b"] * 10) == pytest.approx(expected)
