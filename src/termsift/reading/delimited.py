@@ -57,7 +57,10 @@ class DelimitedRows:
             csv.ParseOptions(
                 delimiter=dialect.delimiter, quote_char=dialect.quote or False, newlines_in_values=True
             ),
-            csv.ConvertOptions(include_columns=used, column_types=dict.fromkeys(used, pa.large_string())),
+            # The text is checked later, as that of any Arrow table is.
+            csv.ConvertOptions(
+                check_utf8=False, include_columns=used, column_types=dict.fromkeys(used, pa.large_string())
+            ),
         )
         # Blank rows and repeated headers are rare, and are left to the parser of single rows.
         place = next(iter(wanted.values()))
