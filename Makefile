@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint bench bench-clusters bench-pagerank
+.PHONY: demo test lint bench bench-clusters bench-pagerank bench-models classics
 
 demo: $(INSTALLED)
 	$(BIN)/termsift score examples/hobbies.jsonl --top 3
@@ -27,6 +27,12 @@ bench-clusters: $(INSTALLED)
 bench-pagerank: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet graphframes-py networkit
 	$(BIN)/python -m benchmarks.pagerank
+
+bench-models: $(INSTALLED)
+	$(BIN)/python -m benchmarks.models
+
+classics: $(INSTALLED)
+	$(BIN)/python -m benchmarks.classics
 
 $(INSTALLED): pyproject.toml setup.py $(wildcard native/*)
 	$(PYTHON) -m venv .venv

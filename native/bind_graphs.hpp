@@ -91,6 +91,10 @@ inline void bind_graphs(py::module_& module) {
     py::class_<Dictionary>(module, "Numbering")
         .def(py::init())
         .def("number", number)
+        .def("find", [](const Dictionary& dictionary, const NumpyTexts& texts) {
+            const TextsView strings = view(texts);
+            return to_numpy<u32>(unlocked([&] { return dictionary.find_all(strings); }));
+        })
         .def("release", [](Dictionary& dictionary) { return to_python(dictionary.release()); });
 }
 

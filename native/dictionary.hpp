@@ -77,6 +77,22 @@ public:
 
     u32 intern(std::string_view text) { return find<true>(Key::of(text), text); }
 
+    // Changes nothing, so threads may share it. A string that is absent gets the largest number.
+    Array<u32> find_all(TextsView texts) const {
+        const std::size_t mask = slots_.size() - 1;
+        Array<u32> ids(texts.size, 0xFFFFFFFF);
+        for (std::size_t i = 0; i < texts.size; ++i) {
+            prefetch(&slots_[Key::of(texts[std::min(i + lookahead, texts.size - 1)]).hash & mask]);
+            const Key key = Key::of(texts[i]);
+            for (std::size_t at = key.hash & mask; !slots_[at].empty(); at = (at + 1) & mask) {
+                if (!slots_[at].has(key) || (key.tail == Key::hashed && texts_[slots_[at].id] != texts[i])) continue;
+                ids[i] = slots_[at].id;
+                break;
+            }
+        }
+        return ids;
+    }
+
     Array<u32> intern_all(TextsView texts) {
         constexpr std::size_t step = 2048;
         Array<u32> ids(texts.size);

@@ -1,10 +1,13 @@
 """DataFrames in and out, in ways that Spark 3.5, Spark 4 and Connect all take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 
+from termsift.reading.batch import Batch
+from termsift.reading.frames import read_arrow
+from termsift.reading.records import RecordParser
 from termsift.spark_jobs.session import is_connect
 
 TYPES = {pa.large_string(): "string", pa.int64(): "long", pa.float64(): "double"}
@@ -16,6 +19,12 @@ def select(frame: DataFrame, names: Sequence[str]) -> DataFrame:
     """The columns are renamed 1, 2 and so on, since `mapInArrow` takes a dot in a name for a path."""
     chosen = frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
     return chosen.toDF(*(str(number + 1) for number in range(len(names))))
+
+
+def parsed(parser: RecordParser, names: list[str], rows: Iterator[pa.RecordBatch]) -> Iterator[Batch]:
+    """The documents in the rows of `select`."""
+    for chunk in read_arrow((batch.rename_columns(names) for batch in rows), parser):
+        yield from chunk.parse()
 
 
 def size_of(frame: DataFrame) -> int | None:

@@ -23,7 +23,7 @@ from termsift.errors import TermsiftError
 from termsift.filesystems import Files
 from termsift.output.formats import format_of, write_part
 from termsift.reading.corpus import Corpus
-from termsift.reading.frames import is_spark_frame, read_arrow, wanted_columns
+from termsift.reading.frames import is_spark_frame, wanted_columns
 from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
 from termsift.scoring.pairs import Pairs
@@ -183,8 +183,7 @@ def _frame(source: Corpus | StoredTable) -> DataFrame | None:
 def _map_rows(
     plan: Plan, parser: RecordParser, names: list[str], rows: Iterator[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    chunks = read_arrow((batch.rename_columns(names) for batch in rows), parser)
-    return as_batches(plan.map(batch for chunk in chunks for batch in chunk.parse()))
+    return as_batches(plan.map(frames.parsed(parser, names, rows)))
 
 
 def _result_rows(results: Results, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -94,3 +94,8 @@ def test_score_functions_are_the_textbook_ones(function):
         float(reference.measure(function.__name__, *cells)) for cells in ((10, 4, 0, 6), (4, 0, 6, 10))
     ]
     assert function(present, ["a"] * 10 + ["b"] * 10) == pytest.approx(expected)
+
+
+def test_a_vocabulary_reads_back_from_guarded_csv():
+    termsift.select([("a", "-ing =b"), ("b", "@y -1")], top=9, token_pattern=r"\S+", output="v.csv")
+    assert sorted(termsift.matrix([("a", "@y")], vocabulary="v.csv").terms) == ["-1", "-ing", "=b", "@y"]

@@ -121,6 +121,12 @@ def test_bad_csv_names_its_cause(content, words):
     assert words in error_of("score", write("a.csv", content))
 
 
+def test_stray_quotes_in_tsv_do_not_swallow_rows():
+    path = write("a.tsv", 'label\ttext\na\t"great\nb\tbad\na\tend"\nb\tno\n')
+    assert "--quote" in refused(path)
+    assert scored(path, quote="none") == expected([("a", "great"), ("b", "bad"), ("a", "end"), ("b", "no")])
+
+
 def test_the_flags_that_mend_csv():
     path = write("a.csv", 'Title\nlabel,text\na,x\nb,"open\nb,y\n')
     assert scored(path, skip_lines=1, skip_bad=1) == expected([("a", "x"), ("b", "y")])

@@ -124,3 +124,22 @@ def test_a_config_file_holds_options_and_flags_win(pets):
     output_of("count", pets, "--config", "a.toml")
     assert output_of("score", "table", "--config", "a.toml") == output_of("score", pets, "--config", "a.toml")
     assert "did you mean 'measure'" in error_of("score", pets, "--config", write("b.toml", "mesure = 1"))
+
+
+def test_classes_that_look_alike_are_pointed_out(capsys):
+    termsift.score([("spam", "x"), ("SPAM", "y")])
+    assert "'SPAM' and 'spam' are counted apart" in capsys.readouterr().err
+
+
+def test_a_switch_in_a_config_file_must_be_a_boolean(pets):
+    assert "true or false" in error_of(
+        "count", pets, "-o", "table", "--config", write("a.toml", 'overwrite = "false"')
+    )
+
+
+def test_pandas_periods_and_bins_are_labels():
+    frame = pd.DataFrame({"text": ["x", "y"], "month": pd.period_range("2020-01", periods=2, freq="M")})
+    frame.to_parquet("a.parquet")
+    assert terms_by_class(frame, label_field="month") == {"2020-01": "x", "2020-02": "y"}
+    assert b"2020-02" in output_of("score", "a.parquet", "--label-field", "month")
+    assert terms_by_class(frame.assign(label=pd.cut([1, 5], [0, 3, 6]))) == {"(0, 3]": "x", "(3, 6]": "y"}

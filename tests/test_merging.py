@@ -50,7 +50,8 @@ def test_shards_from_zero_or_one_cover_the_files():
         output_of("merge", pattern, "-o", "merged", "--overwrite")
         assert files_of("merged") == whole
     shutil.copytree("shard1", "copy")
-    for twice in (["shard1", "shard1"], ["shard1", "copy"], ["whole", "shard2"]):
+    output_of("count", "corpus", "--limit", 5, "-o", "some")
+    for twice in (["whole", "some"], ["shard1", "shard1"], ["shard1", "copy"], ["whole", "shard2"]):
         assert "count the same input" in error_of("merge", *twice, "-o", "twice")
 
 

@@ -91,6 +91,7 @@ def test_an_output_that_is_an_input_is_refused(pets):
         assert "is an input" in error_of("score", pets, "-o", output, "--overwrite")
     with open(pets) as stdin:
         assert "is an input" in error_of("score", "-", "-o", pets, stdin=stdin)
+    assert "is an input" in error_of("score", pets, "--stop-words", write_jsonl("w.tsv", []), "-o", "w.tsv")
     assert "holds an input" in error_of("count", pets, "-o", ".", "--overwrite")
     assert pets.read_bytes() == before
 

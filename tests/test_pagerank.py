@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -84,14 +85,29 @@ def test_workers_change_no_digit(monkeypatch):
         "% sym\n% 3 3\n0 1\n0 2\n1 2\n",
         "source,target\n0,1\n0, 2\n,\n1,2,\n",
         '"Target";"Kind";"SOURCE"\n"1";"a;b";"0"\n2;;0\n2;x;1\n',
+        '"from" "to"\n"0" "1"\n"0" "2"\n"1" "2"\n',
+        "source,target\r\n0,1\r\nsource,target\r\n0,2\r\n1,2\r\n",
+        "source;target;weight\n0;1;1,5\n0;2;2,5\n1;2;0,5\n",
         "alpha beta\n0 1\n0 2\n1 2\n",
         "0 1 0.5\n0 2 7\n1 2 1\n",
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_edge_lists_as_they_are_published(content):
     for path in (write("a.txt", content), write("b.txt.gz", gzip.compress(content.encode()))):
         assert distance(ranked(path), true_ranks(TRIANGLE)) <= 1e-8
+
+
+def test_a_first_row_of_nodes_is_a_link():
+    assert list(ranked(write("a.txt", "node1 node2\nnode2 node3\nnode3 node1")).values()) == close(
+        [1 / 3] * 3
+    )
+    assert ranked(write("a.csv", "user_id,friend_id\na,b\n")).keys() == {"a", "b"}
+    assert ranked(pd.DataFrame({"source": ["a", "b"], "target": [" b", "a "]})).keys() == {"a", "b"}
+    for content in ("0: 1 2\n1: 2\n", "0\t1,2\n1\t2\n"):
+        assert ranked(write("a.adj", content), format="adjacency") == ranked(TRIANGLE)
+    with pytest.raises(TermsiftError, match="square array"):
+        ranked(np.ones((3, 3), int))
 
 
 def test_ids_may_hold_spaces_commas_and_quotes():
@@ -129,7 +145,7 @@ def test_nodes_names_teleport_files_and_the_summary():
     assert distance(parse_ranks(finished.stdout), expected) <= 1e-8
     assert finished.stdout.splitlines()[1].endswith(b"\tAlpha")
     summary = re.match(
-        rb"4 nodes, 3 links, 3 dead ends; \d+ iterations, L1 error at most (\S+)", finished.stderr
+        rb"4 nodes, 3 links, 3 dead ends; \d+ iterations, L1 error at most ([^;]+); 1 line", finished.stderr
     )
     assert float(summary[1]) <= 1e-8
 
@@ -146,9 +162,12 @@ def test_nodes_names_teleport_files_and_the_summary():
         ("0 1\n", ["--damping", 1], "not 1.0"),
         ("0 1\n", ["--tolerance", 1e-16], "cannot be reached"),
         ("from to\n0 1\n", ["--weight-field", "w"], "from: 'from', 'to'"),
+        ("a,b,NaN\nc,d,1\n", ["--weight-field", 3], "line 1: the weight 'NaN'"),
+        ("a\tb,c\nb\tc\n", ["--format", "adjacency"], "parted alike"),
         ("# nothing\n", [], "the graph is empty"),
+        ("My links\nsource target\na b\n", [], "line 1 looks like a title"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_bad_input(content, options, words):
     assert words in error_of("pagerank", write("a.txt", content), *options)

@@ -6,9 +6,36 @@ from typing import TYPE_CHECKING, Any
 from termsift.errors import TermsiftError
 
 if TYPE_CHECKING:
-    from termsift.api import count, matrix, merge, pack, pagerank, score, select, simulate
+    from termsift.api import (
+        count,
+        evaluate,
+        matrix,
+        merge,
+        pack,
+        pagerank,
+        predict,
+        score,
+        select,
+        simulate,
+        sweep,
+        train,
+    )
 
-__all__ = ["TermsiftError", "count", "matrix", "merge", "pack", "pagerank", "score", "select", "simulate"]
+__all__ = [
+    "TermsiftError",
+    "count",
+    "evaluate",
+    "matrix",
+    "merge",
+    "pack",
+    "pagerank",
+    "predict",
+    "score",
+    "select",
+    "simulate",
+    "sweep",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

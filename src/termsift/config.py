@@ -12,6 +12,11 @@ from termsift.flags import COMMANDS, GROUPS
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+_FLAGS = [
+    each for flags in (*GROUPS.values(), *(command.own for command in COMMANDS.values())) for each in flags
+]
+SWITCHES = {each.option for each in _FLAGS if "metavar" not in each.settings}
+
 
 def options_of(command: str) -> set[str]:
     flags = [*COMMANDS[command].own, *(each for group in COMMANDS[command].groups for each in GROUPS[group])]
@@ -43,6 +48,10 @@ def configured(command: str, given: Mapping[str, Any]) -> dict[str, Any]:
                 raise TermsiftError(
                     f"{os.fspath(path)}: unknown option {key!r}"
                     + (f"; did you mean {close[0]!r}?" if close else "")
+                )
+            if name in SWITCHES and not isinstance(value, bool):
+                raise TermsiftError(
+                    f"{os.fspath(path)}: {key} takes true or false, without quotes; not {value!r}"
                 )
             if name in own and name != "config":
                 options[name] = _flattened(value) if name == "conf" and isinstance(value, dict) else value

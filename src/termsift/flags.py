@@ -125,6 +125,10 @@ FREQUENCIES = [
     flag("--min-df N|SHARE", "leave out terms in fewer documents, such as 5 or 0.1%%", type=count_or_share),
     flag("--max-df N|SHARE", "leave out terms in more documents, such as 5000 or 0.5", type=count_or_share),
 ]
+ACROSS = flag("--across NAME", "how classes share the vocabulary: max (default), avg, round-robin or joint")
+PER_CLASS = flag("--per-class", "give each class its own --top terms")
+COST = flag("--cost FP,FN", "the costs of a false positive and of a false negative")
+MODELS = "multinomial-nb, bernoulli-nb, centroid, rocchio, knn, llsf, perceptron or svm"
 QUESTION = [
     MEASURE,
     flag("--top K|all", "terms per class, or all that it has (default: 20)", type=number_or_all),
@@ -172,7 +176,7 @@ COMMANDS = {
             INPUTS,
             flag("--top K", "the size of the vocabulary", type=int),
             MEASURE,
-            flag("--across NAME", "how classes share it: max (default), avg, round-robin or joint"),
+            ACROSS,
             *FREQUENCIES,
             RESULT_FILE,
         ],
@@ -184,6 +188,67 @@ COMMANDS = {
             INPUTS,
             flag("--vocabulary FILE", "a result of select, or a term to a line"),
             flag("-o --output FILE", "a .npz or .svmlight file (default: svmlight on standard output)"),
+        ],
+        ("reading", "analysing", "running"),
+    ),
+    "train": Command(
+        "Train a classifier on selected terms. A linear one shows its heaviest terms.",
+        [
+            INPUTS,
+            flag("--model NAME", f"{MODELS} (default: svm)"),
+            flag("--top K", "the size of the vocabulary (default: every term)", type=int),
+            MEASURE,
+            ACROSS,
+            PER_CLASS,
+            *FREQUENCIES,
+            flag("--weighting NAME", "ltc (default), counts or binary; Naive Bayes has its own"),
+            flag("--neighbours K", "how many vote in knn (default: 30)", type=int),
+            COST,
+            flag("-o --output MODEL", "the file to write"),
+        ],
+        ("reading", "analysing", "running", "clusters"),
+    ),
+    "predict": Command(
+        "Classify documents with a model.",
+        [
+            operand("model", "MODEL", "a file that train wrote"),
+            INPUTS,
+            flag("--id-field PATH", "the field that names a document (default: its number)"),
+            flag("--ranked K", "give each document's best K classes, not the chosen ones", type=int),
+            RESULT_FILE,
+        ],
+        ("reading", "running", "clusters"),
+    ),
+    "evaluate": Command(
+        "Measure a model on labelled documents, or one column of labels against another.",
+        [
+            operand(
+                "inputs", "MODEL INPUT", "a model, unless --predicted-field, and then the documents", "+"
+            ),
+            flag("--predicted-field PATH", "judge this field against the label, without a model"),
+            flag("--by PATH", "also give the figures for each value of this field"),
+            flag("--by-pattern REGEX", "keep only this part of the --by field, such as a date's month"),
+            flag("--at K", "the K of precision and recall at K (default: 5)", type=int),
+            COST,
+            flag("--json", "print one JSON object"),
+        ],
+        ("reading", "running"),
+    ),
+    "sweep": Command(
+        "Try measures, numbers of terms and models, and compare them on held-out documents.",
+        [
+            operand("train", "TRAIN", "the documents to select and train on"),
+            operand("test", "TEST", "the documents to measure on"),
+            flag("--model A,B", f"{MODELS} (default: multinomial-nb)"),
+            flag("--measure A,B", "the measures (default: chi2,mi,df)"),
+            flag("--top K,L", "the sizes of vocabulary (default: 100,300,1000,3000,10000,all)"),
+            flag("--share S,T", "shares of the training data, for a learning curve (default: 1)"),
+            flag("--metric NAME", "micro_f1 (default), macro_f1, accuracy or precision_11pt"),
+            ACROSS,
+            PER_CLASS,
+            *FREQUENCIES,
+            RESULT_FILE,
+            flag("--plot FILE", "draw the metric in a .png, .svg or .pdf file"),
         ],
         ("reading", "analysing", "running"),
     ),

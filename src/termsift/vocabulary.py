@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from termsift.analysis import Analyser, Encoder
 from termsift.analysis.encoder import LARGEST_NUMBERING
 from termsift.arrays import Array, Texts, starts_of
 from termsift.errors import TermsiftError, cause_of
+from termsift.output.formats import FORMULA
 
 ANALYSER_KEY = b"termsift.analyser"
 
@@ -25,8 +28,28 @@ def with_analyser(terms: pa.Table, analyser: Analyser) -> pa.Table:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    terms: list[str]
+    texts: Texts
     analyser: Analyser
+
+    def __len__(self) -> int:
+        return len(self.texts.offsets) - 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.texts, self.analyser)
+
+    @property
+    def terms(self) -> list[str]:
+        return self.texts.strings()
+
+    def places(self, texts: Texts) -> Array:
+        """Each text's column, or a number past the last for one that is not a term."""
+        return self._numbering.find(texts)
+
+    @cached_property
+    def _numbering(self) -> _kernel.Numbering:
+        numbering = _kernel.Numbering()
+        numbering.number(self.texts)
+        return numbering
 
     @classmethod
     def of(cls, given: Any, analyser: Analyser, is_chosen: bool) -> "Vocabulary":
@@ -46,7 +69,7 @@ class Vocabulary:
             given = given["term"]
         if not (terms := list(dict.fromkeys(map(str, given)))):
             raise TermsiftError("the vocabulary has no terms")
-        return cls(terms, analyser)
+        return cls(Texts.of(terms), analyser)
 
 
 def _read(path: Path) -> Any:
@@ -59,7 +82,12 @@ def _read(path: Path) -> Any:
         if suffix in (".tsv", ".csv"):
             parsing = csv.ParseOptions(delimiter="," if suffix == ".csv" else "\t", newlines_in_values=True)
             only_terms = csv.ConvertOptions(include_columns=["term"], column_types={"term": pa.string()})
-            return csv.read_csv(path, parse_options=parsing, convert_options=only_terms)
+            terms = csv.read_csv(path, parse_options=parsing, convert_options=only_terms)["term"].to_pylist()
+            return (
+                [re.sub(rf"^'(?={FORMULA.replace('^', '')})", "", term) for term in terms]
+                if suffix == ".csv"
+                else terms
+            )
         lines = [line.strip() for line in path.read_text("utf-8-sig").split("\n") if line.strip()]
         if suffix in (".jsonl", ".ndjson"):
             return [json.loads(line)["term"] for line in lines]
@@ -80,8 +108,7 @@ class RowCounter:
         self._restart()
 
     def _restart(self) -> None:
-        self._encoder, self._numbering = Encoder(self._vocabulary.analyser), _kernel.Numbering()
-        self._numbering.number(Texts.of(self._vocabulary.terms))
+        self._encoder = Encoder(self._vocabulary.analyser)
         self._column_of = np.zeros(0, np.uint32)
 
     def word_counts(self, fields: Sequence[Texts]) -> Array:
@@ -91,10 +118,10 @@ class RowCounter:
         """Compressed sparse rows: counts, their columns in order, and where each document's start."""
         if self._encoder.kernel.bytes() > LARGEST_NUMBERING:
             self._restart()
-        width = len(self._vocabulary.terms)
+        width = len(self._vocabulary)
         ids, offsets = self._encoder.encode(fields)
         self._column_of = np.append(
-            self._column_of, self._numbering.number(self._encoder.texts(len(self._column_of)))
+            self._column_of, self._vocabulary.places(self._encoder.texts(len(self._column_of)))
         )
         columns = self._column_of[ids]
         kept = np.flatnonzero(columns < width)

@@ -14,6 +14,7 @@ from termsift.analysis.analyser import Analyser
 from termsift.analysis.characters import LONGEST_TOKEN, classify, normalise
 from termsift.analysis.patterns import Pattern
 from termsift.arrays import Array, Texts, take, to_arrow
+from termsift.reading.records import text_of
 
 FIELD_SEPARATOR = ":"
 # A numbering that only serves for look-ups starts afresh at this size.
@@ -112,9 +113,11 @@ class Tokeniser:
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokeniser, (self.analyser,)
 
-    def __call__(self, text: str | Sequence[str]) -> list[str]:
+    def __call__(self, text: str | Sequence[str] | None) -> list[str]:
         """Several texts are the fields of one document."""
-        return self.terms([Texts.of([field]) for field in ([text] if isinstance(text, str) else text)])[0]
+        return self.terms(
+            [Texts.of([field]) for field in (text if isinstance(text, list | tuple) else [text_of(text)])]
+        )[0]
 
     def terms(self, fields: Sequence[Texts]) -> list[list[str]]:
         own = self._own

@@ -20,7 +20,7 @@ from termsift.local.engine import LocalEngine
 from termsift.output.atomic import check_folder, check_output, check_replaceable
 from termsift.output.formats import format_of, is_folder_of_parts, write_results
 from termsift.output.messages import tell
-from termsift.output.summary import describe, reading_notes
+from termsift.output.summary import describe, look_alikes, reading_notes
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
 from termsift.reading.frames import is_spark_frame
 from termsift.reading.options import Reading
@@ -105,8 +105,20 @@ class Session(Settings):
             )
         return table
 
+    def paths(self, *sources: Input | GraphInput) -> list[str]:
+        """Every file that the command reads."""
+        words = self.given(Analysing).get("stop_words")
+        lists = [os.fspath(words)] if isinstance(words, str | os.PathLike) and os.path.isfile(words) else []
+        return lists + [
+            path
+            for source in sources
+            for path in (
+                [source.folder] if isinstance(source, StoredTable) else [each.path for each in source.sources]
+            )
+        ]
+
     def check_folder(self, output: str, *sources: Input | GraphInput) -> None:
-        inputs = _paths(sources)
+        inputs = self.paths(*sources)
         if not is_remote(output):
             check_output(output, inputs)
             check_folder(output, self.running.overwrite)
@@ -125,7 +137,7 @@ class Session(Settings):
         if is_folder_of_parts(output):
             self.check_folder(output, *sources)
         else:
-            check_output(output, _paths(sources))
+            check_output(output, self.paths(*sources))
             if os.path.isdir(output):
                 raise TermsiftError(
                     f"the output {output} is a folder; name a file, or end it with / for parts"
@@ -134,7 +146,9 @@ class Session(Settings):
 
     def summarise(self, census: Census, source: Input) -> None:
         passed_over = source.passed_over if isinstance(source, Corpus) else []
-        self.tell(*reading_notes(census.audit, passed_over), describe(census.totals))
+        self.tell(
+            *reading_notes(census.audit, passed_over), *look_alikes(census.totals), describe(census.totals)
+        )
 
     def tell(self, *lines: str) -> None:
         if not self.running.quiet:
@@ -150,13 +164,3 @@ def finished(stream: pa.RecordBatchReader | None, output: str | None) -> pa.Tabl
     if output is not None:
         write_results(results.to_reader(), output)
     return results
-
-
-def _paths(sources: tuple[Input | GraphInput, ...]) -> list[str]:
-    return [
-        path
-        for source in sources
-        for path in (
-            [source.folder] if isinstance(source, StoredTable) else [each.path for each in source.sources]
-        )
-    ]

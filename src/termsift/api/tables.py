@@ -20,12 +20,12 @@ from termsift.errors import TermsiftError
 from termsift.filesystems import plain_path
 from termsift.local.engine import LocalEngine, require_local
 from termsift.local.matrix import Matrix, build_matrix, matrix_writer
+from termsift.local.selecting import select_terms
 from termsift.output.atomic import check_output, new_file
 from termsift.output.formats import write_results
 from termsift.output.summary import counted, describe, reading_notes
 from termsift.reading.corpus import find_corpus, paths_or_records
-from termsift.scoring.results import Results
-from termsift.scoring.selection import Selection, TermScorer, best_of, in_turns
+from termsift.scoring.selection import Selection
 from termsift.settings import Options, PathLike, RunningOptions, Settings
 from termsift.vocabulary import Vocabulary, with_analyser
 
@@ -81,17 +81,8 @@ def select(
     require_local([output or ""])
     session.check_results(output, source)
     engine = LocalEngine(session.running)
-    with _on_this_machine(session, engine, source) as table:
-        totals, analyser = table.header.totals, table.header.analyser
-        if across == "round-robin" and top:
-            ranked = engine.ranked_pairs(table, selection.question)
-            chosen = in_turns(Results(totals, selection.question, analyser).reader(ranked).read_all(), top)
-        else:
-            scorer = TermScorer(totals, selection)
-            chosen = best_of(
-                engine.each_part("scoring", table, lambda _, counts: scorer.best_terms(counts)), top
-            )
-    chosen = with_analyser(chosen, analyser)
+    with on_this_machine(session, engine, source) as table:
+        chosen = with_analyser(select_terms(engine, table, selection), table.header.analyser)
     if top and len(chosen) < top:
         session.tell(f"only {counted(len(chosen), 'term')} qualified")
     if output is not None:
@@ -100,7 +91,7 @@ def select(
 
 
 @contextmanager
-def _on_this_machine(session: Session, engine: LocalEngine, source: Input) -> Iterator[Table]:
+def on_this_machine(session: Session, engine: LocalEngine, source: Input) -> Iterator[Table]:
     """A cluster counts, and its table comes here."""
     if isinstance(source, StoredTable) or session.running.engine == "local":
         table, audit = engine.table_of(source, session.analyser_of(source))
@@ -137,7 +128,7 @@ def matrix(
     require_local(source.path for source in corpus.sources)
     if output is not None:
         write = matrix_writer(output := plain_path(output))
-        check_output(output, [source.path for source in corpus.sources])
+        check_output(output, session.paths(corpus))
     result, census = build_matrix(corpus, chosen, engine.workers)
     if output is not None:
         with new_file(output) as draft, open(draft, "wb") as file:

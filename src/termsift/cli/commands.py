@@ -1,6 +1,7 @@
 """What each command does with the library's answer."""
 
 import sys
+from json import dumps
 from typing import IO, Any
 
 import pyarrow as pa
@@ -8,11 +9,27 @@ import pyarrow as pa
 from termsift import api
 from termsift.api import count, merge, pack
 from termsift.api.graphs import stream_ranks
+from termsift.api.models import stream_predictions
 from termsift.api.terms import stream_scores
+from termsift.errors import TermsiftError
+from termsift.output.figures import figure_tables
 from termsift.output.formats import write_results, write_tsv
 from termsift.output.terminal import write_readable
 
-__all__ = ["count", "matrix", "merge", "pack", "pagerank", "score", "select", "simulate"]
+__all__ = [
+    "count",
+    "evaluate",
+    "matrix",
+    "merge",
+    "pack",
+    "pagerank",
+    "predict",
+    "score",
+    "select",
+    "simulate",
+    "sweep",
+    "train",
+]
 
 
 def score(inputs: list[str], output: str | None = None, **options: Any) -> None:
@@ -31,6 +48,38 @@ def matrix(inputs: list[str], output: str | None = None, **options: Any) -> None
     if output is None:
         with _standard_output() as pipe:
             result.write_svmlight(pipe)
+
+
+def train(inputs: list[str], output: str | None = None, **options: Any) -> None:
+    if output is None:
+        raise TermsiftError("name the model to write with -o")
+    model = api.train(inputs, output, **options)
+    if model.name != "knn":
+        _deliver(model.heaviest_terms().to_reader(), None)
+
+
+def predict(model: str, inputs: list[str], output: str | None = None, **options: Any) -> None:
+    if results := stream_predictions(model, inputs, output, **options):
+        _deliver(results, output)
+
+
+def evaluate(inputs: list[str], json: bool = False, **options: Any) -> None:
+    model = None if "predicted_field" in options else inputs.pop(0)
+    if not inputs:
+        raise TermsiftError("name a model and then the labelled documents, or give --predicted-field")
+    figures = api.evaluate(model, inputs, **options)
+    if json:
+        print(dumps(figures), flush=True)
+        return
+    for number, table in enumerate(figure_tables(figures)):
+        print("\n" * bool(number), end="", flush=True)
+        _deliver(table.to_reader(), None)
+
+
+def sweep(output: str | None = None, **options: Any) -> None:
+    results = api.sweep(output=output, **options)
+    if output is None:
+        _deliver(results.to_reader(), None)
 
 
 def pagerank(

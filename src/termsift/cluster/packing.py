@@ -30,8 +30,8 @@ LIBRARIES = (
     "standard-distutils",
     "standard-pipes",
 )
-# In cluster mode the driver is on a node too, and Spark asks it for pandas.
-SPARK_DRIVER_LIBRARIES = ("pandas", "python-dateutil", "pytz", "tzdata")
+# In cluster mode the driver is on a node too, and Spark asks it for pandas. Models need SciPy.
+SPARK_LIBRARIES = ("pandas", "python-dateutil", "pytz", "tzdata", "scipy")
 UNUSED = re.compile(
     r"(^|/)(tests|include|__pycache__|examples)/|^\.\.|^pyarrow/src/|flight|\.(pyi|pyx|pxd|pxi|pyc)$"
 )
@@ -41,7 +41,7 @@ FOLDER_ON_NODES = "termsift_env"
 def packed(for_spark: bool = False) -> Path:
     """The archive, named by its content and built only once."""
     own = dict(_own_files())
-    libraries = list(_installed(LIBRARIES + (SPARK_DRIVER_LIBRARIES if for_spark else ())))
+    libraries = list(_installed(LIBRARIES + (SPARK_LIBRARIES if for_spark else ())))
     digest = hashlib.sha256(json.dumps(node.this_python()).encode())
     for name, path in sorted(own.items()):
         digest.update(name.encode() + path.read_bytes())

@@ -17,8 +17,17 @@ TARGET_NAME = re.compile(
 FLAGS = ("--source-field", "--target-field", "--weight-field")
 
 
-def looks_like_header(cells: Sequence[str]) -> bool:
+def could_be_header(cells: Sequence[str]) -> bool:
+    """Names such as node1 and node2, which may also be ids."""
+    if len(cells) > 1 and all(re.search(r"(?i:[_ ]id)$|[a-z]Id$", cell) for cell in cells[:2]):
+        return True
     return any(map(SOURCE_NAME.fullmatch, cells)) and any(map(TARGET_NAME.fullmatch, cells))
+
+
+def is_usual_header(cells: Sequence[str]) -> bool:
+    return could_be_header(cells) and any(
+        re.match(rf"(source|src|from){ENDING}$", cell, re.IGNORECASE) for cell in cells
+    )
 
 
 def choose_columns(names: Sequence[str], reading: LinkReading, where: str) -> tuple[int, int, int | None]:

@@ -89,7 +89,7 @@ class Summary:
             )
 
     def __str__(self) -> str:
-        comments = f"; {self.comments:,} comment lines" if self.comments else ""
+        comments = f"; {self.comments:,} lines of header or comment" if self.comments else ""
         resumed = f" (resumed after {self.resumed})" if self.resumed else ""
         return (
             f"{self.nodes:,} nodes, {self.links:,} links, {self.dead_ends:,} dead ends; "

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from termsift.arrays import Texts, to_arrow, to_numpy
 from termsift.errors import TermsiftError
@@ -47,6 +48,8 @@ class LinkRows:
             sources, targets = map(Texts.from_arrow, ends)
             for texts in (sources, targets):
                 texts.to_arrow().validate(full=True)
+                if (texts.data == ord(" ")).any() and pc.utf8_trim(texts.to_arrow(), " ") != texts.to_arrow():
+                    return None
             if len(self.columns) > 2:
                 weights = to_numpy(self.columns[2].cast(pa.float64(), safe=False)).astype(float)
         except pa.ArrowException:
@@ -58,9 +61,9 @@ class LinkRows:
 
 
 def node_id(value: object) -> str:
-    if is_missing(value) or value == "":
+    if is_missing(value) or not (text := as_text(value).strip(" ")):
         raise BadRecord("a node's id is empty")
-    return as_text(value)
+    return text
 
 
 def read_link_batches(
@@ -79,6 +82,10 @@ def read_link_batches(
 def read_link_objects(data: Any, reading: LinkReading) -> Iterator[LinkRows | Links]:
     if hasattr(data, "tocoo"):
         yield from _read_matrix(data)
+    elif isinstance(data, np.ndarray) and data.shape == (len(data), len(data)):
+        raise TermsiftError(
+            "a square array may be a matrix or rows of links; pass a SciPy sparse matrix, or its tolist()"
+        )
     elif hasattr(data, "iloc"):
         chosen = [
             index

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 from termsift import _kernel
@@ -37,8 +37,8 @@ class LinkLines:
         sources, targets, weights, nodes, comments, declined = _kernel.scan_links(
             self.block, layout.delimiter, self.reading.comment or "\0", *columns
         )
-        if not are_weights(weights):
-            return [self.parse_plainly()]
+        if layout.quoted or not are_weights(weights):
+            return [replace(self.parse_plainly(), comments=comments)]
         plain = Links(
             Texts(*sources), Texts(*targets), weights if weighted else None, Texts(*nodes), comments
         )
@@ -83,13 +83,17 @@ class LinkLines:
             text = line.removeprefix(codecs.BOM_UTF8).decode()
         except UnicodeDecodeError:
             raise BadRecord(undecodable(self.reading.encoding)) from None
-        cells = [] if is_comment(text, self.reading.comment) else cells_of(text, self.layout.delimiter)
+        cells = (
+            []
+            if is_comment(text, self.reading.comment)
+            else cells_of(text, self.layout.delimiter, self.layout.quoted)
+        )
         return cells if any(cells) else []
 
 
 def read_link_lines(
     stream: IO[bytes], source: Source, reading: LinkReading, start: int = 0
-) -> Iterator[LinkLines]:
+) -> Iterator[LinkLines | Links]:
     """`stream` holds the whole source, or the lines of a split, whose source then has its layout."""
     layout = source.layout if start else None
     for line, block in line_blocks(stream, reading.encoding):
@@ -100,6 +104,12 @@ def read_link_lines(
                 continue
             layout = source.layout or found
             line, block = line + block.count(b"\n", 0, found.preamble), block[found.preamble :]
+            if found.header:
+                yield replace(Links.of([], False), comments=1)
+        if layout.header and layout.header in block:
+            block = re.sub(rb"(?m)^(\xef\xbb\xbf)?%s\r?$" % re.escape(layout.header), b"", block)
+        if layout.punctuated:
+            block = block.translate(bytes.maketrans(b":,;[]", b"     "))
         yield LinkLines(reading, layout, source.name, start, line, block)
 
 

@@ -38,6 +38,11 @@ class Matrix:
 
         return csr_matrix((self.data, self.indices, self.indptr), (len(self.labels), len(self.terms)))
 
+    def labelled(self) -> tuple[Any, list[Labels]]:
+        """The counts and labels of the rows that have any."""
+        rows = [row for row, labels in enumerate(self.labels) if labels is not None]
+        return self.to_scipy()[rows], [self.labels[row] for row in rows]
+
     def _class_numbers(self) -> list[list[int]]:
         number = {name: index for index, name in enumerate(self.classes)}
         return [[number[label] for label in labels or ()] for labels in self.labels]

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
 
@@ -65,6 +66,20 @@ def map_together(function: Callable[[Item], Result], items: Sequence[Item], work
 
     run_together(work, max(1, min(workers, len(items))))
     return [results[index] for index in range(len(items))]
+
+
+def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+    """Like `map`, a few items ahead. The calling thread reads the items."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    running: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > 2 * workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
 
 class Shared(Generic[Item]):

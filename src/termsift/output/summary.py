@@ -1,5 +1,6 @@
 """The few lines that say what was read."""
 
+from termsift.analysis.characters import normalise
 from termsift.counting.totals import Totals
 from termsift.errors import listing
 from termsift.reading.audit import Audit
@@ -18,6 +19,17 @@ def reading_notes(audit: Audit, passed_over: list[str]) -> list[str]:
             f"passed over {counted(len(passed_over), 'file')} in no class folder: {listing(passed_over, 3)}"
         )
     return lines
+
+
+def look_alikes(totals: Totals) -> list[str]:
+    """Letter case tells classes apart, which is more often a slip in the data than a wish."""
+    first_of: dict[str, str] = {}
+    for name in totals.classes:
+        if (other := first_of.setdefault(normalise(name).rstrip("."), name)) != name:
+            return [
+                f"the classes {other!r} and {name!r} are counted apart, though they differ only in case or form"
+            ]
+    return []
 
 
 def describe(totals: Totals) -> str:

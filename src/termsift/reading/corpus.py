@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
 from typing import Any
 
+import numpy as np
+
 from termsift.errors import TermsiftError
 from termsift.filesystems import Files, is_remote, plain_path
 from termsift.reading.batch import Batch
@@ -51,9 +53,9 @@ class Corpus:
 
     @property
     def digests(self) -> tuple[str, ...]:
-        """One for each file and the way that it is read, or one for all if they are very many."""
+        """One for each file, or one for all if they are very many."""
         files = sorted(
-            repr((self.files.identity(source.path), source.size, source.labels, self.reading.counted))
+            repr((self.files.identity(source.path), source.size))
             for source in self.sources
             if source.size is not None
         )
@@ -124,7 +126,7 @@ def paths_or_records(inputs: object) -> tuple[list[str], object]:
     items = iter(inputs)
     first = list(islice(items, 1))
     if not (first and isinstance(first[0], str | os.PathLike)):
-        return [], inputs if isinstance(inputs, Sequence) else chain(first, items)
+        return [], inputs if isinstance(inputs, Sequence | np.ndarray) else chain(first, items)
     return [plain_path(path) for path in chain(first, items)], None
 
 

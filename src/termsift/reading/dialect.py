@@ -90,6 +90,8 @@ def find_columns(head: bytes, parser: RecordParser, suffix_delimiter: str) -> Co
             )
     if first is None:
         raise TermsiftError(f"{parser.problem(skipped + before + 1, UNCLOSED)}")
+    if dialect.delimiter == "\t" and dialect.quote and reading.quote is None:
+        _refuse_swallowed_rows([row for _, _, row in samples[dialect] if row], parser)
     if reading.no_header:
         widths = Counter(len(row) for _, _, row in samples[dialect] if row)
         names = [str(number + 1) for number in range(widths.most_common(1)[0][0])]
@@ -137,6 +139,19 @@ def _best(samples: dict[Dialect, Sample], parser: RecordParser, suffix_delimiter
             f"{parser.source}: the rows fit each of the delimiters {listing(delimiters)}; choose one with --delimiter"
         )
     return next((dialect for dialect in best if dialect.delimiter == suffix_delimiter), best[0])
+
+
+def _refuse_swallowed_rows(rows: list[list[str]], parser: RecordParser) -> None:
+    """TSV is often written without quoting, and then two stray quotes join all the rows between them."""
+    names = [str(number + 1) for number in range(len(rows[0]))] if parser.reading.no_header else rows[0]
+    for place in _matching(names, parser.reading.label_field)[:1]:
+        labels = {row[place] for row in rows if len(row) == len(names)}
+        for row in rows:
+            lines = [line.split("\t") for line in "\t".join(row).split("\n")]
+            if len(lines) > 1 and all(len(line) == len(names) and line[place] in labels for line in lines):
+                raise TermsiftError(
+                    f"{parser.source}: a quoted field holds what look like rows; if they are, give --quote none"
+                )
 
 
 def _matching(names: list[str], path: str) -> list[int]:

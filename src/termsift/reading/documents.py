@@ -32,13 +32,16 @@ class Documents:
             raise TermsiftError(
                 f"{self.sources[0].name} is a document without fields, so --where cannot judge it"
             )
-        # A whole file counts as the first text field.
+        # A whole file counts as the first text field, and its name as any id.
         others = [""] * (len(reading.text_field) - 1)
         documents = []
         for source in self.sources:
             try:
                 documents.append(
-                    (reading.labelling.classes(source.labels, []), [self._text(source), *others])
+                    (
+                        reading.labelling.classes(source.labels, []),
+                        [self._text(source), *others, *[source.name] * len(reading.carried)],
+                    )
                 )
             except BadRecord as error:
                 audit.report(Problem(source.name, 0, 0, str(error)))

@@ -1,7 +1,9 @@
 """Records that are already in memory: (label, text) pairs, and pandas, Polars or Arrow tables."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from termsift.errors import TermsiftError, listing
 from termsift.reading.audit import Audit, Survey
 from termsift.reading.batch import BLOCK_SIZE, Batch
 from termsift.reading.chunks import Chunk, Stream
-from termsift.reading.labels import BadRecord
+from termsift.reading.labels import BadRecord, is_missing
 from termsift.reading.options import LARGEST_RECORD
 from termsift.reading.records import Record, RecordParser
 
@@ -79,7 +81,7 @@ class ArrowRows:
         table = self.table
         while any(pa.types.is_struct(kind) for kind in table.schema.types):
             table = table.flatten()
-        fields = [_plain_texts(table[name]) for name in self.parser.reading.text_field]
+        fields = [_plain_texts(table[name]) for name in self.parser.reading.fields]
         audit = Audit(surveys={self.parser.source: Survey([], [])})
         paths = list(dict.fromkeys(self.parser.key_paths))
         codes = np.zeros(len(table), np.int64)
@@ -140,12 +142,32 @@ def read_arrow(
     batches: Iterable[pa.RecordBatch], parser: RecordParser, first_row: int = 1
 ) -> Iterator[ArrowRows]:
     for batch in batches:
-        table = pa.Table.from_batches([batch.select(wanted_columns(batch.schema.names, parser))])
+        table = _spelled_out(
+            pa.Table.from_batches([batch.select(wanted_columns(batch.schema.names, parser))])
+        )
         step = max(1, min(MOST_ROWS, BLOCK_SIZE * len(table) // max(table.nbytes, 1)))
         for start in range(0, len(table), step):
             rows = table.slice(start, step)
             yield ArrowRows(parser, first_row + start, rows, len(rows))
         first_row += len(table)
+
+
+def _spelled_out(table: pa.Table) -> pa.Table:
+    """Arrow keeps pandas' periods and intervals as bare numbers, which only pandas can name."""
+    for index, column in enumerate(table.schema):
+        if re.search(r"pandas\.(period|interval)", f"{column.type} {column.metadata}"):
+            import_module("pandas.core.arrays.arrow.extension_types")
+            if pa.types.is_dictionary(column.type):
+                values = whole(table[index]).dictionary_decode().to_pandas()
+            else:
+                schema = pa.ipc.read_schema(pa.schema([column]).serialize())  # now with pandas' own type
+                values = pa.Table.from_arrays([table[index]], schema=schema).to_pandas().iloc[:, 0]
+            table = table.set_column(
+                index,
+                column.name,
+                pa.array([None if is_missing(each) else str(each) for each in values], pa.string()),
+            )
+    return table
 
 
 def is_spark_frame(data: object) -> bool:

@@ -25,7 +25,7 @@ DECODER = json.JSONDecoder(parse_int=str, strict=False)
 @lru_cache(maxsize=1 << 16)
 def written_classes(parser: RecordParser, written: bytes) -> Labels:
     """`written` has the JSON of each path that is not a text, a line each."""
-    paths = parser.paths[len(parser.reading.text_field) :]
+    paths = parser.paths[len(parser.reading.fields) :]
     lines = zip(paths, written.decode().split("\n"), strict=False)
     return parser.classes({path: DECODER.decode(line) for path, line in lines if line})
 
@@ -35,7 +35,7 @@ class JsonLines(LineChunk):
     def parse(self) -> list[Batch]:
         parser = self.parser
         fields, written, codes, found, declined = _kernel.scan_lines(
-            self.block, parser.paths, len(parser.reading.text_field)
+            self.block, parser.paths, len(parser.reading.fields)
         )
         if len(declined) and parser.reading.every_record:
             return [self.parse_plainly()]

@@ -98,6 +98,7 @@ class Labelling:
         self, where: Sequence[str], separator: str | None, host: bool, pattern: str | None, bins: str | None
     ) -> None:
         self.conditions = list(map(Condition.parse, where))
+        self._separator = separator
         self._steps: list[Callable[[str], object]] = []
         if separator:
             self._steps.append(operator.methodcaller("split", separator))
@@ -118,6 +119,17 @@ class Labelling:
             if labels:
                 labels = labels_of(list(map(step, labels))) or None
         return labels
+
+    def in_order(self, values: Sequence[str]) -> list[str]:
+        """The classes of some labels, as they come."""
+        pieces = [
+            piece
+            for value in values
+            for piece in (value.split(self._separator) if self._separator else [value])
+        ]
+        return list(
+            dict.fromkeys(name for piece in pieces for name in self.classes(labels_of(piece), []) or ())
+        )
 
     def _matched(self, label: str) -> str | None:
         match = self._pattern.search(label)

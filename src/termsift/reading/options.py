@@ -36,7 +36,9 @@ class Reading:
     skip_bad: int = 0
     limit: int | None = None
     shard: str | None = None
-    every_record: bool = False  # keeps the records' order, and needs no labels
+    every_record: bool = False  # keeps the records' order, and needs no labels unless it says so
+    needs_labels: bool = False
+    carried: tuple[str, ...] = ()  # read like text fields and after them, such as an id
 
     def __post_init__(self) -> None:
         tidied = {
@@ -72,6 +74,10 @@ class Reading:
         )
 
     @property
+    def fields(self) -> tuple[str, ...]:
+        return self.text_field + self.carried
+
+    @property
     def counted(self) -> dict[str, Any]:
         """The options that say what was counted, rather than how the files were saved."""
         names = (
@@ -95,6 +101,8 @@ class Reading:
             if path in self.text_field
             else "--label-field"
             if path == self.label_field
+            else "--id-field or --by"
+            if path in self.carried
             else "--where"
         )
         return TermsiftError(

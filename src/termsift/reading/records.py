@@ -84,11 +84,15 @@ class RecordParser:
 
     @cached_property
     def paths(self) -> tuple[str, ...]:
-        return self.reading.text_field + tuple(dict.fromkeys(self.key_paths))
+        return self.reading.fields + tuple(dict.fromkeys(self.key_paths))
 
     @cached_property
     def required_paths(self) -> tuple[str, ...]:
-        optional = self.reading.every_record and self.reading.label_field == "label"
+        optional = (
+            self.reading.every_record
+            and not self.reading.needs_labels
+            and self.reading.label_field == "label"
+        )
         return tuple(path for path in self.paths if not (optional and path == "label"))
 
     def classes(self, values: Mapping[str, object]) -> Labels:
@@ -120,7 +124,7 @@ class RecordParser:
         return Problem(self.source, self.after_byte, number, cause, self.unit)
 
     def _document(self, record: Record) -> tuple[Labels, list[str]]:
-        texts = [text_of(matches(record, path)) for path in self.reading.text_field]
+        texts = [text_of(matches(record, path)) for path in self.reading.fields]
         if sum(map(len, texts)) > LARGEST_RECORD:
             raise BadRecord(TOO_LARGE)
         return self.classes({path: value_at(record, path) for path in self.key_paths}), texts

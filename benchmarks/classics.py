@@ -1,0 +1,35 @@
+"""Redraws two classic results on Reuters for docs/models.md. Needs TERMSIFT_SHARED."""
+
+import os
+from pathlib import Path
+
+import termsift
+from benchmarks.harness import ROOT
+
+SWEEPS = {
+    "yang-pedersen": {
+        "model": "knn,llsf",
+        "measure": "mi,chi2,df,pmi",
+        "top": "100,300,1000,2000,4000,all",
+        "metric": "precision_11pt",
+    },
+    "naive-bayes": {
+        "model": "multinomial-nb,bernoulli-nb",
+        "measure": "mi,chi2,df",
+        "top": "30,100,300,1000,3000,10000,all",
+    },
+}
+
+
+def main() -> None:
+    reuters = Path(os.environ["TERMSIFT_SHARED"], "data/reuters90")
+    for name, options in SWEEPS.items():
+        trials = termsift.sweep(
+            reuters / "train.jsonl", reuters / "test.jsonl", plot=ROOT / f"docs/{name}.png", **options
+        )
+        metric = options.get("metric", "micro_f1")
+        print(trials.to_pandas().pivot(index=["model", "measure"], columns="terms", values=metric).round(3))
+
+
+if __name__ == "__main__":
+    main()

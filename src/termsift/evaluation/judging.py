@@ -1,0 +1,75 @@
+"""Fills scorecards: from a model's scores, or from two columns of labels."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from termsift.arrays import Array, Texts
+from termsift.errors import TermsiftError
+from termsift.evaluation.scorecard import Classes, Scorecard
+from termsift.models.model import Model
+from termsift.models.training import membership
+from termsift.reading.labelling import compiled
+from termsift.reading.labels import Labels
+
+
+def judge_scores(card: Scorecard, model: Model, scores: Array, labels: Sequence[Labels]) -> None:
+    truth, known = [each or () for each in labels], set(model.classes)
+    card.add(truth, [tuple(compress(model.classes, row)) for row in model.decisions(scores).tolist()])
+    true = (
+        membership([tuple(name for name in each if name in known) for each in truth], model.classes).toarray()
+        > 0
+    )
+    # Thresholds make classes' scores comparable between documents. Within one, the plain scores rank better.
+    plain = scores if model.thresholds is None else scores + model.thresholds
+    card.add_rankings(np.take_along_axis(true, model.ranking(plain), 1), np.array(list(map(len, truth))))
+    card.add_scores(scores - scores.max(axis=1, keepdims=True) if model.thresholds is None else scores, true)
+
+
+def judge_lists(card: Scorecard, truth: Sequence[Classes], ranked: Sequence[Sequence[str]]) -> None:
+    """Each list of predictions is taken as in order, from the best."""
+    card.add(truth, [tuple(sorted(each)) for each in ranked])
+    hits = np.zeros((len(truth), max(map(len, ranked), default=0)), bool)
+    for row, (true, given) in enumerate(zip(truth, ranked, strict=True)):
+        hits[row, : len(given)] = [name in true for name in given]
+    card.add_rankings(hits, np.array(list(map(len, truth))))
+
+
+class Scorecards:
+    """One for all documents, and one for each value of a field, such as a period."""
+
+    def __init__(self, make: Callable[[], Scorecard], pattern: str | None) -> None:
+        self.unlabelled = 0
+        self._all = make()
+        self._groups: defaultdict[str, Scorecard] = defaultdict(make)
+        self._pattern = None if pattern is None else compiled("--by-pattern", pattern)
+
+    def shares(self, labels: Sequence[Labels], groups: Texts | None) -> Iterable[tuple[Scorecard, list[int]]]:
+        """Each scorecard with its documents. A record without a label cannot be judged."""
+        labelled = [row for row, each in enumerate(labels) if each is not None]
+        self.unlabelled += len(labels) - len(labelled)
+        rows = defaultdict(list)
+        if groups is not None:
+            values = groups.strings()
+            for row in labelled:
+                rows[self._group(values[row])].append(row)
+        return [(self._all, labelled)] * bool(labelled) + [
+            (self._groups[name], own) for name, own in rows.items()
+        ]
+
+    def _group(self, value: str) -> str:
+        if self._pattern is None:
+            return value.strip()
+        match = self._pattern.search(value)
+        return (match and match[min(1, self._pattern.groups)]) or ""
+
+    def figures(self, known: Sequence[str] | None) -> dict[str, Any]:
+        figures = self._all.figures(known)
+        if figures["documents"] == 0:
+            raise TermsiftError("no record has a label to compare with; check --label-field")
+        if self._groups:
+            figures["by"] = {name: card.figures(known) for name, card in sorted(self._groups.items())}
+        return figures

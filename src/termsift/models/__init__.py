@@ -1,0 +1,1 @@
+"""Classifiers that judge a selection of terms."""

@@ -1,0 +1,34 @@
+"""The figures of `evaluate` as tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+MOST_CONFUSIONS = 20
+
+
+def figure_tables(figures: dict[str, Any]) -> Iterator[pa.Table]:
+    """The overall figures, each class's, the commonest confusions, and any periods."""
+    overall = [{"figure": name, "value": str(value)} for name, value in _numbers(figures).items()]
+    classes = [{"class": name, **_numbers(own)} for name, own in figures["classes"].items()]
+    confusions = [
+        {"truth": truth, "predicted": predicted, "documents": count}
+        for truth, row in figures["confusion"].items()
+        for predicted, count in row.items()
+        if truth != predicted
+    ]
+    confusions.sort(key=lambda row: -row["documents"])
+    periods = [
+        {"by": name, **_numbers({key: own[key] for key in ("documents", "accuracy", "micro_f1", "macro_f1")})}
+        for name, own in figures.get("by", {}).items()
+    ]
+    return (
+        pa.Table.from_pylist(rows)
+        for rows in (overall, classes, confusions[:MOST_CONFUSIONS], periods)
+        if rows
+    )
+
+
+def _numbers(figures: dict[str, Any]) -> dict[str, float]:
+    return {name: round(value, 4) for name, value in figures.items() if isinstance(value, int | float)}
