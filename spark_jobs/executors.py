@@ -2,7 +2,6 @@
 
 import os
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -106,6 +105,5 @@ class Executors:
             context.pythonExec, context._python_includes = before
 
     def map(self, frame: DataFrame, function: Partition, schema: Any) -> DataFrame:
-        with self.defining(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*pandas", FutureWarning)  # nothing here uses pandas
+        with self.defining():
             return frame.mapInArrow(self.wrap(function), schema)

@@ -18,7 +18,7 @@ from termsift.filesystems import PARTS, Files, is_remote, literal
 from termsift.reading.files import Source
 from termsift.settings import Running
 from termsift.spark_jobs.executors import Executors
-from termsift.spark_jobs.session import first_cause, spark_session
+from termsift.spark_jobs.session import first_cause, spark_session, without_pandas_warnings
 
 
 class SharedDisk(Workspace):
@@ -42,7 +42,10 @@ class SparkRun:
 
 @contextmanager
 def spark_run(running: Running, files: Files, frame: Any = None) -> Iterator[SparkRun]:
-    with spark_session(running, None if frame is None else frame.sparkSession) as spark:
+    with (
+        without_pandas_warnings(),
+        spark_session(running, None if frame is None else frame.sparkSession) as spark,
+    ):
         temp_dir = running.temp_dir or ""
         on_hdfs = is_remote(temp_dir) or spark.conf.get("spark.master", "") == "yarn"
         home = private_home(temp_dir if is_remote(temp_dir) else None) if on_hdfs else None

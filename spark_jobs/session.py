@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import tempfile
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO
@@ -35,6 +36,14 @@ def first_cause(text: str) -> str:
         r"^(?:Caused by: |: |Exception in thread \S+ )?[\w.$]*(?:Error|Exception)\b.*", text, re.MULTILINE
     )
     return str((lines or text.strip().splitlines() or ["no cause given"])[-1]).lstrip(": ")[:400]
+
+
+@contextmanager
+def without_pandas_warnings() -> Iterator[None]:
+    """Spark warns of pandas versions that it has not tried, and nothing here uses pandas."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*pandas", FutureWarning)
+        yield
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from termsift.arrays import Array
 from termsift.models.solvers import Solver
 
 FOLDS = 4
+HOPELESS_F1 = 0.1
 # Small classes get lower scores, so a cut is shared only among classes of about one size.
 SIZE_BANDS = (8, 32, 128)
 # A class with this many documents trusts its own best cut as much as the shared one.
@@ -50,5 +51,6 @@ def best_cut(scores: Array, truth: Array, cost: tuple[float, float] | None) -> f
         else -cost[0] * (taken - hits) - cost[1] * (hits[-1] - hits)
     )
     edges = np.concatenate([[ranked[0] + 1e-6], ranked, [ranked[-1] - 1e-6]])
-    best = taken[merit.argmax()]
+    # Scores that cannot find a class reach their best F1 only by a flood of false positives.
+    best = 0 if cost is None and 2 * merit.max() < HOPELESS_F1 else taken[merit.argmax()]
     return float(edges[best] + edges[best + 1]) / 2
