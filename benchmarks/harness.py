@@ -52,6 +52,10 @@ def measure(command: Command, capped: bool = False) -> Run:
     unset = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
     CACHE.mkdir(parents=True, exist_ok=True)
+    for path in (word for word in command if isinstance(word, Path) and word.is_file()):
+        with open(path, "rb") as file:  # so that every command finds its input in the page cache
+            while file.read(1 << 24):
+                pass
     with tempfile.TemporaryFile("w+", dir=CACHE) as output, tempfile.TemporaryFile("w+", dir=CACHE) as errors:
         free_disk = shutil.disk_usage(tempfile.gettempdir()).free
         start = time.perf_counter()

@@ -60,10 +60,9 @@ def many_classes() -> None:
 
 def bigrams(lines: Path) -> None:
     ours = measure([*SCORE, lines, "--ngrams", "2-2", "--memory", "1GB"])
-    report("bigrams of 1 GB under a limit of 1 GB", {"termsift": ours})
-    runs = {"termsift": ours, "DuckDB": measure([*peer("scores_duckdb"), lines, "bigrams"])}
+    runs = {"termsift": ours, "DuckDB": measure([*peer("bigrams_duckdb"), lines])}
     require_same_scores(runs)
-    report("the same beside DuckDB", runs)
+    report("bigrams of 1 GB under a limit of 1 GB", runs)
 
 
 def main() -> None:

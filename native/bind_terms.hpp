@@ -113,10 +113,18 @@ inline std::vector<std::string> instruction_sets() {
 
 inline void bind_terms(py::module_& module) {
     module.def("instruction_sets", instruction_sets);
-    module.def("count_newlines", count_newlines);
+    module.def("count_newlines", count_newlines, py::call_guard<py::gil_scoped_release>());
     module.def("scan_quotes", [](std::string_view block, char delimiter, char quote) {
         const QuoteScan scan = unlocked([&] { return scan_quotes(block, delimiter, quote); });
         return std::pair(scan.whole, scan.malformed);
+    });
+    module.def("are_utf8", [](const NumpyTexts& texts) {
+        const TextsView strings = view(texts);
+        py::gil_scoped_release released;
+        for (std::size_t i = 0; i < strings.size; ++i) {
+            if (!is_utf8(strings[i])) return false;
+        }
+        return true;
     });
     module.def("scan_lines", scan_lines);
     module.def("add_narrow", add_counts<u32>);

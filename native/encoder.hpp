@@ -99,11 +99,15 @@ private:
     void count_spellings(Array<u32>& ids) {
         occurrences_.resize(size(), 0);
         term_of_phrase_.resize(phrases_.size(), dropped);
+        const Array<u32>& term_of = terms();
         for (std::size_t i = 0, count = ids.size(); i < count; ++i) {
-            prefetch(occurrences_.data(), ids[std::min(i + 48, count - 1)]);
-            if (occurrences_[ids[i]]++ == 0 && !phrases_.are_words()) term_of_phrase_[ids[i]] = phrases_.respell(ids[i], term_of_word_);
+            const u32 id = ids[i], ahead = ids[std::min(i + 48, count - 1)];
+            prefetch(occurrences_.data(), ahead);
+            prefetch(term_of.data(), ahead);
+            if (!phrases_.are_words() && occurrences_[id] == 0) term_of_phrase_[id] = phrases_.respell(id, term_of_word_);
+            ++occurrences_[id];
+            ids[i] = term_of[id];
         }
-        replace(ids, terms());
     }
 
     void normalise_new_spellings() {

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from pyspark import RDD
-from pyspark.sql import SparkSession
 
 from termsift.filesystems import is_remote, local_uri
 
@@ -13,10 +12,8 @@ from termsift.filesystems import is_remote, local_uri
 class Checkpoints:
     """Without a `folder` they stay on the executors. With one, a later run of the same `key` resumes."""
 
-    def __init__(
-        self, spark: SparkSession, folder: str | None, key: str, deliver: Callable[[RDD], RDD]
-    ) -> None:
-        self._context: Any = spark.sparkContext
+    def __init__(self, context: Any, folder: str | None, key: str, deliver: Callable[[RDD], RDD]) -> None:
+        self._context = context
         self._deliver = deliver
         self._cached: RDD | None = None
         self._root = folder and f"{folder if is_remote(folder) else local_uri(folder)}/pagerank-{key}"

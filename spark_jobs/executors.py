@@ -11,7 +11,7 @@ from pyspark import cloudpickle
 from pyspark.sql import DataFrame, SparkSession
 
 from termsift.cluster.packing import FOLDER_ON_NODES, packed
-from termsift.spark_jobs.session import is_connect, is_local
+from termsift.spark_jobs.session import Spark, is_local
 
 Partition = Callable[[Iterator[Any]], Iterator[Any]]
 
@@ -20,14 +20,16 @@ _supplied: WeakSet[Any] = WeakSet()
 
 
 class Executors:
-    def __init__(self, spark: SparkSession, ship: bool) -> None:
-        self.spark = spark
-        self.master = spark.conf.get("spark.master", "") or ""
-        self._context = None if is_connect(spark) else spark.sparkContext
-        self.parallelism = self._context.defaultParallelism if self._context else 8
-        self._own_python = is_local(self.master) and self._context is not None
+    def __init__(self, spark: Spark, ship: bool) -> None:
+        self._spark, self.context = spark, spark.context
+        self.parallelism = self.context.defaultParallelism if self.context else 8
+        self._own_python = is_local(spark.master) and self.context is not None
         self._folder = self._ship() if ship and not self._own_python else None
         self._bare = self._folder is not None and self._lack_arrow()
+
+    @property
+    def spark(self) -> SparkSession:
+        return self._spark.session
 
     def _ship(self) -> str:
         archives = (
@@ -37,17 +39,17 @@ class Executors:
             return FOLDER_ON_NODES
         archive = packed(for_spark=True)
         name = archive.stem
-        if (self._context or self.spark) not in _supplied:
-            if self._context:
-                self._context.addArchive(f"{archive.as_uri()}#{name}")
+        if (self.context or self.spark) not in _supplied:
+            if self.context:
+                self.context.addArchive(f"{archive.as_uri()}#{name}")
             else:
                 self.spark.addArtifacts(f"{archive}#{name}", archive=True)
-            _supplied.add(self._context or self.spark)
+            _supplied.add(self.context or self.spark)
         return name
 
     def _lack_arrow(self) -> bool:
         """Also finds out early, and plainly, whether the archive fits the executors."""
-        if self._context is None:
+        if self.context is None:
             return False  # Spark Connect requires it of them
 
         def probe(_: Iterator[int]) -> Iterator[bool]:
@@ -55,7 +57,7 @@ class Executors:
 
             yield "termsift" in pyarrow.__file__.split(os.sep)[-3]
 
-        return bool(self._context.parallelize([0], 1).mapPartitions(self.wrap(probe)).collect()[0])
+        return bool(self.context.parallelize([0], 1).mapPartitions(self.wrap(probe)).collect()[0])
 
     def wrap(self, function: Partition) -> Partition:
         """The result refers to nothing of termsift's, so an executor can load it and then find the rest."""
@@ -65,6 +67,7 @@ class Executors:
             import json
             import pickle
             import runpy
+            import zipimport
 
             from pyspark import SparkFiles
 
@@ -83,13 +86,17 @@ class Executors:
                 yield from pickle.loads(payload)(items)
             except Exception as error:
                 raise RuntimeError(failure_note(error)) from error
+            # Before each task, Spark has every cached importer of a zip or a jar read its whole index again.
+            for path, importer in list(sys.path_importer_cache.items()):
+                if isinstance(importer, zipimport.zipimporter):
+                    del sys.path_importer_cache[path]
 
         return run
 
     @contextmanager
     def defining(self) -> Iterator[None]:
         """Spark notes an interpreter and a path when a step is defined. Afterwards both are as they were."""
-        context: Any = self._context
+        context: Any = self.context
         if context is None:
             yield
             return

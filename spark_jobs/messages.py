@@ -52,26 +52,30 @@ def map_tasks(
     return executors.map(executors.spark.range(0, len(tasks), 1, max(1, len(tasks))), run, SCHEMA)
 
 
-def map_files(executors: Executors, work: Work, reader: Reader, mapper: Mapper) -> DataFrame:
-    """Tasks seek in local files themselves. Spark only fetches the lines of remote ones, as bytes."""
+def own_tasks(executors: Executors, work: Work) -> list[Any]:
+    """The tasks that read for themselves, among them the splits of local files."""
     size = min(2 * TASK_SIZE, max(SMALLEST_SPLIT, -(-work.size // executors.parallelism)))
-    tasks: list[Any] = list(work.tasks)
-    for source in work.splittable:
-        if not is_remote(source.path):
-            tasks += [FileRange(source, start, start + size) for start in range(0, source.size or 1, size)]
+    local = (source for source in work.splittable if not is_remote(source.path))
+    return [
+        *work.tasks,
+        *(FileRange(each, start, start + size) for each in local for start in range(0, each.size or 1, size)),
+    ]
+
+
+def map_remote_lines(executors: Executors, work: Work, reader: Reader, mapper: Mapper) -> DataFrame | None:
+    """Spark splits remote files and fetches their lines, as bytes."""
+    remote = {without_scheme(source.path): source for source in work.splittable if is_remote(source.path)}
+    if not remote:
+        return None
+    lines = executors.spark.read.text([source.path for source in remote.values()], lineSep="\n")
+    lines = lines.select("_metadata.file_path", "_metadata.file_block_start", sql.col("value").cast("binary"))
+    return executors.map(lines, lambda rows: as_batches(mapper(_parse_lines(rows, remote, reader))), SCHEMA)
+
+
+def map_files(executors: Executors, work: Work, reader: Reader, mapper: Mapper) -> DataFrame:
+    tasks, fetched = own_tasks(executors, work), map_remote_lines(executors, work, reader, mapper)
     mapped = map_tasks(executors, tasks, lambda task: mapper(filter(None, task.batches(reader))))
-    if remote := {
-        without_scheme(source.path): source for source in work.splittable if is_remote(source.path)
-    }:
-        lines = executors.spark.read.text([source.path for source in remote.values()], lineSep="\n")
-        lines = lines.select(
-            "_metadata.file_path", "_metadata.file_block_start", sql.col("value").cast("binary")
-        )
-        fetched = executors.map(
-            lines, lambda rows: as_batches(mapper(_parse_lines(rows, remote, reader))), SCHEMA
-        )
-        mapped = mapped.union(fetched) if tasks else fetched
-    return mapped
+    return mapped if fetched is None else mapped.union(fetched) if tasks else fetched
 
 
 def reduce_by_key(

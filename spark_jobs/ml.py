@@ -15,6 +15,7 @@ from termsift.arrays import Texts
 from termsift.settings import Options, Settings
 from termsift.spark_jobs import frames
 from termsift.spark_jobs.executors import Executors
+from termsift.spark_jobs.session import Spark
 
 
 class TermTokeniser(Transformer):  # type: ignore[misc]
@@ -38,7 +39,7 @@ class TermTokeniser(Transformer):  # type: ignore[misc]
         plain = frames.select(frame, frame.columns)
         schema = StructType([*plain.schema.fields, StructField("terms", ArrayType(StringType()))])
         return (
-            Executors(frame.sparkSession, ship=True)
+            Executors(Spark.of(frame.sparkSession), ship=True)
             .map(plain, add_terms, schema)
             .toDF(*frame.columns, self._terms_column)
         )

@@ -28,9 +28,8 @@ from termsift.graphs.tables import read_link_batches
 from termsift.reading.frames import is_spark_frame
 from termsift.spark_jobs import frames
 from termsift.spark_jobs.checkpoints import Checkpoints
-from termsift.spark_jobs.messages import SCHEMA, as_batches, map_files
+from termsift.spark_jobs.messages import SCHEMA, Mapper, as_batches, map_remote_lines, own_tasks
 from termsift.spark_jobs.run import SparkRun
-from termsift.spark_jobs.session import is_connect
 
 Keyed = Iterator[tuple[int, Any]]
 
@@ -41,17 +40,18 @@ MOST_BLOCKS = 4096
 
 class SparkPageRank:
     def __init__(self, run: SparkRun, problem: Problem, blocks: int | None) -> None:
-        if is_connect(run.executors.spark):
+        if run.executors.context is None:
             raise TermsiftError(
                 "PageRank keeps its links in place as an RDD, which Spark Connect lacks; use a classic session"
             )
+        self._context = run.executors.context
         self._run, self._problem, self._blocks = run, problem, blocks or 0
 
     def iterate(self, graph: GraphInput, checkpoint: str | None) -> Summary:
         blocks, summary, checksums = self._build(graph)
         ranking, nodes = self._problem.ranking, summary.nodes
         key = hashlib.sha256(repr((checksums, ranking.damping)).encode()).hexdigest()[:16]
-        checkpoints = Checkpoints(self._run.executors.spark, checkpoint, key, self._deliver)
+        checkpoints = Checkpoints(self._context, checkpoint, key, self._deliver)
         summary.iterations, inbox = checkpoints.latest(ranking.iterations)
         summary.resumed = summary.iterations
         if inbox is None:
@@ -81,11 +81,8 @@ class SparkPageRank:
         )
 
     def _build(self, graph: GraphInput) -> tuple[RDD, Summary, list[int]]:
-        dealt = self._dealt_links(graph).rdd
-        count, teleport = self._blocks, self._problem.teleport
-        with self._run.executors.defining():
-            keyed = dealt.map(lambda row: (row[0], bytes(row[1])))
-        received = self._deliver(keyed)
+        dealt = self._dealt_links(graph)
+        count, teleport, received = self._blocks, self._problem.teleport, self._deliver(dealt)
         outgoing = self._kept(
             received,
             lambda index, found: [(index, Outgoing.of(list(map(unpack, found)), count))],
@@ -112,7 +109,8 @@ class SparkPageRank:
         summary.check(teleport, [node for _, found, _ in facts for node in found])
         return blocks, summary, [checksum for *_, checksum in facts]
 
-    def _dealt_links(self, graph: GraphInput) -> DataFrame:
+    def _dealt_links(self, graph: GraphInput) -> RDD:
+        """Local files are read without Spark SQL, whose start would take longer than a small graph does."""
         run, frame = self._run, graph.records if is_spark_frame(graph.records) else None
         reader = replace(graph, sources=(), records=None)
         work = divide_graph(graph if frame is None else reader, self._problem, run.workspace)
@@ -121,9 +119,23 @@ class SparkPageRank:
         count = self._blocks = self._blocks or min(
             MOST_BLOCKS, max(run.executors.parallelism, -(-size // INPUT_PER_BLOCK))
         )
-        dealt = map_files(run.executors, work, reader, partial(deal_links, blocks=count))
-        if frame is None:
-            return dealt
+        deal = partial(deal_links, blocks=count)
+
+        def read(_: int, tasks: list[Any]) -> Keyed:
+            batches = filter(None, chain.from_iterable(task.batches(reader) for task in tasks))
+            return ((block, pack(links)) for block, links in deal(batches))
+
+        tasks = list(enumerate(own_tasks(run.executors, work)))
+        dealt = self._each(self._context.parallelize(tasks, max(1, len(tasks))), read)
+        rows = (
+            map_remote_lines(run.executors, work, reader, deal)
+            if frame is None
+            else self._dealt_rows(graph, deal)
+        )
+        return dealt if rows is None else dealt.union(rows.rdd.map(lambda row: (row[0], bytes(row[1]))))
+
+    def _dealt_rows(self, graph: GraphInput, deal: Mapper) -> DataFrame:
+        frame = graph.records
         names = [
             frame.columns[index]
             for index in choose_columns(frame.columns, graph.reading, "the DataFrame")
@@ -133,11 +145,11 @@ class SparkPageRank:
             graph.reading, source_field="1", target_field="2", weight_field="3" if len(names) > 2 else None
         )
 
-        def deal(rows: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        def deal_rows(rows: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             chunks = read_link_batches(rows, numbered, "a partition of the DataFrame")
-            return as_batches(deal_links(chain.from_iterable(chunk.parse() for chunk in chunks), count))
+            return as_batches(deal(chain.from_iterable(chunk.parse() for chunk in chunks)))
 
-        return dealt.union(run.executors.map(frames.select(frame, names), deal, SCHEMA))
+        return self._run.executors.map(frames.select(frame, names), deal_rows, SCHEMA)
 
     def _each(self, keyed: RDD, function: Callable[[int, list[Any]], Any], keep_places: bool = False) -> RDD:
         """Calls `function` with each partition's number and values. In a union, the left side's come first."""

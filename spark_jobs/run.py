@@ -47,7 +47,7 @@ def spark_run(running: Running, files: Files, frame: Any = None) -> Iterator[Spa
         spark_session(running, None if frame is None else frame.sparkSession) as spark,
     ):
         temp_dir = running.temp_dir or ""
-        on_hdfs = is_remote(temp_dir) or spark.conf.get("spark.master", "") == "yarn"
+        on_hdfs = is_remote(temp_dir) or spark.master == "yarn"
         home = private_home(temp_dir if is_remote(temp_dir) else None) if on_hdfs else None
         with (Workspace if on_hdfs else SharedDisk)(files, home, running.temp_dir) as workspace:
             run = None

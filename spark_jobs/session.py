@@ -7,7 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO
+from typing import IO, Any
 
 from pyspark import SparkConf, SparkContext
 from pyspark.java_gateway import launch_gateway
@@ -17,6 +17,8 @@ from termsift.conf import SPARK_DEFAULTS
 from termsift.errors import TermsiftError
 from termsift.settings import Running
 
+# On one machine the JVM only moves bytes, and its optimising compiler would take a core from the kernel.
+QUICK_START = {"spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1"}
 LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
 
 
@@ -26,6 +28,27 @@ def is_local(master: str) -> bool:
 
 def is_connect(spark: SparkSession) -> bool:
     return "connect" in type(spark).__module__
+
+
+class Spark:
+    """A context and its session. Spark SQL is slow to start, so a new session waits until it is used."""
+
+    def __init__(self, context: SparkContext | None, session: SparkSession | None = None) -> None:
+        self.context, self._session = context, session  # Connect has no context
+        self.master = str(context.master if context else self.session.conf.get("spark.master", ""))
+
+    @classmethod
+    def of(cls, session: SparkSession) -> "Spark":
+        return cls(None if is_connect(session) else session.sparkContext, session)
+
+    @property
+    def session(self) -> SparkSession:
+        self._session = self._session or SparkSession(self.context)
+        return self._session
+
+    def stop(self) -> None:
+        started: Any = self._session or self.context
+        started.stop()
 
 
 def first_cause(text: str) -> str:
@@ -47,13 +70,13 @@ def without_pandas_warnings() -> Iterator[None]:
 
 
 @contextmanager
-def spark_session(running: Running, given: SparkSession | None = None) -> Iterator[SparkSession]:
+def spark_session(running: Running, given: SparkSession | None = None) -> Iterator[Spark]:
     if active := given or SparkSession.getActiveSession() or SparkSession._instantiatedSession:
         if running.master or running.conf:
             raise TermsiftError(
                 "a Spark session is running and termsift leaves its settings alone; leave out --master and --conf"
             )
-        yield active
+        yield Spark.of(active)
         return
     wanted = running.conf | ({"spark.master": running.master} if running.master else {})
     with ExitStack() as stack:
@@ -61,7 +84,8 @@ def spark_session(running: Running, given: SparkSession | None = None) -> Iterat
         try:
             if SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
                 stack.enter_context(_own_jvm(wanted, log))
-            spark = SparkSession(SparkContext.getOrCreate(_settings(wanted)))
+            callers_context = SparkContext._active_spark_context
+            spark = Spark(SparkContext.getOrCreate(_settings(wanted)))
         except TermsiftError:
             raise
         except Exception as error:
@@ -70,7 +94,8 @@ def spark_session(running: Running, given: SparkSession | None = None) -> Iterat
             raise TermsiftError(
                 f"Spark did not start: {cause}; it needs Java 17 or later, and a --master that it can reach"
             ) from None
-        stack.callback(spark.stop)
+        if callers_context is None:
+            stack.callback(spark.stop)
         yield spark
 
 
@@ -95,7 +120,8 @@ def _own_jvm(wanted: dict[str, str], log: IO[bytes]) -> Iterator[None]:
         raise TermsiftError(
             "Spark needs Java 17 or later; install it, and set JAVA_HOME or put java on the PATH"
         )
-    gateway = launch_gateway(SparkConf().setAll(list(wanted.items())), {"stdout": log, "stderr": log})
+    options = (QUICK_START if is_local(wanted.get("spark.master", "")) else {}) | wanted
+    gateway = launch_gateway(SparkConf().setAll(list(options.items())), {"stdout": log, "stderr": log})
     try:
         SparkContext._ensure_initialized(gateway=gateway)
         yield

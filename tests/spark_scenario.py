@@ -46,10 +46,11 @@ if master.startswith("local-cluster"):
         return find_spec("numpy") is not None
 
     from termsift.spark_jobs.executors import Executors
+    from termsift.spark_jobs.session import Spark
 
     failure_sign = os.path.abspath("failed")
     assert spark.sparkContext.parallelize([0], 1).map(has_numpy).collect() == [False]
-    with Executors(spark, ship=True).defining():
+    with Executors(Spark.of(spark), ship=True).defining():
         plain = frame.toDF("a", "b")
         flaky = plain.mapInArrow(fail_once, plain.schema).toDF(*frame.columns)
     termsift.count(flaky, "table", **fields)

@@ -142,7 +142,7 @@ def test_our_settings_are_loaded_and_the_users_win(java):
         "with spark_session(Running(conf=['spark.executor.memoryOverhead=7g'])) as spark:\n"
         "    keys = 'sql.files.maxPartitionBytes', 'shuffle.compress', 'executor.memoryOverhead'\n"
         "    keys += ('driver.bindAddress',)\n"
-        "    print(*(spark.conf.get('spark.' + key) for key in keys))"
+        "    print(*(spark.session.conf.get('spark.' + key) for key in keys))"
     )
     printed = subprocess.check_output(
         [sys.executable, "-c", source], env=os.environ | {"SPARK_CONF_DIR": "conf"}, text=True

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from termsift import _kernel
 from termsift.arrays import places_by_bucket, starts_of
 from termsift.counting.counts import Counts, add_counts
-from termsift.counting.spellings import split_spellings
+from termsift.counting.spellings import split_spellings, summed
 from termsift.counting.storage import StoredTable
 from termsift.counting.table import Header
 from termsift.counting.totals import Totals
@@ -50,6 +50,7 @@ def subtract(plus: Counts, minus: Counts, totals: Totals) -> Counts:
             spellings=minus.spellings.set_column(2, "occurrences", pc.negate(minus.spellings["occurrences"])),
         )
     left = add_counts([plus, negative], plus.classes)  # unsigned sums wrap to the signed difference
+    left = left if left.spellings is None else replace(left, spellings=summed(left.spellings))
 
     corpus, cells = left.corpus.astype(np.int64), left.cells.astype(np.int64)
     sizes = np.array([totals.class_documents[name] for name in left.classes], np.int64)[left.cell_classes]

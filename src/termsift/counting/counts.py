@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from termsift import _kernel
 from termsift.arrays import Array, Texts, starts_of
-from termsift.counting.spellings import add_spellings
+from termsift.counting.spellings import join_spellings, summed
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def add_counts(tables: Sequence[Counts], classes: list[str] | None = None) -> Co
         for table in tables
     ]
     return Counts.from_kernel(
-        add(numbered, len(classes)), classes, add_spellings(table.spellings for table in tables)
+        add(numbered, len(classes)), classes, join_spellings(table.spellings for table in tables)
     )
 
 
@@ -90,7 +90,10 @@ class RunningSum:
         self._tables.append(counts)
         self._room -= counts.nbytes
         if self._room < 0:
-            self._tables = [add_counts(self._tables)]
+            total = add_counts(self._tables)
+            self._tables = [
+                total if total.spellings is None else replace(total, spellings=summed(total.spellings))
+            ]
             self._room = max(32 << 20, self._tables[0].nbytes)
 
     def total(self, classes: list[str]) -> Counts:

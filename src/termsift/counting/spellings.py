@@ -17,11 +17,14 @@ def split_spellings(spellings: pa.Table | None, buckets: int) -> list[pa.Table |
     return [take(spellings, places) for places in places_by_bucket(bucket_of, buckets)]
 
 
-def add_spellings(tables: Iterable[pa.Table | None]) -> pa.Table | None:
+def join_spellings(tables: Iterable[pa.Table | None]) -> pa.Table | None:
+    """Leaves repeated rows apart, since scoring needs the sums of only a few terms."""
+    present = [table for table in tables if table is not None]
+    return pa.concat_tables(present) if present else None
+
+
+def summed(rows: pa.Table) -> pa.Table:
     """Rows that add up to nothing are left out."""
-    if not (present := [table for table in tables if table is not None]):
-        return None
-    rows = pa.concat_tables(present)
     terms, spellings = (
         numbered(Texts.from_arrow(rows[name]))[0].astype(np.int64) for name in ("term", "spelling")
     )
@@ -34,6 +37,6 @@ def add_spellings(tables: Iterable[pa.Table | None]) -> pa.Table | None:
 
 def commonest(spellings: pa.Table, terms: pa.Array) -> pa.Array:
     """Each term's commonest spelling; of equals, the first by code point."""
-    rows = spellings.filter(pc.is_in(spellings["term"], terms))
+    rows = summed(spellings.filter(pc.is_in(spellings["term"], terms)))
     rows = rows.take(pc.sort_indices(rows, [("occurrences", "descending"), ("spelling", "ascending")]))
     return whole(rows["spelling"]).take(pc.index_in(terms, whole(rows["term"])))

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from termsift.analysis import Analyser
 from termsift.arrays import Texts, scalar, starts_of, strings, take, to_arrow, to_numpy, whole
 from termsift.counting.counts import Counts
+from termsift.counting.spellings import summed
 from termsift.counting.table import Header, Table
 from termsift.counting.totals import Totals
 from termsift.errors import TermsiftError, cause_of
@@ -85,7 +86,7 @@ class TableLayout:
     def write_part(self, index: int, counts: Counts, folder: Path) -> None:
         _write_part(counts, folder / part_name(index), self.stamp(index))
         if self.header.analyser.stem:
-            spellings = NO_SPELLINGS if counts.spellings is None else counts.spellings
+            spellings = NO_SPELLINGS if counts.spellings is None else summed(counts.spellings)
             order = pc.sort_indices(spellings, [("term", "ascending"), ("spelling", "ascending")])
             _write_rows(spellings.take(order), folder / spellings_name(index), self.stamp(index))
 

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from termsift import _kernel
 from termsift.arrays import Array, Texts, to_numpy, whole
 from termsift.errors import TermsiftError, listing
 from termsift.reading.audit import Audit, Survey
@@ -20,6 +21,8 @@ from termsift.reading.options import LARGEST_RECORD
 from termsift.reading.records import Record, RecordParser
 
 MOST_ROWS = 16384
+# More than a block of lines, because each table costs many calls into Arrow.
+TABLE_BYTES = 4 * BLOCK_SIZE
 BINARY = (pa.binary(), pa.large_binary())  # older writers of Parquet store text so
 
 
@@ -119,9 +122,8 @@ def _plain_texts(column: pa.ChunkedArray) -> Texts:
     if kind not in (pa.string(), pa.large_string(), pa.string_view(), *BINARY):
         raise BadRecord("not plain text")
     texts = Texts.from_arrow(column)
-    texts.to_arrow().validate(full=True)
-    if np.diff(texts.offsets).max(initial=0) > LARGEST_RECORD:
-        raise BadRecord("too large")
+    if np.diff(texts.offsets).max(initial=0) > LARGEST_RECORD or not _kernel.are_utf8(texts):
+        raise BadRecord("too large, or not UTF-8")
     return texts
 
 
@@ -145,7 +147,7 @@ def read_arrow(
         table = _spelled_out(
             pa.Table.from_batches([batch.select(wanted_columns(batch.schema.names, parser))])
         )
-        step = max(1, min(MOST_ROWS, BLOCK_SIZE * len(table) // max(table.nbytes, 1)))
+        step = max(1, min(MOST_ROWS, TABLE_BYTES * len(table) // max(table.nbytes, 1)))
         for start in range(0, len(table), step):
             rows = table.slice(start, step)
             yield ArrowRows(parser, first_row + start, rows, len(rows))

@@ -13,7 +13,7 @@ from termsift.errors import TermsiftError, cause_of
 from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.chunks import Stream
 from termsift.reading.files import Source
-from termsift.reading.frames import MOST_ROWS, read_arrow, wanted_columns
+from termsift.reading.frames import MOST_ROWS, TABLE_BYTES, read_arrow, wanted_columns
 from termsift.reading.records import RecordParser
 
 NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -40,7 +40,7 @@ def read_parquet(source: Source, parser: RecordParser) -> Iterator[Stream]:
 
     def batches(index: int) -> Iterator[pa.RecordBatch]:
         group = metadata.row_group(index)
-        rows = max(1, min(MOST_ROWS, BLOCK_SIZE * group.num_rows // max(1, group.total_byte_size)))
+        rows = max(1, min(MOST_ROWS, TABLE_BYTES // 2 * group.num_rows // max(1, group.total_byte_size)))
         with pq.ParquetFile(source.path, metadata=metadata, buffer_size=BLOCK_SIZE, pre_buffer=False) as file:
             for batch in file.iter_batches(rows, [index], columns, use_threads=False):
                 for key, value in constants.items():
