@@ -65,6 +65,9 @@ def test_every_model_learns_and_survives_its_file(model, most_labels):
     assert termsift.evaluate("model", test)["micro_f1"] > 0.9
     assert termsift.predict("model", test) == termsift.predict(trained, test)
     assert len(termsift.predict("model", [{"text": "unknown"}, {"text": None}])) >= 2
+    assert set(
+        termsift.predict("model", [{"text": "a"}, {"text": "a b"}], min_tokens=2)["id"].to_pylist()
+    ) == {"1"}
     if model != "knn":
         heaviest = rows_of(trained.heaviest_terms(2))
         assert {term for label, term, _ in heaviest if label == "b"} & {"ownb", "topic1"}

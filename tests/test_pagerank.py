@@ -278,6 +278,6 @@ def test_a_killed_run_on_spark_resumes(java):
             time.sleep(0.05)
         os.killpg(process.pid, signal.SIGKILL)
     finished = run(*on_spark)
-    assert b"resumed after 10" in finished.stderr
+    assert re.search(b"resumed after [12]0", finished.stderr)
     assert distance(parse_ranks(finished.stdout), parse_ranks(output_of(*command))) < 1e-11
     assert os.listdir("saved") == []

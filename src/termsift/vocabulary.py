@@ -18,6 +18,9 @@ from termsift.analysis.encoder import LARGEST_NUMBERING
 from termsift.arrays import Array, Texts, starts_of
 from termsift.errors import TermsiftError, cause_of
 from termsift.output.formats import FORMULA
+from termsift.reading.batch import Batch
+from termsift.reading.labels import FILTERED
+from termsift.reading.options import Reading
 
 ANALYSER_KEY = b"termsift.analyser"
 
@@ -111,8 +114,12 @@ class RowCounter:
         self._encoder = Encoder(self._vocabulary.analyser)
         self._column_of = np.zeros(0, np.uint32)
 
-    def word_counts(self, fields: Sequence[Texts]) -> Array:
-        return self._encoder.word_counts(fields)
+    def wanted(self, batch: Batch, reading: Reading) -> Array:
+        """Marks the documents that --where and --min-tokens keep."""
+        kept = ~batch.marks(FILTERED)
+        if reading.min_tokens and len(kept):
+            kept &= self._encoder.word_counts(batch.fields[: len(reading.text_field)]) >= reading.min_tokens
+        return kept
 
     def rows(self, fields: Sequence[Texts]) -> tuple[Array, Array, Array]:
         """Compressed sparse rows: counts, their columns in order, and where each document's start."""

@@ -90,6 +90,7 @@ class LocalEngine:
         census.audit.check(corpus.reading)
         header = Header.of(analyser, corpus.reading, census.totals, corpus.digests)
         parts, classes = parts_for(census.totals.tokens), census.totals.classes
+        parts = min(parts, _spill_buckets(corpus, analyser)) if partials.spilled else parts
         spill = partials.spilled or sum(counter.bytes for counter in counters) > self.memory // 2
         map_together(lambda counter: _flush(counter, partials, parts, spill), counters, self.workers)
         return Table(
@@ -117,7 +118,7 @@ class LocalEngine:
                 for batch in batches:
                     counter.add(batch)
                     if counter.full:
-                        _flush(counter, partials, MOST_PARTS, spill=True)
+                        _flush(counter, partials, _spill_buckets(corpus, analyser), spill=True)
             return counter
 
         with progress("counting", corpus.size, self.running.quiet) as advance:
@@ -162,6 +163,15 @@ class LocalEngine:
 def require_local(paths: Iterable[str]) -> None:
     for path in filter(is_remote, paths):
         raise TermsiftError(f"{path} is not on this machine; choose a cluster with --engine")
+
+
+def _spill_buckets(corpus: Corpus, analyser: Analyser) -> int:
+    """As many as the table can have parts, since each costs time at every spill. A word takes two bytes."""
+    packed = any(source.compression or source.format == "parquet" for source in corpus.sources)
+    if packed or analyser.token_pattern or not (corpus.sources and corpus.size):
+        return MOST_PARTS
+    shortest, longest = analyser.ngrams
+    return parts_for(corpus.size // 2 * (longest - shortest + 1) * len(analyser.fields or [None]))
 
 
 def _flush(counter: TermCounter, partials: Partials, buckets: int, spill: bool) -> None:

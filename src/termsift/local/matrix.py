@@ -15,7 +15,7 @@ from termsift.counting.totals import Census
 from termsift.errors import TermsiftError
 from termsift.local.workers import Shared, run_together
 from termsift.reading.corpus import Corpus
-from termsift.reading.labels import FILTERED, Labels
+from termsift.reading.labels import Labels
 from termsift.vocabulary import RowCounter, Vocabulary
 
 
@@ -89,9 +89,7 @@ def build_matrix(corpus: Corpus, vocabulary: Vocabulary, workers: int) -> tuple[
         counter = RowCounter(vocabulary)
         for number, chunk in chunks:
             for part, batch in enumerate(chunk.parse()):
-                left_out = batch.marks(FILTERED)
-                if corpus.reading.min_tokens and len(left_out):
-                    left_out |= counter.word_counts(batch.fields) < corpus.reading.min_tokens
+                left_out = ~counter.wanted(batch, corpus.reading)
                 with lock:
                     census.audit.add(batch.audit)
                     census.audit.check_records(corpus.reading)

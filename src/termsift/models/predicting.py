@@ -16,7 +16,7 @@ from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk
 from termsift.reading.corpus import Corpus
-from termsift.reading.labels import FILTERED, Labels
+from termsift.reading.labels import Labels
 from termsift.reading.options import Reading
 from termsift.scoring.measures import round_significant
 from termsift.vocabulary import RowCounter
@@ -47,7 +47,8 @@ class Predictor:
     def scored(self, batch: Batch) -> list[Scored]:
         if not hasattr(self._own, "counter"):
             self._own.counter = RowCounter(self.model.vocabulary)
-        batch, texts = batch.only(~batch.marks(FILTERED)), len(self._reading.text_field)
+        texts = len(self._reading.text_field)
+        batch = batch.only(self._own.counter.wanted(batch, self._reading))
         if len(batch.label_codes) == 0:
             return []
         counts = sparse.csr_matrix(

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.arrays import scalar
-from termsift.reading.batch import Batch
+from termsift.reading.batch import BLOCK_SIZE, Batch
 from termsift.reading.chunks import Chunk, Refused, Stream
 from termsift.reading.dialect import UNCLOSED, Columns, find_columns
 from termsift.reading.files import line_blocks
-from termsift.reading.frames import ArrowRows
+from termsift.reading.frames import TABLE_BYTES, ArrowRows
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, undecodable
 from termsift.reading.records import Record, RecordParser
@@ -94,7 +94,7 @@ def _after_lines(block: bytes, count: int) -> bytes:
 def read_delimited(stream: IO[bytes], parser: RecordParser, suffix_delimiter: str) -> Stream:
     columns = None
     line, held = 1, b""  # `held` starts with a record, on that line
-    for number, block in line_blocks(stream, parser.reading.encoding):
+    for number, block in line_blocks(stream, parser.reading.encoding, TABLE_BYTES // BLOCK_SIZE):
         if block is None:
             yield Refused(parser.problem(line, TOO_LARGE))
             line, held = number + 1, b""

@@ -68,7 +68,7 @@ def open_source(source: Source) -> Iterator[tuple[IO[bytes], Callable[[], int]]]
         raise TermsiftError(f"cannot read {source.name}: {cause_of(error)}") from None
 
 
-def line_blocks(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, bytes | None]]:
+def line_blocks(stream: IO[bytes], encoding: str, scale: int = 1) -> Iterator[tuple[int, bytes | None]]:
     """Yields the number of each block's first line, and the block. None stands for a line past the limit."""
     if encoding == "utf-8":
         read, read_line = stream.read, stream.readline
@@ -82,7 +82,7 @@ def line_blocks(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, bytes |
             return text.readline(size).encode("utf-8", "surrogatepass")
 
     line = 1
-    while block := read(BLOCK_SIZE):
+    while block := read(BLOCK_SIZE * scale):
         last_start = block.rfind(b"\n") + 1
         rest = read_line(LARGEST_RECORD + 1) if last_start < len(block) else b""
         too_large = len(block) - last_start + len(rest) - rest.endswith(b"\n") > LARGEST_RECORD
