@@ -24,6 +24,7 @@ setup(
     package_dir={"termsift": "src/termsift", **{f"termsift.{folder}": folder for folder in FOLDERS}},
     package_data={
         "termsift": ["py.typed", "*.pyi"],
+        "termsift.reporting": ["assets/*"],
         "termsift.conf": ["*.conf"],
         "termsift.spark_jobs": ["submit/*.py"],
     },

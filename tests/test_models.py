@@ -12,7 +12,8 @@ from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
 import termsift
 from termsift import TermsiftError
-from termsift.models.model import Model, weighted
+from termsift.features.weighting import weighted
+from termsift.models.model import Model
 from termsift.models.solvers import MODELS
 from termsift.models.thresholds import best_cut
 from tests.support import (

@@ -129,6 +129,13 @@ ACROSS = flag("--across NAME", "how classes share the vocabulary: max (default),
 PER_CLASS = flag("--per-class", "give each class its own --top terms")
 COST = flag("--cost FP,FN", "the costs of a false positive and of a false negative")
 MODELS = "multinomial-nb, bernoulli-nb, centroid, rocchio, knn, llsf, perceptron or svm"
+METHODS = "svd, cluster, forward or backward"
+REDUCING = [
+    flag(
+        "--shortlist N", "reduce only the best N terms by --measure (default: all; stepwise, 1000)", type=int
+    ),
+    flag("--time-limit SECONDS", "how long stepwise selection may take (default: 60)", type=float),
+]
 QUESTION = [
     MEASURE,
     flag("--top K|all", "terms per class, or all that it has (default: 20)", type=number_or_all),
@@ -182,11 +189,26 @@ COMMANDS = {
         ],
         ("reading", "analysing", "running", "clusters"),
     ),
+    "reduce": Command(
+        "Reduce the terms to a few latent dimensions, clusters, or terms that work well together.",
+        [
+            INPUTS,
+            flag("--method NAME", METHODS),
+            flag("--top K", "how many dimensions, clusters or terms (default: 100)", type=int),
+            *REDUCING,
+            MEASURE,
+            ACROSS,
+            *FREQUENCIES,
+            RESULT_FILE,
+        ],
+        ("reading", "analysing", "running", "clusters"),
+    ),
     "matrix": Command(
         "Write the sparse document-term matrix of a vocabulary.",
         [
             INPUTS,
             flag("--vocabulary FILE", "a result of select, or a term to a line"),
+            flag("--reduction FILE.parquet", "a result of reduce, whose features are then the columns"),
             flag("-o --output FILE", "a .npz or .svmlight file (default: svmlight on standard output)"),
         ],
         ("reading", "analysing", "running"),
@@ -201,6 +223,8 @@ COMMANDS = {
             ACROSS,
             PER_CLASS,
             *FREQUENCIES,
+            flag("--reduce NAME", f"train on --top features (default: 100) made by {METHODS}"),
+            *REDUCING,
             flag("--weighting NAME", "ltc (default), counts or binary; Naive Bayes has its own"),
             flag("--neighbours K", "how many vote in knn (default: 30)", type=int),
             COST,
@@ -239,11 +263,16 @@ COMMANDS = {
         [
             operand("train", "TRAIN", "the documents to select and train on"),
             operand("test", "TEST", "the documents to measure on"),
-            flag("--model A,B", f"{MODELS} (default: multinomial-nb)"),
-            flag("--measure A,B", "the measures (default: chi2,mi,df)"),
-            flag("--top K,L", "the sizes of vocabulary (default: 100,300,1000,3000,10000,all)"),
+            flag("--model A,B", f"{MODELS} (default: multinomial-nb; with --reduce, svm)"),
+            flag("--reduce A,B", f"none (default), {METHODS}"),
+            flag("--measure A,B", "the measures (default: chi2,mi,df; with --reduce, chi2)"),
+            flag(
+                "--top K,L",
+                "the numbers of features (default: 100 to 10000 and all; with --reduce, 10 to 300 and all)",
+            ),
             flag("--share S,T", "shares of the training data, for a learning curve (default: 1)"),
             flag("--metric NAME", "micro_f1 (default), macro_f1, accuracy or precision_11pt"),
+            *REDUCING,
             ACROSS,
             PER_CLASS,
             *FREQUENCIES,
@@ -251,6 +280,25 @@ COMMANDS = {
             flag("--plot FILE", "draw the metric in a .png, .svg or .pdf file"),
         ],
         ("reading", "analysing", "running"),
+    ),
+    "report": Command(
+        "Write one HTML page to explore each class's terms, from a corpus or a count table.",
+        [
+            INPUTS,
+            flag("-o --output FILE.html", "the page to write"),
+            flag(
+                "--top K",
+                "terms per class, measure and direction (default: up to 50, within 10 MB)",
+                type=int,
+            ),
+            flag("--measure NAME", "the measure that the page opens with (default: chi2)"),
+            *FREQUENCIES,
+            flag("--passages N", "excerpts of the corpus per term, or 0 for none (default: 3)", type=int),
+            flag("--evaluation FILE", "add what `termsift evaluate --json` printed"),
+            flag("--sweep FILE", "add the curves of a result of `termsift sweep`"),
+            flag("--title TEXT", "the page's heading (default: the name of the input)"),
+        ],
+        ("reading", "analysing", "running", "clusters"),
     ),
     "pagerank": Command(
         "Rank the nodes of a graph, to a stated error bound.",

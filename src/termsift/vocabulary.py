@@ -44,6 +44,9 @@ class Vocabulary:
     def terms(self) -> list[str]:
         return self.texts.strings()
 
+    def subset(self, places: Array) -> "Vocabulary":
+        return Vocabulary(self.texts.take(places), self.analyser)
+
     def places(self, texts: Texts) -> Array:
         """Each text's column, or a number past the last for one that is not a term."""
         return self._numbering.find(texts)

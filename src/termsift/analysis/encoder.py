@@ -120,13 +120,17 @@ class Tokeniser:
         )[0]
 
     def terms(self, fields: Sequence[Texts]) -> list[list[str]]:
+        terms, offsets = self.terms_in_a_row(fields)
+        return [terms[start:end] for start, end in pairwise(offsets.tolist())]
+
+    def terms_in_a_row(self, fields: Sequence[Texts]) -> tuple[list[str], Array]:
+        """Those of all documents, and where each document's start."""
         own = self._own
         if not hasattr(own, "encoder") or own.encoder.kernel.bytes() > LARGEST_NUMBERING:
             own.encoder, own.names = Encoder(self.analyser), []
         ids, offsets = own.encoder.encode(fields)
         own.names += own.encoder.texts(len(own.names)).strings()
-        terms = list(map(own.names.__getitem__, ids.tolist()))
-        return [terms[start:end] for start, end in pairwise(offsets.tolist())]
+        return list(map(own.names.__getitem__, ids.tolist())), offsets
 
 
 def as_terms(phrases: str | Iterable[str], analyser: Analyser) -> tuple[str, ...]:

@@ -2,27 +2,24 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 import pyarrow as pa
 
 from termsift.analysis import Analysing
 from termsift.api.session import Session, finished
-from termsift.api.tables import on_this_machine
+from termsift.api.sources import table_and_documents
 from termsift.config import takes_config
 from termsift.errors import TermsiftError, needing_extra, require_whole
-from termsift.filesystems import is_remote, plain_path
+from termsift.filesystems import plain_path
 from termsift.local.engine import LocalEngine, require_local
-from termsift.local.matrix import build_matrix
 from termsift.output.atomic import check_output, new_file
 from termsift.output.formats import is_folder_of_parts, write_results
 from termsift.output.summary import counted, reading_notes
 from termsift.reading.audit import Audit
-from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
+from termsift.reading.corpus import find_corpus, paths_or_records
 from termsift.reading.frames import is_spark_frame
 from termsift.settings import Options, PathLike
-from termsift.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from termsift.models.model import Model
@@ -43,18 +40,27 @@ def train(
     min_df: float = 1,
     max_df: float | None = None,
     per_class: bool = False,
+    reduce: str | None = None,
+    shortlist: int | None = None,
+    time_limit: float = 60,
     weighting: str | None = None,
     neighbours: int = 30,
     cost: str | Sequence[float] | None = None,
     **options: Unpack[Options],
 ) -> "Model":
-    """Trains a classifier on the `top` terms, or on all, and returns it. With `output` it is saved too."""
+    """Trains a classifier on the `top` terms, or on all, and returns it. With `output` it is saved too.
+
+    With `reduce`, it trains on the `top` features that `termsift.reduce` makes by that method.
+    """
     with needing_extra("learn", "termsift train"):
         import sklearn  # noqa: F401
 
+        from termsift.features.reducing import reduce_terms
         from termsift.models.model import is_model
-        from termsift.models.training import Trainer, Training
-    training = Training(model, measure, top, across, min_df, max_df, per_class, weighting, neighbours, cost)
+        from termsift.models.options import Training
+        from termsift.models.training import Trainer
+    terms = measure, top, across, min_df, max_df, per_class, reduce, shortlist, time_limit
+    training = Training(model, *terms, weighting, neighbours, cost)
     session = Session(inputs, options)
     engine, source = LocalEngine(session.running), session.corpus_or_table(inputs)
     if output is not None:
@@ -65,35 +71,19 @@ def train(
                 f"{output} exists; "
                 + ("give --overwrite to replace it" if is_model(output) else "choose another name")
             )
-    corpus = rereadable(source) if isinstance(source, Corpus) else None
-    with on_this_machine(session, engine, corpus or source) as table:
-
-        def documents(vocabulary: Vocabulary) -> Any:
-            assert corpus
-            return build_matrix(corpus, vocabulary, engine.workers)[0].labelled()
-
-        trained = Trainer(engine, table, documents if corpus else None, training).train()
+    with table_and_documents(session, engine, source) as (table, documents):
+        trainer, reduction = Trainer(engine, table, documents, training), None
+        if training.reducing:
+            reduction = reduce_terms(engine, table, documents, training.reducing)
+            session.tell(*reduction.notes)
+        trained = trainer.train(reduction)
     if output is not None:
         with new_file(output) as draft, open(draft, "wb") as file:
             trained.save(file)
     kind = "one class each" if trained.thresholds is None else "any number of classes each"
-    session.tell(f"{trained.name} over {counted(len(trained.vocabulary), 'term')}; documents get {kind}")
+    size = counted(len(trained.idf), "feature" if trained.projection else "term")
+    session.tell(f"{trained.name} over {size}; documents get {kind}")
     return trained
-
-
-def rereadable(corpus: Corpus) -> Corpus | None:
-    """The corpus in a form that this machine can read twice, if it has one."""
-    if is_spark_frame(corpus.records) or any(
-        each.size is None or is_remote(each.path) for each in corpus.sources
-    ):
-        return None
-    if isinstance(corpus.records, pa.RecordBatchReader):
-        return replace(corpus, records=corpus.records.read_all())
-    return (
-        replace(corpus, records=list(corpus.records))
-        if corpus.bound_to_thread and corpus.records is not None
-        else corpus
-    )
 
 
 def session_for(

@@ -1,9 +1,7 @@
 """`merge`, `select` and `matrix`."""
 
 import os
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -11,12 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from termsift.analysis import Analysing
-from termsift.api.session import Input, Session
+from termsift.api.session import Session
+from termsift.api.sources import on_this_machine
 from termsift.config import takes_config
 from termsift.counting.storage import StoredTable
-from termsift.counting.table import Table
-from termsift.counting.totals import Census
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, needing_extra
 from termsift.filesystems import plain_path
 from termsift.local.engine import LocalEngine, require_local
 from termsift.local.matrix import Matrix, build_matrix, matrix_writer
@@ -90,19 +87,6 @@ def select(
     return chosen
 
 
-@contextmanager
-def on_this_machine(session: Session, engine: LocalEngine, source: Input) -> Iterator[Table]:
-    """A cluster counts, and its table comes here."""
-    if isinstance(source, StoredTable) or session.running.engine == "local":
-        table, audit = engine.table_of(source, session.analyser_of(source))
-        session.summarise(Census(table.header.totals, audit), source)
-        yield table
-        return
-    with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
-        session.summarise(session.engine.count(source, session.analyser, f"{folder}/table"), source)
-        yield StoredTable.open(f"{folder}/table", engine.files).table()
-
-
 def vocabulary_of(given: Any, options: Mapping[str, Any]) -> Vocabulary:
     settings = Settings(options)
     return Vocabulary.of(given, settings.analyser, bool(settings.given(Analysing)))
@@ -110,16 +94,29 @@ def vocabulary_of(given: Any, options: Mapping[str, Any]) -> Vocabulary:
 
 @takes_config
 def matrix(
-    inputs: object, *, vocabulary: Any = None, output: PathLike | None = None, **options: Unpack[Options]
+    inputs: object,
+    *,
+    vocabulary: Any = None,
+    reduction: Any = None,
+    output: PathLike | None = None,
+    **options: Unpack[Options],
 ) -> Matrix:
     """Counts a vocabulary's terms in each document. The result has `to_scipy()`, `terms` and `labels`.
 
     `vocabulary` is a result of `select`, a file of it, or terms. Records without a label keep their rows.
+    With a `reduction` instead, a result of `reduce` or its Parquet file, the columns are its features.
     """
     session = Session(inputs, options)
     engine = session.local_engine("matrix")
-    if vocabulary is None:
-        raise TermsiftError("name the terms with --vocabulary, such as a file that `termsift select` wrote")
+    if (vocabulary is None) == (reduction is None):
+        raise TermsiftError(
+            "give either --vocabulary, such as a file that `termsift select` wrote, or --reduction"
+        )
+    projection = None
+    if reduction is not None:
+        with needing_extra("learn", "--reduction"):
+            from termsift.features.reduction import saved_reduction
+        vocabulary, projection = saved_reduction(reduction)
     chosen = vocabulary_of(vocabulary, options)
     reading = replace(
         session.reading, every_record=True, text_field=chosen.analyser.fields or session.reading.text_field
@@ -130,13 +127,15 @@ def matrix(
         write = matrix_writer(output := plain_path(output))
         check_output(output, session.paths(corpus))
     result, census = build_matrix(corpus, chosen, engine.workers)
+    unseen = len(chosen) - len(np.unique(result.indices))
+    if projection:
+        reduced = projection.of_documents(result.to_scipy())
+        result = Matrix(projection.names, result.labels, reduced.data, reduced.indices, reduced.indptr)
     if output is not None:
         with new_file(output) as draft, open(draft, "wb") as file:
             write(result, file)
-    unseen = len(chosen.terms) - len(np.unique(result.indices))
-    notes = [f"{unseen:,} of the terms are in no document"] * bool(unseen) + [
-        f"{census.totals.filtered:,} filtered out"
-    ] * bool(census.totals.filtered)
-    size = f"{counted(len(result.labels), 'row')}, {counted(len(chosen.terms), 'term')}, {len(result.data):,} counts"
+    size = f"{counted(len(result.labels), 'row')}, {counted(len(result.terms), 'column')}, {len(result.data):,} values"
+    left_out = {"of the terms are in no document": unseen, "filtered out": census.totals.filtered}
+    notes = [f"{number:,} {note}" for note, number in left_out.items() if number]
     session.tell(*reading_notes(census.audit, corpus.passed_over), "; ".join([size, *notes]))
     return result

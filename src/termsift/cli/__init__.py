@@ -3,6 +3,7 @@
 import gc
 import os
 
+import termsift
 from termsift.cli.exits import plain_exits
 from termsift.cli.parser import parse_arguments
 from termsift.config import configured
@@ -17,6 +18,7 @@ def main() -> None:
         gc.disable()
         from termsift.cli import commands
 
+        run = getattr(commands, command, getattr(termsift, command))
         gc.freeze()
         gc.enable()
-        getattr(commands, command)(**configured(command, arguments))
+        run(**configured(command, arguments))

@@ -1,50 +1,37 @@
-"""What each command does with the library's answer."""
+"""What each command does with the library's answer. A command that is not here has none to show."""
 
 import sys
+from functools import partial
 from json import dumps
 from typing import IO, Any
 
 import pyarrow as pa
 
-from termsift import api
-from termsift.api import count, merge, pack
-from termsift.api.graphs import stream_ranks
-from termsift.api.models import stream_predictions
-from termsift.api.terms import stream_scores
+import termsift
 from termsift.errors import TermsiftError
 from termsift.output.figures import figure_tables
 from termsift.output.formats import write_results, write_tsv
 from termsift.output.terminal import write_readable
 
-__all__ = [
-    "count",
-    "evaluate",
-    "matrix",
-    "merge",
-    "pack",
-    "pagerank",
-    "predict",
-    "score",
-    "select",
-    "simulate",
-    "sweep",
-    "train",
-]
-
 
 def score(inputs: list[str], output: str | None = None, **options: Any) -> None:
+    from termsift.api.terms import stream_scores
+
     if results := stream_scores(inputs, output, options):
         _deliver(results, output)
 
 
-def select(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    chosen = api.select(inputs, output=output, **options)
+def _shown(command: str, output: str | None = None, **options: Any) -> None:
+    results = getattr(termsift, command)(output=output, **options)
     if output is None:
-        _deliver(chosen.to_reader(), None)
+        _deliver(results.to_reader(), None)
+
+
+select, reduce, sweep = (partial(_shown, command) for command in ("select", "reduce", "sweep"))
 
 
 def matrix(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    result = api.matrix(inputs, output=output, **options)
+    result = termsift.matrix(inputs, output=output, **options)
     if output is None:
         with _standard_output() as pipe:
             result.write_svmlight(pipe)
@@ -53,12 +40,14 @@ def matrix(inputs: list[str], output: str | None = None, **options: Any) -> None
 def train(inputs: list[str], output: str | None = None, **options: Any) -> None:
     if output is None:
         raise TermsiftError("name the model to write with -o")
-    model = api.train(inputs, output, **options)
+    model = termsift.train(inputs, output, **options)
     if model.name != "knn":
         _deliver(model.heaviest_terms().to_reader(), None)
 
 
 def predict(model: str, inputs: list[str], output: str | None = None, **options: Any) -> None:
+    from termsift.api.models import stream_predictions
+
     if results := stream_predictions(model, inputs, output, **options):
         _deliver(results, output)
 
@@ -67,19 +56,13 @@ def evaluate(inputs: list[str], json: bool = False, **options: Any) -> None:
     model = None if "predicted_field" in options else inputs.pop(0)
     if not inputs:
         raise TermsiftError("name a model and then the labelled documents, or give --predicted-field")
-    figures = api.evaluate(model, inputs, **options)
+    figures = termsift.evaluate(model, inputs, **options)
     if json:
         print(dumps(figures), flush=True)
         return
     for number, table in enumerate(figure_tables(figures)):
         print("\n" * bool(number), end="", flush=True)
         _deliver(table.to_reader(), None)
-
-
-def sweep(output: str | None = None, **options: Any) -> None:
-    results = api.sweep(output=output, **options)
-    if output is None:
-        _deliver(results.to_reader(), None)
 
 
 def pagerank(
@@ -89,12 +72,14 @@ def pagerank(
     teleport: str | None = None,
     **options: Any,
 ) -> None:
+    from termsift.api.graphs import stream_ranks
+
     if results := stream_ranks(edges, output, options, nodes, teleport):
         _deliver(results, output)
 
 
 def simulate(output: str | None = None, **options: Any) -> None:
-    simulation = api.simulate(output=output, **options)
+    simulation = termsift.simulate(output=output, **options)
     if output is None:
         with _standard_output() as pipe:
             pipe.writelines(simulation.parts)

@@ -10,8 +10,8 @@ import numpy as np
 from termsift.arrays import Array, Texts
 from termsift.errors import TermsiftError
 from termsift.evaluation.scorecard import Classes, Scorecard
+from termsift.features.weighting import membership
 from termsift.models.model import Model
-from termsift.models.training import membership
 from termsift.reading.labelling import compiled
 from termsift.reading.labels import Labels
 

@@ -1,13 +1,13 @@
-"""Tries measures, sizes of vocabulary and models on two corpora that are each read once."""
+"""Tries measures, reductions, numbers of features and models on two corpora that are each read once."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from termsift.counting.counts import Counts
@@ -15,14 +15,48 @@ from termsift.counting.table import Table
 from termsift.counting.totals import Totals
 from termsift.evaluation.judging import judge_scores
 from termsift.evaluation.scorecard import Scorecard
+from termsift.features.reducing import Reducing, reduce_terms
+from termsift.features.reduction import Reduction
+from termsift.features.weighting import membership
 from termsift.local.engine import LocalEngine
 from termsift.local.matrix import Matrix
-from termsift.models.training import Trainer, Training, membership
+from termsift.models.options import NO_REDUCTION, Training, can_learn_from
+from termsift.models.training import Trainer
+from termsift.output.curves import METRICS
 from termsift.reading.labels import Labels
 from termsift.vocabulary import Vocabulary
 
-METRICS = ("micro_f1", "macro_f1", "accuracy", "precision_11pt")
-ONE_POINT = 0.01
+
+@dataclass(frozen=True)
+class Trial:
+    asked: dict[str, str]  # the first columns of its row
+    training: Training  # equal for trials that differ only in options that have no say
+
+
+def grid(
+    models: Sequence[str],
+    reductions: Sequence[str],
+    measures: Sequence[str],
+    tops: Sequence[int | None],
+    **shared: Any,
+) -> list[Trial]:
+    """Every combination that can be trained. With all terms, nothing is selected or reduced."""
+    trials = []
+    for model, reduce, measure, top in product(models, reductions, measures, tops):
+        if not can_learn_from(model, reduce):
+            continue
+        method = reduce if top and reduce != NO_REDUCTION else None
+        own: dict[str, Any] = {
+            "shortlist": shared["shortlist"] if method else None,
+            "per_class": shared["per_class"] and top is not None,
+        }
+        training = Training(model, measure, top, reduce=method, **shared | own)
+        if top is None or (training.reducing and training.reducing.shortlist is None):
+            training = replace(training, measure=Training.measure)
+        trials.append(
+            Trial({"model": model, "reduce": reduce, "measure": measure, "top": str(top or "all")}, training)
+        )
+    return trials
 
 
 class Sweep:
@@ -33,61 +67,41 @@ class Sweep:
     ) -> None:
         self._engine, self._header, self._everything = engine, table.header, everything
         self._train, self._test = train.labelled(), test.labelled()
+        self.cut_short = 0  # the stepwise selections that ran out of time
 
-    def trials(
-        self,
-        training: Training,
-        models: Sequence[str],
-        measures: Sequence[str],
-        tops: Sequence[int | None],
-        shares: Sequence[float],
-        metric: str,
-        per_class: bool,
-    ) -> Iterator[dict[str, Any]]:
+    def rows(self, trials: Sequence[Trial], share: float, metric: str) -> Iterator[dict[str, Any]]:
+        """Trains on a share of the documents, which selection and tuning never see past."""
         counts, labels = self._train
         order = np.random.default_rng(0).permutation(len(labels))
-        for share in shares:
-            rows = np.sort(order[: max(2, round(share * len(labels)))])
-            sample = counts[rows], [labels[row] for row in rows.tolist()]
-            table = self._table_of(*sample)
-            done: dict[object, dict[str, Any]] = {}
-            for model, measure, top in product(models, measures, tops):
-                key = (model, top and measure, top)  # without selection the measure has no say
-                if key not in done:
-                    own = replace(
-                        training,
-                        model=model,
-                        measure=measure,
-                        top=top,
-                        per_class=per_class and top is not None,
-                    )
-                    done[key] = self._trial(table, sample, own, metric)
-                yield {
-                    "model": model,
-                    "measure": measure,
-                    "top": str(top or "all"),
-                    "share": float(share),
-                    **done[key],
-                }
-
-    def _trial(
-        self, table: Table, sample: tuple[Any, list[Labels]], training: Training, metric: str
-    ) -> dict[str, Any]:
-        def columns(counts: Any, vocabulary: Vocabulary) -> Any:
-            return counts[:, self._everything.places(vocabulary.texts)]
-
+        kept = np.sort(order[: max(2, round(share * len(labels)))])
+        sample = counts[kept], [labels[row] for row in kept.tolist()]
+        table, documents = self._table_of(*sample), partial(self._columns, sample)
         # Rankings need no thresholds, and tuning those takes most of the time.
         decide = metric != "precision_11pt"
-        model = Trainer(
-            self._engine, table, lambda chosen: (columns(sample[0], chosen), sample[1]), training
-        ).train(decide)
-        card = Scorecard()
-        judge_scores(card, model, model.scores(columns(self._test[0], model.vocabulary)), self._test[1])
-        figures = card.figures()
-        return {
-            "terms": len(model.vocabulary),
-            **{name: round(figures[name], 6) for name in (METRICS if decide else [metric])},
-        }
+
+        @cache
+        def reduction(reducing: Reducing) -> Reduction:
+            result = reduce_terms(self._engine, table, documents, reducing)
+            self.cut_short += result.cut_short
+            return result
+
+        @cache
+        def outcome(training: Training) -> dict[str, Any]:
+            trainer = Trainer(self._engine, table, documents, training)
+            model = trainer.train(reduction(training.reducing) if training.reducing else None, decide)
+            card, (held_out, truth) = Scorecard(), self._columns(self._test, model.vocabulary)
+            judge_scores(card, model, model.scores(held_out), truth)
+            figures = card.figures()
+            return {
+                "terms": len(model.vocabulary),
+                "features": len(model.idf),
+                **{name: round(figures[name], 6) for name in (METRICS if decide else [metric])},
+            }
+
+        return ({**trial.asked, "share": share, **outcome(trial.training)} for trial in trials)
+
+    def _columns(self, sample: tuple[Any, list[Labels]], chosen: Vocabulary) -> tuple[Any, list[Labels]]:
+        return sample[0][:, self._everything.places(chosen.texts)], sample[1]
 
     def _table_of(self, counts: Any, labels: list[Labels]) -> Table:
         """The count table of some training documents, so that selection sees no others."""
@@ -111,42 +125,3 @@ class Sweep:
             cells,
         )
         return Table(replace(self._header, totals=totals), [lambda: part])
-
-
-def smallest_near_best(trials: pa.Table, metric: str) -> str:
-    rows = trials.to_pylist()
-    rows = [row for row in rows if row["share"] == max(each["share"] for each in rows)]
-    best = max(row[metric] for row in rows)
-    row = min(
-        (row for row in rows if row[metric] >= best - ONE_POINT), key=lambda row: (row["terms"], -row[metric])
-    )
-    return (
-        f"the smallest vocabulary within a point of the best {metric} ({best:.3f}) has {row['terms']:,} terms: "
-        f"{row['model']} by {row['measure']}, at {row[metric]:.3f}"
-    )
-
-
-def plot(trials: pa.Table, metric: str, path: Any, format: str) -> None:
-    """A panel for each model: the metric against the terms, or against the share if only that varies."""
-    from matplotlib.figure import Figure
-
-    rows = trials.to_pylist()
-    models = list(dict.fromkeys(row["model"] for row in rows))
-    varied = {name: len({row[name] for row in rows}) > 1 for name in ("top", "share")}
-    across = "share" if varied["share"] and not varied["top"] else "terms"
-    figure = Figure((4.5 * len(models), 3.6), layout="constrained")
-    for axes, model in zip(
-        figure.subplots(1, len(models), sharey=True, squeeze=False)[0], models, strict=True
-    ):
-        curves: dict[str, list[tuple[float, float]]] = {}
-        for row in (row for row in rows if row["model"] == model):
-            name = row["measure"] + (
-                f", {row['share']:.0%} of the data" if varied["share"] and varied["top"] else ""
-            )
-            curves.setdefault(name, []).append((row[across], row[metric]))
-        for name, points in curves.items():
-            axes.plot(*zip(*sorted(points), strict=True), marker="o", markersize=3, label=name)
-        axes.set(title=model, xlabel=across, ylabel=metric, xscale="log" if across == "terms" else "linear")
-        axes.grid(alpha=0.3)
-        axes.legend()
-    figure.savefig(path, format=format)

@@ -147,6 +147,10 @@ class LocalEngine:
             self.each_part("writing", table, lambda index, counts: layout.write_part(index, counts, folder))
             layout.write_marker(folder)
 
+    def require_memory(self, what: str, needed: int, advice: str) -> None:
+        if needed > self.memory:
+            raise TermsiftError(f"{what} would need about {needed >> 20:,} MB; {advice}")
+
     def each_part(self, title: str, table: Table, function: Callable[[int, Counts], Result]) -> list[Result]:
         lock = threading.Lock()
 

@@ -1,12 +1,13 @@
-"""Chooses a vocabulary from a table, a part at a time."""
+"""Chooses a vocabulary from a table and looks up its counts, a part at a time."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termsift.arrays import Texts
+from termsift.arrays import Array, Texts
 from termsift.counting.counts import Counts
 from termsift.counting.table import Table
+from termsift.errors import TermsiftError
 from termsift.local.engine import LocalEngine
 from termsift.scoring.question import frequency_range
 from termsift.scoring.results import Results
@@ -37,7 +38,34 @@ def every_term(engine: LocalEngine, table: Table, min_df: float, max_df: float |
         terms = counts.terms.take(np.flatnonzero((frequency >= least) & (frequency <= most))).to_arrow()
         return terms.take(pc.sort_indices(terms))
 
-    return Vocabulary(
-        Texts.from_arrow(pa.concat_arrays(engine.each_part("listing terms", table, kept))),
-        table.header.analyser,
-    )
+    return nonempty(pa.concat_arrays(engine.each_part("listing terms", table, kept)), table)
+
+
+def chosen_terms(engine: LocalEngine, table: Table, selection: Selection, every: bool) -> Vocabulary:
+    """The selection's best terms, or `every` one within its frequencies."""
+    if every:
+        return every_term(engine, table, selection.min_df, selection.max_df)
+    return nonempty(select_terms(engine, table, selection)["term"], table)
+
+
+def nonempty(terms: pa.Array, table: Table) -> Vocabulary:
+    if len(terms) == 0:
+        raise TermsiftError("no term qualifies; check --text-field, --min-df and --max-df")
+    return Vocabulary(Texts.from_arrow(terms), table.header.analyser)
+
+
+def counts_within(
+    engine: LocalEngine, table: Table, vocabulary: Vocabulary, with_cells: bool = True
+) -> tuple[Array, Array]:
+    """Each term's documents and occurrences in the corpus, and rows of term, class, documents, occurrences."""
+    corpus = np.zeros((len(vocabulary), 2), np.int64)
+
+    def cells_of(_: int, counts: Counts) -> Array:
+        places = vocabulary.places(counts.terms)
+        known = places < len(vocabulary)
+        corpus[places[known]] = counts.corpus[known]
+        kept = np.flatnonzero(known[counts.cells[:, 0]] if with_cells else [])
+        cells = counts.cells[kept].astype(np.int64)
+        return np.column_stack([places[cells[:, 0]], counts.cell_classes[kept], cells[:, 1:]])
+
+    return corpus, np.concatenate(engine.each_part("looking up terms", table, cells_of))

@@ -13,29 +13,18 @@ from scipy import sparse
 from termsift.analysis import Analyser
 from termsift.arrays import Array, Texts, strings, to_arrow
 from termsift.errors import TermsiftError, cause_of
+from termsift.features.projections import Projection, stored_projection
+from termsift.features.weighting import weighted
 from termsift.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 HEADER = "termsift_model"
-WEIGHTINGS = ("ltc", "counts", "binary")
 SIMILARITIES_AT_ONCE = 1 << 22
-
-
-def weighted(counts: Any, weighting: str, idf: Array) -> Any:
-    """ltc is 1 + ln(count), times ln(N / df), with each document scaled to length 1."""
-    features = sparse.csr_matrix(counts, dtype=float, copy=True)
-    if weighting == "binary":
-        features.data[:] = 1
-    elif weighting == "ltc":
-        features.data = (1 + np.log(features.data)) * idf[features.indices]
-        lengths = np.sqrt(np.ravel(features.power(2).sum(axis=1)))
-        features.data /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(features.indptr))
-    return features
 
 
 @dataclass(frozen=True)
 class Linear:
-    weights: Array  # terms by classes
+    weights: Array  # features by classes
     bias: Array
 
     def scores(self, features: Any) -> Array:
@@ -49,17 +38,20 @@ class Linear:
 class Neighbours:
     """A class's score is the summed similarity of its members among the k nearest, over that of all k."""
 
-    documents: Any  # sparse: terms by documents
+    documents: Any  # sparse: features by documents
     members: Any  # sparse: documents by classes
     k: int
 
     def scores(self, features: Any) -> Array:
         k, step = min(self.k, self.members.shape[0]), max(1, SIMILARITIES_AT_ONCE // self.members.shape[0])
         blocks = [np.zeros((0, self.members.shape[1]))]
+        # Latent dimensions have no zeros, and a dense product is far faster.
+        dense = self.documents.toarray() if 2 * self.documents.nnz > np.prod(self.documents.shape) else None
         for start in range(0, features.shape[0], step):
-            similar = (features[start : start + step] @ self.documents).toarray()
+            rows = features[start : start + step]
+            similar = (rows @ self.documents).toarray() if dense is None else rows.toarray() @ dense
             nearest = np.argpartition(similar, -k, axis=1)[:, -k:]
-            votes = np.take_along_axis(similar, nearest, 1) ** 2
+            votes = np.maximum(np.take_along_axis(similar, nearest, 1), 0) ** 2
             votes /= np.maximum(votes.sum(axis=1, keepdims=True), 1e-300)
             chosen = sparse.csr_matrix(
                 (votes.ravel(), nearest.ravel(), np.arange(0, votes.size + 1, k)), similar.shape
@@ -84,15 +76,17 @@ class Model:
     classes: list[str]
     sizes: Array  # the training documents of each class
     weighting: str
-    idf: Array
+    idf: Array  # of each feature
     scorer: Linear | Neighbours
     thresholds: Array | None = None  # set if a document may have any number of classes
     at_least_one: bool = True
     reading: dict[str, Any] = field(default_factory=dict)  # the fields and labels that it was trained on
+    projection: Projection | None = None  # without one, the features are the terms
 
     def scores(self, counts: Any) -> Array:
         """Documents by classes. With thresholds, a class is chosen where its score is at least 0."""
-        scores = self.scorer.scores(weighted(counts, self.weighting, self.idf))
+        features = self.projection.of_documents(counts) if self.projection else counts
+        scores = self.scorer.scores(weighted(features, self.weighting, self.idf))
         return scores if self.thresholds is None else scores - self.thresholds
 
     def ranking(self, scores: Array) -> Array:
@@ -113,14 +107,17 @@ class Model:
         """class, term, weight: the terms that speak most for each class of a linear model."""
         if not isinstance(self.scorer, Linear):
             raise TermsiftError(f"{self.name} is not a linear model, and has no weights")
-        weights, top = self.scorer.weights, min(top, len(self.idf))
+        weights = (
+            self.projection.term_weights(self.scorer.weights) if self.projection else self.scorer.weights
+        )
+        top = min(top, len(self.vocabulary))
         # Where one class wins, only the differences between classes count.
         baseline = weights.mean(axis=1) if self.thresholds is None else 0
         names, terms, values = [], [], []
         for index, name in enumerate(self.classes):
             column = weights[:, index] - baseline
-            best = np.argpartition(column, -top)[-top:]
-            best = best[np.lexsort((best, -column[best]))]
+            best = np.flatnonzero(column >= np.partition(column, -top)[-top])
+            best = best[np.argsort(-column[best], kind="stable")[:top]]
             names += [name] * top
             terms += self.vocabulary.texts.take(best).strings()
             values.append(column[best])
@@ -144,7 +141,7 @@ class Model:
         }
         arrays |= {"term_bytes": self.vocabulary.texts.data, "term_offsets": self.vocabulary.texts.offsets}
         arrays |= {} if self.thresholds is None else {"thresholds": self.thresholds}
-        arrays.update(self.scorer.arrays())
+        arrays |= self.scorer.arrays() | (vars(self.projection) if self.projection else {})
         np.savez(file, **arrays)
 
     @classmethod
@@ -157,13 +154,16 @@ class Model:
                 terms = Texts(stored["term_bytes"], stored["term_offsets"])
                 terms.to_arrow().validate(full=True)
                 vocabulary = Vocabulary(terms, Analyser.from_json(header.pop("analyser")))
-                scorer = _stored_scorer(stored, len(vocabulary), len(header["classes"]))
+                projection = stored_projection(stored, len(vocabulary))
+                features = len(projection.names) if projection else len(vocabulary)
+                scorer = _stored_scorer(stored, features, len(header["classes"]))
                 return cls(
                     vocabulary=vocabulary,
                     sizes=stored["sizes"],
                     idf=stored["idf"],
                     scorer=scorer,
                     thresholds=stored.get("thresholds"),
+                    projection=projection,
                     **header,
                 )
         except (FileNotFoundError, PermissionError) as error:
@@ -174,13 +174,13 @@ class Model:
             ) from None
 
 
-def _stored_scorer(stored: Any, terms: int, classes: int) -> Linear | Neighbours:
+def _stored_scorer(stored: Any, features: int, classes: int) -> Linear | Neighbours:
     if "weights" in stored:
-        return Linear(stored["weights"].reshape(terms, classes), stored["bias"].reshape(classes))
+        return Linear(stored["weights"].reshape(features, classes), stored["bias"].reshape(classes))
     documents = len(stored["members_indptr"]) - 1
     matrices = [
         sparse.csr_matrix(tuple(stored[f"{name}_{part}"] for part in ("data", "indices", "indptr")), shape)
-        for name, shape in (("documents", (terms, documents)), ("members", (documents, classes)))
+        for name, shape in (("documents", (features, documents)), ("members", (documents, classes)))
     ]
     for matrix in matrices:
         matrix.check_format(full_check=True)

@@ -52,7 +52,7 @@ class Predictor:
         if len(batch.label_codes) == 0:
             return []
         counts = sparse.csr_matrix(
-            self._own.counter.rows(batch.fields[:texts]), (len(batch.label_codes), len(self.model.idf))
+            self._own.counter.rows(batch.fields[:texts]), (len(batch.label_codes), len(self.model.vocabulary))
         )
         step, labels = (
             max(1, SCORES_AT_ONCE // len(self.model.classes)),

@@ -44,9 +44,8 @@ class Solver:
         if self.name in WEIGHTING:
             return naive_bayes(self.name, Evidence.of(features, members), self.against_the_rest)
         if self.name in ("centroid", "rocchio"):
-            return _prototypes(
-                Evidence.of(features, members), ROCCHIO_AGAINST if self.name == "rocchio" else 0
-            )
+            against = ROCCHIO_AGAINST if self.name == "rocchio" else 0
+            return _prototypes(Evidence.of(features, members), against, signed=features.min() < 0)
         if self.name == "llsf":
             return _least_squares(features, members)
         return self._each_against_the_rest(features, sparse.csc_matrix(members))
@@ -96,10 +95,12 @@ def scattered(fit_one: Callable[[int, Array], Linear], own_terms: list[Array], t
     return result
 
 
-def _prototypes(sums: Evidence, against: float) -> Linear:
+def _prototypes(sums: Evidence, against: float, signed: bool) -> Linear:
     """The cosine with a class's mean, less a share of the mean of the rest."""
     outside = (sums.overall[:, None] - sums.inside) / np.maximum(sums.documents - sums.sizes, 1)
-    weights = np.maximum(sums.inside / np.maximum(sums.sizes, 1) - against * outside, 0)
+    weights = sums.inside / np.maximum(sums.sizes, 1) - against * outside
+    # Rocchio drops the negative weights of terms. A latent dimension's sign says nothing.
+    weights = weights if signed else np.maximum(weights, 0)
     return Linear(weights / np.maximum(np.linalg.norm(weights, axis=0), 1e-300), np.zeros(len(sums.sizes)))
 
 

@@ -120,3 +120,16 @@ def write_results(results: pa.RecordBatchReader, output: str, overwrite: bool = 
     else:
         with new_file(output) as draft, open(draft, "wb") as file:
             WRITERS[format_of(output)](results, file)
+
+
+def read_results(path: Path) -> pa.Table:
+    """A small file of results, such as a sweep's. With no known suffix it is TSV, as from a pipe."""
+    from pyarrow import csv, json, parquet
+
+    suffix = path.suffix.lower()
+    with open(path, "rb") as file:
+        if suffix == ".parquet":
+            return parquet.ParquetFile(file).read()
+        if suffix in (".jsonl", ".ndjson"):
+            return json.read_json(file)
+        return csv.read_csv(file, parse_options=csv.ParseOptions(delimiter="," if suffix == ".csv" else "\t"))

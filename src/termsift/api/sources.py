@@ -1,0 +1,61 @@
+"""Brings any input to this machine: as a count table and, where that can be, as documents to read again."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from termsift.api.session import Input, Session
+from termsift.counting.storage import StoredTable
+from termsift.counting.table import Table
+from termsift.counting.totals import Census
+from termsift.filesystems import is_remote
+from termsift.local.engine import LocalEngine
+from termsift.local.matrix import build_matrix
+from termsift.reading.corpus import Corpus
+from termsift.reading.frames import is_spark_frame
+from termsift.vocabulary import Vocabulary
+
+
+@contextmanager
+def on_this_machine(session: Session, engine: LocalEngine, source: Input) -> Iterator[Table]:
+    """A cluster counts, and its table comes here."""
+    if isinstance(source, StoredTable) or session.running.engine == "local":
+        table, audit = engine.table_of(source, session.analyser_of(source))
+        session.summarise(Census(table.header.totals, audit), source)
+        yield table
+        return
+    with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
+        session.summarise(session.engine.count(source, session.analyser, f"{folder}/table"), source)
+        yield StoredTable.open(f"{folder}/table", engine.files).table()
+
+
+@contextmanager
+def table_and_documents(
+    session: Session, engine: LocalEngine, source: Input
+) -> Iterator[tuple[Table, Callable[[Vocabulary], Any] | None]]:
+    """The function, if there is one, gives the labelled documents' counts of a vocabulary, and their labels."""
+    corpus = rereadable(source)
+
+    def documents(vocabulary: Vocabulary) -> Any:
+        assert corpus
+        return build_matrix(corpus, vocabulary, engine.workers)[0].labelled()
+
+    with on_this_machine(session, engine, corpus or source) as table:
+        yield table, documents if corpus else None
+
+
+def rereadable(source: Input) -> Corpus | None:
+    """The corpus in a form that this machine can read twice, if it has one."""
+    if isinstance(source, StoredTable) or is_spark_frame(source.records):
+        return None
+    if any(each.size is None or is_remote(each.path) for each in source.sources):
+        return None
+    if isinstance(source.records, pa.RecordBatchReader):
+        return replace(source, records=source.records.read_all())
+    if source.bound_to_thread and source.records is not None:
+        return replace(source, records=list(source.records))
+    return source

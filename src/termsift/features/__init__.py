@@ -1,0 +1,1 @@
+"""What a model sees of a document: weighted terms, or fewer features that are made of them."""

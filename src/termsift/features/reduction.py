@@ -1,0 +1,54 @@
+"""What a reduction gives, and the table that users see of it."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from termsift.arrays import Array, to_arrow, to_numpy
+from termsift.errors import TermsiftError, cause_of
+from termsift.features.projections import Clusters, Dimensions, Projection
+from termsift.vocabulary import ANALYSER_KEY, Vocabulary, with_analyser
+
+
+@dataclass(frozen=True)
+class Reduction:
+    vocabulary: Vocabulary
+    projection: Projection | None  # none where terms are only chosen
+    columns: dict[str, pa.Array] = field(default_factory=dict)  # what else is shown of each term
+    notes: tuple[str, ...] = ()
+    cut_short: bool = False  # by the time limit
+
+    def table(self) -> pa.Table:
+        """A row for each term. It carries the analyser."""
+        numbers: dict[str, Array] = {}
+        if isinstance(self.projection, Clusters):
+            numbers = {"cluster": self.projection.cluster_of_term + 1}
+        elif isinstance(self.projection, Dimensions):
+            numbers = dict(zip(self.projection.names, self.projection.axes.T, strict=True))
+            numbers = {"idf": self.projection.term_idf, **numbers}
+        columns = {name: to_arrow(values) for name, values in numbers.items()} | self.columns
+        rows = pa.Table.from_arrays([self.vocabulary.texts.to_arrow(), *columns.values()], ["term", *columns])
+        return with_analyser(rows, self.vocabulary.analyser)
+
+
+def saved_reduction(given: Any) -> tuple[pa.Table, Projection | None]:
+    """From a result of `reduce`, or its Parquet file."""
+    from pyarrow import parquet
+
+    advice = "give the .parquet file that `termsift reduce` wrote"
+    try:
+        rows = parquet.ParquetFile(given).read() if isinstance(given, str | os.PathLike) else given
+    except (OSError, pa.ArrowException) as error:
+        raise TermsiftError(f"cannot read the reduction in {given} ({cause_of(error)}); {advice}") from None
+    if not isinstance(rows, pa.Table) or ANALYSER_KEY not in (rows.schema.metadata or {}):
+        raise TermsiftError(f"that is not a reduction; {advice}")
+    names = rows.schema.names
+    if "cluster" in names:
+        return rows, Clusters(to_numpy(rows["cluster"]) - 1)
+    if "idf" in names:
+        axes = [to_numpy(rows[name]) for name in names if name[0] == "d" and name[1:].isdecimal()]
+        return rows, Dimensions(to_numpy(rows["idf"]), np.column_stack(axes))
+    return rows, None

@@ -1,0 +1,81 @@
+"""What `train` is asked, checked before any work."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from termsift.errors import TermsiftError, require_choice, require_whole
+from termsift.features.reducing import Reducing
+from termsift.features.weighting import WEIGHTINGS
+from termsift.models.bayes import WEIGHTING
+from termsift.models.solvers import MODELS
+from termsift.scoring.selection import Selection
+
+NO_REDUCTION = "none"
+
+
+def parse_cost(cost: str | Sequence[float] | None) -> tuple[float, float] | None:
+    if cost is None:
+        return None
+    try:
+        false_positive, false_negative = map(float, cost.split(",") if isinstance(cost, str) else cost)
+        if 0 < false_positive < math.inf and 0 < false_negative < math.inf:
+            return false_positive, false_negative
+    except (ValueError, TypeError):
+        pass
+    raise TermsiftError(
+        f"--cost takes the costs of a false positive and a false negative, such as 1,5; not {cost!r}"
+    )
+
+
+def can_learn_from(model: str, reduce: str | None) -> bool:
+    """Naive Bayes needs counts, and latent dimensions may be negative."""
+    return not (reduce == "svd" and model in WEIGHTING)
+
+
+@dataclass(frozen=True)
+class Training:
+    model: str = "svm"
+    measure: str = "chi2"
+    top: int | None = None
+    across: str = "max"
+    min_df: float = 1
+    max_df: float | None = None
+    per_class: bool = False
+    reduce: str | None = None
+    shortlist: int | None = None
+    time_limit: float = Reducing.time_limit
+    weighting: str | None = None
+    neighbours: int = 30
+    cost: Any = None
+
+    def __post_init__(self) -> None:
+        require_choice("--model", self.model, MODELS)
+        require_whole("--neighbours", self.neighbours, 1)
+        object.__setattr__(self, "cost", parse_cost(self.cost))
+        object.__setattr__(self, "reduce", None if self.reduce == NO_REDUCTION else self.reduce)
+        assert self.selection
+        if self.weighting is not None:
+            own = WEIGHTING.get(self.model, "ltc" if self.reduce == "svd" else None)
+            require_choice("--weighting", self.weighting, [own] if own else WEIGHTINGS)
+        if self.per_class and (self.top is None or self.model == "knn" or self.reduce):
+            raise TermsiftError(
+                "--per-class needs --top, the terms of each class, a model other than knn, and no --reduce"
+            )
+        if self.reducing is None and self.shortlist is not None:
+            raise TermsiftError("--shortlist is where --reduce starts from; without that, give --top")
+        if not can_learn_from(self.model, self.reduce):
+            raise TermsiftError(f"{self.model} needs counts, which svd does not give; choose another --model")
+
+    @property
+    def selection(self) -> Selection:
+        top = 1 if self.top is None else self.top
+        return Selection(top, self.measure, self.across, self.min_df, self.max_df)
+
+    @property
+    def reducing(self) -> Reducing | None:
+        if self.reduce is None:
+            return None
+        start = self.shortlist, self.time_limit, self.measure, self.across, self.min_df, self.max_df
+        return Reducing(self.reduce, self.top or Reducing.top, *start)

@@ -1,0 +1,74 @@
+// The corpus as a whole: its totals, its giveaways and its classes.
+
+const REMARKS = {
+  several_classes: "in several classes", no_class: "in no class", no_text: "without text",
+  no_label: "left out for lack of a label", filtered: "filtered out", bad: "skipped as bad",
+};
+const FIRST_TERMS = 6;
+const FIRST_GIVEAWAYS = 8;
+
+function drawTotals() {
+  const { totals, classes } = report;
+  const sizes = classes.map((group) => group.documents).sort((one, other) => one - other);
+  document.title = `${report.title} – termsift`;
+  show("title", isolated(report.title));
+  show(
+    "facts",
+    fact("documents", whole(totals.documents)),
+    fact("classes", whole(classes.length)),
+    fact("documents in a class", [...new Set([sizes[0], sizes.at(-1)])].map(whole).join(" to ")),
+    fact("tokens", whole(totals.tokens)),
+    fact("tokens in a document", whole(Math.round(totals.tokens / totals.documents))),
+  );
+  const remarks = Object.entries(REMARKS).filter(([name]) => totals[name]).map(([name, words]) => `${whole(totals[name])} ${words}`);
+  show("remarks", [...remarks, ...report.analysis].join(" · "));
+}
+
+function visit(group, row) {
+  byId("search").value = "";
+  openClass(group, row);
+}
+
+const classColumn = { title: "class", text: true, value: (group) => group.name, cell: (group) => button(() => visit(group), isolated(group.name)) };
+
+function chips(rows, most) {
+  const chip = (row) =>
+    html(
+      "button",
+      { class: standsOut(row) ? "repeated" : undefined, title: row.giveaway ? warningOf(row) : undefined, click: () => visit(row.group, row) },
+      isolated(row.spelling),
+    );
+  const more = button(() => more.replaceWith(...rows.slice(most).map(chip)), `+${rows.length - most}`);
+  return html("span", { class: "chips" }, rows.slice(0, most).map(chip), rows.length > most && more);
+}
+
+function drawGiveaways() {
+  const groups = report.classes.filter((group) => group.giveaways.length);
+  if (!groups.length) return show("giveaways", note("None was found."));
+  const worstFirst = (group) => [...group.giveaways].sort((one, other) => standsOut(other) - standsOut(one));
+  const terms = {
+    title: "terms",
+    text: true,
+    value: (group) => -group.giveaways.filter(standsOut).length,
+    cell: (group) => chips(worstFirst(group), FIRST_GIVEAWAYS),
+  };
+  const repeats = passages.size ? "mostly stand within the same words, as in a signature, or " : "";
+  show(
+    "giveaways",
+    note(html("mark", {}, "Marked"), ` terms ${repeats}are in nearly all of their class.`, !repeats && " Given the corpus, signatures and addresses are marked too."),
+    html("div", { class: "scrolling tall" }, sortableTable([classColumn, terms], groups, {})),
+  );
+}
+
+function drawClasses() {
+  const largest = report.classes.reduce((most, group) => Math.max(most, group.documents), 0);
+  const bar = (group) => html("div", { class: "bar", style: { width: `${(100 * group.documents) / largest}%` } });
+  const best = (group) => listOf(group, report.measure, "positive").slice(0, FIRST_TERMS);
+  const columns = [
+    classColumn,
+    { title: "documents", value: (group) => group.documents, cell: (group) => [whole(group.documents), bar(group)] },
+    { title: "tokens", value: (group) => group.tokens },
+    { title: `best by ${report.measure}`, text: true, value: (group) => best(group)[0]?.spelling ?? "", cell: (group) => chips(best(group), FIRST_TERMS) },
+  ];
+  show("classes", sortableTable(columns, report.classes, {}));
+}

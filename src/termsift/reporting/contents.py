@@ -1,0 +1,111 @@
+"""What a report holds, and how it is cut down to fit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from termsift.counting.table import Header
+from termsift.reporting.passages import DOCUMENTS_FOR_REPEATS, Search
+from termsift.reporting.rankings import GIVEAWAYS, SHOWN_MEASURES, Lists, Row
+
+LARGEST_PAGE = 9_500_000
+MOST_PASSAGES = 16_000  # about a third of that
+MOST_TOP, TOP_OF_ALL_CLASSES = 50, 12_000
+
+
+def default_top(classes: int) -> int:
+    return max(1, min(MOST_TOP, TOP_OF_ALL_CLASSES // max(1, classes)))
+
+
+def plan_searches(header: Header, classes: list[Lists], measure: str, passages: int) -> list[Search]:
+    """The likeliest to be looked at come first: giveaways and the opening measure's terms, by their rank."""
+
+    def candidates() -> Iterator[tuple[tuple[bool, int], Search]]:
+        for label, lists in zip(header.totals.classes, classes, strict=True):
+            for name, rows in lists.items():
+                for rank, row in enumerate(rows):
+                    priority = name[0] != measure and name != GIVEAWAYS, rank
+                    # Twice as many are looked at as are shown, since quotes and copies repeat a passage.
+                    most = max(2 * passages, DOCUMENTS_FOR_REPEATS * (name == GIVEAWAYS))
+                    if name[1] == "negative":
+                        yield priority, Search(row.term, None, passages, min(most, row.corpus_documents))
+                    else:
+                        yield (
+                            priority,
+                            Search(row.term, label, passages, min(most, row.documents), name == GIVEAWAYS),
+                        )
+
+    searches: dict[tuple[str, str | None], Search] = {}
+    for _, search in sorted(candidates(), key=lambda candidate: candidate[0]):
+        key = search.term, search.label
+        if search.for_repeats if key in searches else len(searches) * passages < MOST_PASSAGES:
+            searches[key] = search
+    return list(searches.values())
+
+
+@dataclass(frozen=True)
+class Contents:
+    header: Header
+    classes: list[Lists]
+    searches: list[Search]
+    top: int
+    rest: dict[str, Any]  # passed to the page as it is
+
+    def smaller(self) -> "Contents | None":
+        if self.top == 1 and not self.searches:
+            return None
+        return replace(
+            self, searches=self.searches[: len(self.searches) * 3 // 4], top=max(1, self.top * 3 // 4)
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """Users' text is never a key, since a script gives some keys a meaning."""
+        totals, analyser = self.header.totals, self.header.analyser
+        repeated = {(each.term, each.label): each.repeated_phrase for each in self.searches}
+        facts = {name: value for name, value in vars(totals).items() if isinstance(value, int)}
+        analysis = {
+            f"stems in {analyser.stem}": analyser.stem,
+            f"{len(analyser.stop_words):,} stop words dropped": analyser.stop_words,
+            "{} to {} words a term".format(*analyser.ngrams): analyser.ngrams[1] > 1,
+        }
+        return {
+            **self.rest,
+            "totals": facts,
+            "analysis": [words for words, applies in analysis.items() if applies],
+            "measures": SHOWN_MEASURES,
+            "top": self.top,
+            "classes": [
+                self._class_json(name, lists, repeated)
+                for name, lists in zip(totals.classes, self.classes, strict=True)
+            ],
+            "passages": [
+                [
+                    each.term,
+                    each.label,
+                    [[label, *excerpt] for excerpt, label in each.passages.items()],
+                ]
+                for each in self.searches
+                if each.passages
+            ],
+        }
+
+    def _class_json(
+        self, name: str, lists: Lists, repeated: dict[tuple[str, str | None], str | None]
+    ) -> dict[str, Any]:
+        shown = {key: rows[: self.top] for key, rows in lists.items()}
+        rows = {row.term: row for own in shown.values() for row in own}
+        place = {term: index for index, term in enumerate(rows)}
+        giveaways = shown.pop(GIVEAWAYS, [])
+        return {
+            "name": name,
+            "documents": self.header.totals.class_documents[name],
+            "tokens": self.header.totals.class_tokens[name],
+            "rows": list(map(_row_json, rows.values())),
+            "lists": {" ".join(key): [place[row.term] for row in own] for key, own in shown.items()},
+            "giveaways": [[place[row.term], repeated.get((row.term, name))] for row in giveaways],
+        }
+
+
+def _row_json(row: Row) -> list[Any]:
+    spelling = [row.spelling] * (row.spelling != row.term)
+    return [row.term, row.corpus_documents - row.documents, *row.scores.values(), *spelling]

@@ -1,0 +1,29 @@
+"""Terms that may give a label away: the class has them all but to itself, and too often for chance."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from termsift.arrays import starts_of
+from termsift.counting.counts import Counts
+from termsift.scoring.measures import chi2
+from termsift.scoring.question import Margins
+
+LEAST_DOCUMENTS = 5
+LEAST_RATE = 0.02  # of the class's documents
+LEAST_PURITY = 0.85  # of the term's documents, the share in the class
+LEAST_RATE_RATIO = 20  # so that a class of nearly all documents does not own every term
+LEAST_CHI2 = 15
+
+
+def only_giveaways(counts: Counts, margins: Margins) -> Counts:
+    """The same part of a table, with only such cells."""
+    terms, n11 = counts.cells[:, :2].astype(np.int64).T
+    frequency = counts.corpus[:, 0].astype(np.int64)[terms]
+    pure = np.flatnonzero((n11 >= LEAST_DOCUMENTS) & (n11 >= LEAST_PURITY * frequency))
+    classes = counts.cell_classes[pure]
+    table = margins.tables(classes, n11[pure], frequency[pure])
+    inside, outside = table.n11 / table.in_class, table.n10 / np.maximum(table.total - table.in_class, 1)
+    kept = (inside >= np.maximum(LEAST_RATE, LEAST_RATE_RATIO * outside)) & (chi2(table) >= LEAST_CHI2)
+    starts = starts_of(np.bincount(classes[kept], minlength=len(counts.classes)))
+    return replace(counts, class_starts=starts, cells=counts.cells[pure[kept]])

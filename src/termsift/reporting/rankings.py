@@ -1,0 +1,108 @@
+"""Each class's best terms by every measure and in both directions, from one pass over a table."""
+
+import threading
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from termsift.arrays import Texts
+from termsift.counting.counts import Counts
+from termsift.counting.table import Table
+from termsift.local.engine import LocalEngine
+from termsift.local.selecting import counts_within
+from termsift.reporting.giveaways import only_giveaways
+from termsift.scoring.measures import MEASURES, round_significant
+from termsift.scoring.pairs import Pairs
+from termsift.scoring.question import Margins, Question
+from termsift.scoring.scorer import Scorer
+from termsift.vocabulary import Vocabulary
+
+SHOWN_MEASURES = [name for name in MEASURES if name != "ig"]
+SHOWN_DIGITS = 4
+
+# A list is named by its measure and direction.
+ListName = tuple[str, str]
+GIVEAWAYS = ("giveaways", "positive")
+
+
+@dataclass
+class Row:
+    """A term in one class."""
+
+    term: str
+    spelling: str
+    documents: int
+    corpus_documents: int
+    scores: dict[str, float | None] = field(default_factory=dict)
+
+
+Lists = dict[ListName, list[Row]]
+
+
+def rank_classes(
+    engine: LocalEngine, table: Table, top: int, min_df: float, max_df: float | None
+) -> list[Lists]:
+    """For each class in order. A term that is in several of its lists is the same row."""
+    totals = table.header.totals
+    rows: dict[tuple[int, str], Row] = {}
+    classes: list[Lists] = [{} for _ in totals.classes]
+    for name, pairs in _best_pairs(engine, table, top, min_df, max_df).items():
+        terms = pairs.terms.to_pylist()
+        spellings = terms if pairs.spellings is None else pairs.spellings.to_pylist()
+        for label, term, _, inside, overall in pairs.rows.tolist():
+            if (key := (label, terms[term])) not in rows:
+                rows[key] = Row(terms[term], spellings[term], inside, overall)
+            classes[label].setdefault(name, []).append(rows[key])
+    if rows:
+        _score_by_every_measure(engine, table, rows)
+    return classes
+
+
+def _best_pairs(
+    engine: LocalEngine, table: Table, top: int, min_df: float, max_df: float | None
+) -> dict[ListName, Pairs]:
+    totals, lock = table.header.totals, threading.Lock()
+    scorers = {
+        (measure, direction): Scorer(totals, Question(measure, top, direction, min_df, max_df))
+        for measure in SHOWN_MEASURES
+        for direction in ("positive", "negative")[: 1 + MEASURES[measure].directed]
+    }
+    scorers[GIVEAWAYS], margins = scorers["chi2", "positive"], Margins(totals, Question())
+    best = dict.fromkeys(scorers, Pairs.join([]))
+
+    def add(_: int, counts: Counts) -> None:
+        for name, scorer in scorers.items():
+            found = scorer.best_pairs(only_giveaways(counts, margins) if name == GIVEAWAYS else counts)
+            with lock:
+                best[name] = Pairs.join([best[name], found]).best(top).subset()
+
+    engine.each_part("scoring", table, add)
+    return best
+
+
+def _score_by_every_measure(engine: LocalEngine, table: Table, rows: dict[tuple[int, str], Row]) -> None:
+    totals = table.header.totals
+    place = {term: index for index, term in enumerate(dict.fromkeys(term for _, term in rows))}
+    _, cells = counts_within(engine, table, Vocabulary(Texts.of(place), table.header.analyser))
+    labels, terms, inside, overall = np.array(
+        [(label, place[term], row.documents, row.corpus_documents) for (label, term), row in rows.items()]
+    ).T
+    keys = cells[:, 1] * len(place) + cells[:, 0]
+    order, seen = np.argsort(keys), inside > 0
+    occurrences = np.zeros(len(rows), np.int64)
+    occurrences[seen] = cells[
+        order[np.searchsorted(keys, (labels * len(place) + terms)[seen], sorter=order)], 3
+    ]
+
+    margins = Margins(totals, Question())
+    for name in SHOWN_MEASURES:
+        measure = MEASURES[name]
+        scores = np.full(len(rows), None)
+        if measure.compute is None:
+            scores[:] = occurrences if name == "cf" else inside
+        else:
+            scored = seen | measure.scores_unseen
+            tables = margins.tables(labels[scored], inside[scored], overall[scored])
+            scores[scored] = round_significant(measure.compute(tables), SHOWN_DIGITS)
+        for row, score in zip(rows.values(), scores.tolist(), strict=True):
+            row.scores[name] = score
