@@ -2,8 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+FUZZ := .cache/fuzz
+FUZZ_SECONDS ?= 240
 
-.PHONY: demo test lint bench bench-clusters bench-pagerank bench-models classics
+.PHONY: demo test lint bench bench-clusters bench-pagerank bench-models classics fuzz
 
 demo: $(INSTALLED)
 	$(BIN)/termsift score examples/hobbies.jsonl --top 3
@@ -33,6 +35,16 @@ bench-models: $(INSTALLED)
 
 classics: $(INSTALLED)
 	$(BIN)/python -m benchmarks.classics
+
+fuzz-%:
+	mkdir -p $(FUZZ)/inputs/$*
+	clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-Inative -DKERNEL=$* tests/fuzz/kernels.cpp -o $(FUZZ)/$*
+	$(FUZZ)/$* -max_total_time=$(FUZZ_SECONDS) -max_len=5000 -len_control=5 -dict=tests/fuzz/pieces.dict \
+		-artifact_prefix=tests/fuzz/finds/ $(FUZZ)/inputs/$* tests/fuzz/finds
+
+fuzz: $(INSTALLED) fuzz-json_lines fuzz-links fuzz-quotes fuzz-terms
+	TERMSIFT_FUZZ_INPUTS=$(FUZZ)/inputs $(BIN)/pytest -q tests/test_kernel_fuzz.py
 
 $(INSTALLED): pyproject.toml setup.py $(wildcard native/*)
 	$(PYTHON) -m venv .venv

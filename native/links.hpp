@@ -78,7 +78,8 @@ private:
 
     bool take(std::string_view line) {
         if (std::all_of(fields_.begin(), fields_.end(), [](std::string_view field) { return field.empty(); })) return true;
-        if (layout_.comment && !fields_[0].empty() && fields_[0][0] == layout_.comment) return ++result_.comments, true;
+        const std::size_t indent = line.find_first_not_of(" \t");
+        if (layout_.comment && indent != line.npos && line[indent] == layout_.comment) return ++result_.comments, true;
         if (fields_[0].substr(0, 3) == "\xEF\xBB\xBF") return false;
         for (std::string_view& field : fields_) {
             if (field.empty()) return false;
