@@ -8,8 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as sql
+from pyspark.sql import DataFrame, functions as sql
 
 from termsift.arrays import Texts, scalar, to_arrow, to_numpy
 from termsift.cluster.tasks import TASK_SIZE, FileRange, Reader, Work

@@ -10,12 +10,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql.types import ArrayType, StringType, StructField, StructType
 
 from termsift.analysis import Analyser, Tokeniser
-from termsift.api.tables import vocabulary_of
 from termsift.arrays import Texts
 from termsift.settings import Options, Settings
 from termsift.spark_jobs import frames
 from termsift.spark_jobs.executors import Executors
 from termsift.spark_jobs.session import Spark
+from termsift.vocabulary import vocabulary_of
 
 
 class TermTokeniser(Transformer):  # type: ignore[misc]

@@ -24,8 +24,7 @@ from termsift.reading.frames import is_spark_frame, wanted_columns
 from termsift.reading.records import RecordParser
 from termsift.settings import Running
 from termsift.spark_jobs import frames
-from termsift.spark_jobs.messages import SCHEMA as MESSAGES
-from termsift.spark_jobs.messages import Keyed, as_batches, map_files
+from termsift.spark_jobs.messages import SCHEMA as MESSAGES, Keyed, as_batches, map_files
 from termsift.spark_jobs.run import published, spark_run
 
 

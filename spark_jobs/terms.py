@@ -32,8 +32,15 @@ from termsift.scoring.results import Results
 from termsift.scoring.scorer import Scorer
 from termsift.settings import Running
 from termsift.spark_jobs import frames
-from termsift.spark_jobs.messages import SCHEMA as MESSAGES
-from termsift.spark_jobs.messages import Keyed, as_batches, from_batches, map_files, map_tasks, reduce_by_key
+from termsift.spark_jobs.messages import (
+    SCHEMA as MESSAGES,
+    Keyed,
+    as_batches,
+    from_batches,
+    map_files,
+    map_tasks,
+    reduce_by_key,
+)
 from termsift.spark_jobs.run import SparkRun, published, spark_run
 
 Groups = Iterator[tuple[int, Iterator[Any]]]

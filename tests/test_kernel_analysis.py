@@ -6,8 +6,7 @@ from collections import Counter
 import pytest
 import regex
 import Stemmer
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import termsift
 from termsift import _kernel

@@ -1,7 +1,6 @@
 """The kernels for graphs against plain Python. test_sanitizers.py runs this file too."""
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import termsift
 from termsift import TermsiftError

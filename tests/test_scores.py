@@ -1,8 +1,7 @@
 import csv
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import termsift
 from termsift import TermsiftError

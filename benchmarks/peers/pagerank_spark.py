@@ -4,8 +4,7 @@ import os
 import sys
 import tempfile
 
-from pyspark.sql import SparkSession
-from pyspark.sql import functions as sql
+from pyspark.sql import SparkSession, functions as sql
 
 DAMPING, ITERATIONS = 0.85, 20
 method, path = sys.argv[1:]

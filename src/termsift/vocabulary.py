@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from termsift import _kernel
-from termsift.analysis import Analyser, Encoder
+from termsift.analysis import Analyser, Analysing, Encoder
 from termsift.analysis.encoder import LARGEST_NUMBERING
 from termsift.arrays import Array, Texts, starts_of
 from termsift.errors import TermsiftError, cause_of
@@ -21,6 +21,7 @@ from termsift.output.formats import FORMULA
 from termsift.reading.batch import Batch
 from termsift.reading.labels import FILTERED
 from termsift.reading.options import Reading
+from termsift.settings import Settings
 
 ANALYSER_KEY = b"termsift.analyser"
 
@@ -57,25 +58,26 @@ class Vocabulary:
         numbering.number(self.texts)
         return numbering
 
-    @classmethod
-    def of(cls, given: Any, analyser: Analyser, is_chosen: bool) -> "Vocabulary":
-        """`given` is a result of `select`, its file, or terms. Only Arrow and Parquet carry their analyser."""
-        if isinstance(given, str | os.PathLike):
-            given = _read(Path(given))
-        if isinstance(given, pa.Table):
-            if stored := (given.schema.metadata or {}).get(ANALYSER_KEY):
-                own = Analyser.from_json(json.loads(stored))
-                if is_chosen and (difference := own.difference(analyser)):
-                    raise TermsiftError(
-                        f"the vocabulary was made with other options ({difference}); leave them out"
-                    )
-                analyser = own
-            given = given["term"].to_pylist()
-        elif hasattr(given, "columns"):
-            given = given["term"]
-        if not (terms := list(dict.fromkeys(map(str, given)))):
-            raise TermsiftError("the vocabulary has no terms")
-        return cls(Texts.of(terms), analyser)
+
+def vocabulary_of(given: Any, options: Mapping[str, Any]) -> Vocabulary:
+    """`given` is a result of `select`, its file, or terms. Only Arrow and Parquet carry their analyser."""
+    settings = Settings(options)
+    analyser = settings.analyser
+    if isinstance(given, str | os.PathLike):
+        given = _read(Path(given))
+    if isinstance(given, pa.Table):
+        if stored := (given.schema.metadata or {}).get(ANALYSER_KEY):
+            analyser = Analyser.from_json(json.loads(stored))
+            if settings.given(Analysing) and (difference := analyser.difference(settings.analyser)):
+                raise TermsiftError(
+                    f"the vocabulary was made with other options ({difference}); leave them out"
+                )
+        given = given["term"].to_pylist()
+    elif hasattr(given, "columns"):
+        given = given["term"]
+    if not (terms := list(dict.fromkeys(map(str, given)))):
+        raise TermsiftError("the vocabulary has no terms")
+    return Vocabulary(Texts.of(terms), analyser)
 
 
 def _read(path: Path) -> Any:

@@ -73,6 +73,7 @@ def site_settings(home, class_path):
             "yarn.scheduler.minimum-allocation-mb": 2048,
             "yarn.nodemanager.aux-services": "mapreduce_shuffle",
             "yarn.nodemanager.vmem-check-enabled": "false",
+            "yarn.node-attribute.fs-store.root-dir": f"file://{data}/attributes",
             "yarn.nodemanager.log-dirs": home / "logs",
             "yarn.nodemanager.env-whitelist": "JAVA_HOME,HADOOP_HOME,HADOOP_CONF_DIR,PATH,LANG",
             "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 100,

@@ -1,14 +1,13 @@
 """`merge`, `select` and `matrix`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 import pyarrow as pa
 
-from termsift.analysis import Analysing
 from termsift.api.session import Session
 from termsift.api.sources import on_this_machine
 from termsift.config import takes_config
@@ -23,8 +22,8 @@ from termsift.output.formats import write_results
 from termsift.output.summary import counted, describe, reading_notes
 from termsift.reading.corpus import find_corpus, paths_or_records
 from termsift.scoring.selection import Selection
-from termsift.settings import Options, PathLike, RunningOptions, Settings
-from termsift.vocabulary import Vocabulary, with_analyser
+from termsift.settings import Options, PathLike, RunningOptions
+from termsift.vocabulary import vocabulary_of, with_analyser
 
 Paths = PathLike | Sequence[PathLike]
 
@@ -85,11 +84,6 @@ def select(
     if output is not None:
         write_results(chosen.to_reader(), output, session.running.overwrite)
     return chosen
-
-
-def vocabulary_of(given: Any, options: Mapping[str, Any]) -> Vocabulary:
-    settings = Settings(options)
-    return Vocabulary.of(given, settings.analyser, bool(settings.given(Analysing)))
 
 
 @takes_config

@@ -21,10 +21,9 @@ from termsift.graphs.problem import Problem
 from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.corpus import Corpus
 from termsift.reading.files import Source, joined, open_source
+from termsift.reading.grouping import MOST_FILES, group_sources, weight
 
 TASK_SIZE = 256 << 20
-MOST_FILES = 4000  # their names go on one command line
-PACKING_RATIO = 4  # about how much a compressed file grows
 
 
 class Reader(Protocol):
@@ -37,10 +36,6 @@ class Reader(Protocol):
 
     def split_batches(self, stream: IO[bytes], source: Source, start: int) -> Iterator[Any]:
         """Parses the lines of a split that starts at byte `start` of its file."""
-
-
-def weight(source: Source) -> int:
-    return (source.size or 0) * (PACKING_RATIO if source.compression else 1)
 
 
 @dataclass(frozen=True)
@@ -181,19 +176,6 @@ def divide(
         groups = group_sources((each for each in whole if is_remote(each.path) == remote), task_size)
         tasks += [WholeFiles(group) if remote else _within_reach(group, workspace) for group in groups]
     return Work(tasks, splittable, sum(map(weight, sources)))
-
-
-def group_sources(sources: Iterable[Source], task_size: int) -> Iterator[list[Source]]:
-    group: list[Source] = []
-    size = 0
-    for source in sources:
-        if group and (size + weight(source) > task_size or len(group) == MOST_FILES):
-            yield group
-            group, size = [], 0
-        group.append(source)
-        size += weight(source)
-    if group:
-        yield group
 
 
 def _within_reach(group: list[Source], workspace: Workspace) -> WholeFiles:

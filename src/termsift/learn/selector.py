@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from termsift.analysis import Tokeniser
-from termsift.api.tables import select, vocabulary_of
+from termsift.api.tables import select
 from termsift.arrays import Array
 from termsift.errors import TermsiftError
 from termsift.learn.scores import membership
@@ -18,6 +18,7 @@ from termsift.local.workers import usable_cores
 from termsift.reading.corpus import Corpus
 from termsift.reading.options import Reading
 from termsift.settings import Options
+from termsift.vocabulary import vocabulary_of
 
 
 class TermSelector(TransformerMixin, BaseEstimator):  # type: ignore[misc]

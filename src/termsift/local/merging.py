@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 from termsift.analysis import Analyser
-from termsift.cluster.tasks import group_sources
 from termsift.counting.arithmetic import merged_header, split_counts, subtract
 from termsift.counting.counts import Counts
 from termsift.counting.storage import StoredTable
@@ -23,6 +22,7 @@ from termsift.output.atomic import new_file
 from termsift.reading.audit import Audit, Problem
 from termsift.reading.corpus import Corpus
 from termsift.reading.files import Source
+from termsift.reading.grouping import group_sources
 
 INPUT_PER_KEPT_TABLE = 256 << 20
 
