@@ -33,6 +33,22 @@ inline py::array number(Dictionary& dictionary, const NumpyTexts& texts) {
     return to_numpy<u32>(unlocked([&] { return dictionary.intern_all(strings); }));
 }
 
+// A number and a length for each run of equal strings. Most files list a node's links together.
+inline py::tuple number_runs(Dictionary& dictionary, const NumpyTexts& texts) {
+    const TextsView strings = view(texts);
+    Array<u32> lengths;
+    Array<u32> ids = unlocked([&] {
+        Texts heads;
+        for (std::size_t start = 0, end = 0; start < strings.size; start = end) {
+            while (++end < strings.size && strings[end] == strings[start]) {}
+            heads.push(strings[start]);
+            lengths.push_back(static_cast<u32>(end - start));
+        }
+        return dictionary.intern_all(heads.view());
+    });
+    return py::make_tuple(to_numpy<u32>(std::move(ids)), to_numpy<u32>(std::move(lengths)));
+}
+
 inline py::array buckets_of(const NumpyTexts& texts, u16 count) {
     const TextsView strings = view(texts);
     Array<u16> buckets(strings.size);
@@ -65,18 +81,24 @@ inline py::array gather(const NumpyInLinks& links, const Numpy<double>& shares) 
     const double* const share = shares.data();
     Array<double> sums(in.size);
     unlocked([&] {
-        sum_in_links(in, [=](std::size_t, u32 source) { return share + source; }, [&](std::size_t j, double sum) { sums[j] = sum; });
+        sum_in_links(in, share, [&](std::size_t j, double sum) { sums[j] = sum; });
     });
     return to_numpy<double>(std::move(sums));
 }
 
+inline void prepare_sweeps(NumpyInLinks links, u32 first, u32 nodes) {
+    const InLinksView in = view(links);
+    u32* const sources = std::get<1>(links).mutable_data();
+    unlocked([&] { point_at_new_shares(in.starts, sources, static_cast<u32>(in.size), first, nodes); });
+}
+
 inline py::tuple sweep(const NumpyInLinks& links, u32 first, double damping, const NumpyWeights& restart, double restart_mass,
-                       const Numpy<double>& share_per_rank, const Numpy<double>& old_shares, Numpy<double>& new_shares,
-                       Numpy<double>& ranks, Numpy<double>& moves) {
+                       const Numpy<double>& share_per_rank, Numpy<double>& shares, Numpy<double>& ranks, Numpy<double>& moves) {
     const InLinksView in = view(links);
     require(first + in.size <= static_cast<std::size_t>(ranks.size()), "the range lies past the last node");
+    require(shares.size() == 2 * ranks.size(), "two shares per node");
     const Sweep run{first, damping, restart ? restart->data() : nullptr, restart_mass, share_per_rank.data(),
-                    old_shares.data(), new_shares.mutable_data(), ranks.mutable_data(), moves.mutable_data()};
+                    shares.data(), shares.mutable_data() + ranks.size(), ranks.mutable_data(), moves.mutable_data()};
     const Sweep::Sums sums = unlocked([&] { return run(in); });
     return py::make_tuple(sums.change, sums.total, sums.dead);
 }
@@ -87,10 +109,13 @@ inline void bind_graphs(py::module_& module) {
     module.def("group_by_target", group_links);
     module.def("add_outgoing", add_outgoing);
     module.def("gather", gather);
+    module.def("prepare_sweeps", prepare_sweeps);
     module.def("sweep", sweep);
     py::class_<Dictionary>(module, "Numbering")
         .def(py::init())
         .def("number", number)
+        .def("number_runs", number_runs)
+        .def("__len__", &Dictionary::size)
         .def("find", [](const Dictionary& dictionary, const NumpyTexts& texts) {
             const TextsView strings = view(texts);
             return to_numpy<u32>(unlocked([&] { return dictionary.find_all(strings); }));

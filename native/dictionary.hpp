@@ -118,11 +118,14 @@ public:
             ids[i] = slot.id;
             return !slot.has(keys[i]);
         };
-        for_each_passing(queue.size, is_missed, [&](std::size_t i) { missed[misses++] = static_cast<u32>(i); });
-        for (std::size_t m = 0; m < misses + lookahead; ++m) {
-            if (m < misses) prefetch(&slots_[keys[missed[m]].hash & (slots_.size() - 1)]);
-            if (m < lookahead) continue;
-            const u32 i = missed[m - lookahead];
+        // Asked for here, the slots arrive while the other keys are tried.
+        for_each_passing(queue.size, is_missed, [&, slots = slots_.data(), mask = slots_.size() - 1](std::size_t i) {
+            missed[misses++] = static_cast<u32>(i);
+            prefetch_far(slots + (keys[i].hash & mask));
+            prefetch_far(slots + ((keys[i].hash + 2) & mask));
+        });
+        for (std::size_t m = 0; m < misses; ++m) {
+            const u32 i = missed[m];
             ids[i] = find<false>(keys[i], queue.texts[i]);
             recent[keys[i].hash % recent_size] = {keys[i].head, keys[i].tail, ids[i]};
         }

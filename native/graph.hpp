@@ -91,23 +91,33 @@ inline InLinks group_by_target(const std::vector<LinkList>& lists, u32 first, u3
     return links;
 }
 
-// Calls `done(j, sum)` for each node in order, with the weighted sum of `*share_of(j, source)` over its links.
-template <class Share, class Done>
-void sum_in_links(InLinksView links, Share share_of, Done done) {
-    constexpr i64 lookahead = 64;
+// Calls `done(j, sum)` for each node in order, with the weighted sum of its sources' shares.
+template <class Done>
+void sum_in_links(InLinksView links, const double* shares, Done done) {
+    constexpr i64 lookahead = 128;
     const auto run = [&](auto weight_at) {
-        const i64 last = links.starts[links.size] - 1;
         for (std::size_t j = 0; j < links.size; ++j) {
+            const i64 end = links.starts[j + 1];
+            const u32* const ahead = links.sources + (end + lookahead <= links.starts[links.size] ? lookahead : 0);
             double sum = 0;
-            for (i64 at = links.starts[j], end = links.starts[j + 1]; at < end; ++at) {
-                prefetch(share_of(j, links.sources[std::min(at + lookahead, last)]));
-                sum += weight_at(at) * *share_of(j, links.sources[at]);
+            for (i64 at = links.starts[j]; at < end; ++at) {
+                prefetch(shares + ahead[at]);
+                sum += weight_at(at) * shares[links.sources[at]];
             }
             done(j, sum);
         }
     };
     if (links.weights) run([&](i64 at) { return links.weights[at]; });
     else run([](i64) { return 1.0; });
+}
+
+// A sweep has two shares for each of n nodes: the old one, and n places on the new one. This points each link
+// from an earlier node of its own range at the new one, once, since choosing in every sweep takes as long as adding.
+// No other range's new shares are read, so ranges can run side by side and in any order.
+inline void point_at_new_shares(const i64* starts, u32* sources, u32 size, u32 first, u32 nodes) {
+    for (u32 j = 0; j < size; ++j) {
+        for (i64 at = starts[j], end = starts[j + 1]; at < end; ++at) sources[at] += (sources[at] - first < j) * nodes;
+    }
 }
 
 // One Gauss-Seidel sweep over a range of nodes. A share is a rank over its node's outgoing weight.
@@ -117,19 +127,16 @@ struct Sweep {
     const double* restart;  // indexed by node, times `restart_mass`
     double restart_mass;
     const double* share_per_rank;
-    const double* old_shares;
+    const double* shares;
     double *new_shares, *ranks, *moves;
 
     struct Sums {
         double change = 0, total = 0, dead = 0;
     };
 
-    // New shares are read only within the range, so ranges can run side by side and in any order.
     Sums operator()(InLinksView links) const {
         Sums sums;
-        const double* const shares[2] = {old_shares, new_shares};
-        const auto share_of = [&](std::size_t j, u32 source) { return shares[source - first < j] + source; };
-        sum_in_links(links, share_of, [&](std::size_t j, double sum) {
+        sum_in_links(links, shares, [&](std::size_t j, double sum) {
             const std::size_t node = first + j;
             const double rank = damping * sum + restart_mass * (restart ? restart[node] : 1);
             sums.change += std::abs(moves[node] = rank - ranks[node]);

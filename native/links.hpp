@@ -32,6 +32,7 @@ public:
 
     ScannedLinks scan(std::string_view block) {
         const bool valid = is_utf8(block);
+        for (Texts* ends : {&result_.sources, &result_.targets}) ends->data.reserve(block.size());
         const char *const begin = block.data(), *const end = begin + block.size();
         i64 number = 0;
         for (const char* line = begin; line < end;) {

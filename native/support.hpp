@@ -28,6 +28,7 @@ using i64 = std::int64_t;
 
 #if defined(_MSC_VER)
 inline void prefetch(const void*) {}
+inline void prefetch_far(const void*) {}
 inline u32 lowest_bit(u64 bits) {
     unsigned long index;
     _BitScanForward64(&index, bits);
@@ -36,6 +37,8 @@ inline u32 lowest_bit(u64 bits) {
 inline u64 mix(u64 a, u64 b) { return a * b ^ __umulh(a, b); }
 #else
 inline void prefetch(const void* address) { __builtin_prefetch(address); }
+// For what is needed some time later, so it need not take room in the first cache.
+inline void prefetch_far(const void* address) { __builtin_prefetch(address, 0, 2); }
 inline u32 lowest_bit(u64 bits) { return static_cast<u32>(__builtin_ctzll(bits)); }
 inline u64 mix(u64 a, u64 b) {
     const __uint128_t product = static_cast<__uint128_t>(a) * b;

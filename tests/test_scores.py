@@ -133,3 +133,16 @@ def test_reuters(shared, measure):
 def test_twenty_newsgroups(shared, newsgroups):
     output = output_of("score", newsgroups / "20news-bydate-train", "--encoding", "latin-1", "--top", 10)
     assert_matches(output, shared / "expected/20news-train-chi2-top10.tsv")
+
+
+@pytest.mark.parametrize("measure", ["chi2", "mi", "g2"])
+@pytest.mark.parametrize("options", [{}, {"against": "a"}, {"unit": "occurrences"}], ids=str)
+def test_passing_over_hopeless_cells_changes_no_row(monkeypatch, measure, options):
+    """Many rare terms tie at the last place."""
+    monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 300)
+    documents = random_corpus(3, 400, vocabulary=3000)
+    table = termsift.count(documents, "table")
+    every = rows_of(termsift.score(table, measure=measure, top="all", **options))
+    for top in (1, 3, 30):
+        found = rows_of(termsift.score(table, measure=measure, top=top, **options))
+        assert found == [row for row in every if row[2] <= top]

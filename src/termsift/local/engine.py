@@ -132,11 +132,14 @@ class LocalEngine:
         if question.direction == "positive":
             most_pairs = min(most_pairs, totals.class_tokens.total())
         if most_pairs * BYTES_PER_PAIR <= self.memory // 2:
-            return [
-                Pairs.join(
-                    self.each_part("scoring", table, lambda _, counts: scorer.best_pairs(counts))
-                ).best(question.most)
-            ]
+            # The first parts show how strong a pair must be, and most cells of the others need no score.
+            cut = len(table.parts) // 8
+            found = self.each_part("scoring", table, lambda _, counts: scorer.best_pairs(counts), slice(cut))
+            least = scorer.least_n11(found)
+            found += self.each_part(
+                "scoring", table, lambda _, counts: scorer.best_pairs(counts, least), slice(cut, None)
+            )
+            return [Pairs.join(found).best(question.most)]
         runs = SortedRuns(len(table.parts), self.memory // 2, self.running.temp_dir)
         pieces = self.each_part("scoring", table, lambda _, counts: runs.spill(scorer.best_pairs(counts)))
         return runs.merge(list(chain.from_iterable(pieces)))
@@ -151,8 +154,10 @@ class LocalEngine:
         if needed > self.memory:
             raise TermsiftError(f"{what} would need about {needed >> 20:,} MB; {advice}")
 
-    def each_part(self, title: str, table: Table, function: Callable[[int, Counts], Result]) -> list[Result]:
-        lock = threading.Lock()
+    def each_part(
+        self, title: str, table: Table, function: Callable[[int, Counts], Result], some: slice = slice(None)
+    ) -> list[Result]:
+        lock, indices = threading.Lock(), range(len(table.parts))[some]
 
         def work(index: int) -> Result:
             result = function(index, table.parts[index]())
@@ -160,8 +165,8 @@ class LocalEngine:
                 advance(1)
             return result
 
-        with progress(title, len(table.parts), self.running.quiet) as advance:
-            return map_together(work, range(len(table.parts)), self.workers)
+        with progress(title, len(indices), self.running.quiet) as advance:
+            return map_together(work, indices, self.workers)
 
 
 def require_local(paths: Iterable[str]) -> None:

@@ -17,6 +17,7 @@ from termsift.local.workers import SharedStreams, map_together, run_together
 # Ranges depend on the graph alone, so the number of workers changes no digit.
 NODES_PER_RANGE = 1 << 18
 MOST_RANGES = 64
+NEVER = 2**62
 
 
 @dataclass(frozen=True)
@@ -30,18 +31,19 @@ class Graph:
 class _Numbered:
     place: tuple[int, int, int]  # in the input
     worker: int
-    sources: Array
+    sources: Array  # one for each run of links from the same node
+    run_lengths: Array
     targets: Array
     weights: Array | None
 
 
 def load_graph(graph: GraphInput, listed: Texts, workers: int) -> Graph:
     keep_freed_memory()
-    lists, vocabularies, comments = _read(graph, workers)
-    numbering = _kernel.Numbering()
-    places = []
-    while vocabularies:
-        places.append(numbering.number(vocabularies.pop(0)))
+    lists, numberings, comments = _read(graph, workers)
+    numbering = numberings.pop(0)
+    places: list[Array] = [np.arange(len(numbering))]
+    while numberings:
+        places.append(numbering.number(Texts(*numberings.pop(0).release())))
     numbering.number(listed)
     nodes = Texts(*numbering.release()).to_arrow()
 
@@ -50,13 +52,12 @@ def load_graph(graph: GraphInput, listed: Texts, workers: int) -> Graph:
     number[order] = np.arange(len(nodes))
     places = [number[each] for each in places]
 
-    def renumber(each: _Numbered) -> None:
-        for ends in (each.sources, each.targets):
-            ends[:] = places[each.worker].take(ends)
+    def renumbered(each: _Numbered) -> tuple[Array, Array, Array | None]:
+        each.targets[:] = places[each.worker].take(each.targets)
+        return np.repeat(places[each.worker].take(each.sources), each.run_lengths), each.targets, each.weights
 
-    map_together(renumber, lists, workers)
+    links = map_together(renumbered, lists, workers)
     size = max(NODES_PER_RANGE, -(-len(nodes) // MOST_RANGES))
-    links = [(each.sources, each.targets, each.weights) for each in lists]
     weighted = any(each.weights is not None for each in lists)
 
     def group(first: int) -> tuple[int, InLinks]:
@@ -65,24 +66,24 @@ def load_graph(graph: GraphInput, listed: Texts, workers: int) -> Graph:
     return Graph(take(nodes, order), map_together(group, range(0, len(nodes), size), workers), comments)
 
 
-def _read(graph: GraphInput, workers: int) -> tuple[list[_Numbered], list[Texts], int]:
+def _read(graph: GraphInput, workers: int) -> tuple[list[_Numbered], list[_kernel.Numbering], int]:
     """Each worker numbers the ids that it meets by itself."""
     chunks = SharedStreams(_placed(index, stream) for index, stream in enumerate(graph.streams()))
     lists: list[_Numbered] = []
     worker_numbers = iter(range(workers))
 
-    def work(stop: threading.Event) -> tuple[int, Texts, int]:
+    def work(stop: threading.Event) -> tuple[int, _kernel.Numbering, int]:
         worker, numbering, comments = next(worker_numbers), _kernel.Numbering(), 0
         for place, chunk in chunks:
             for part, links in enumerate(parsed(chunk)):
                 comments += links.comments
                 numbering.number(links.nodes)
-                sources, targets = numbering.number(links.sources), numbering.number(links.targets)
-                if len(sources):
-                    lists.append(_Numbered((*place, part), worker, sources, targets, links.weights))
+                sources, targets = numbering.number_runs(links.sources), numbering.number(links.targets)
+                if len(targets):
+                    lists.append(_Numbered((*place, part), worker, *sources, targets, links.weights))
             if stop.is_set():
                 break
-        return worker, Texts(*numbering.release()), comments
+        return worker, numbering, comments
 
     on_this_thread = isinstance(graph.records, Iterator)  # such as a database cursor
     results = sorted(
@@ -102,12 +103,12 @@ def _placed(index: int, stream: Iterator[LinkChunk]) -> Iterator[tuple[tuple[int
 
 def _node_order(nodes: pa.Array, lists: list[_Numbered], places: list[Array]) -> Array:
     """Sources as they first appear, which keeps a crawl's neighbours together, and then the rest by id."""
-    seen = np.zeros(len(nodes), bool)
+    first_seen, start = np.full(len(nodes), NEVER), 0
     sources = []
     for each in lists:
-        heads = places[each.worker][each.sources[np.append(True, each.sources[1:] != each.sources[:-1])]]
-        fresh, first = np.unique(heads[~seen[heads]], return_index=True)
-        sources.append(fresh[np.argsort(first)])
-        seen[fresh] = True
-    rest = np.flatnonzero(~seen)
+        heads, positions = places[each.worker][each.sources], start + np.arange(len(each.sources))
+        np.minimum.at(first_seen, heads, positions)
+        sources.append(heads[first_seen[heads] == positions])
+        start += len(heads)
+    rest = np.flatnonzero(first_seen == NEVER)
     return np.concatenate([*sources, rest[to_numpy(pc.sort_indices(take(nodes, rest)))]])

@@ -47,11 +47,15 @@ def rank_nodes(source: GraphInput, problem: Problem, workers: int, quiet: bool) 
 
 
 class Solver:
+    """It takes the graph's links over, and changes them to index two shares for each node: the old and the new."""
+
     def __init__(self, graph: Graph, ranking: Ranking, restart: Array | None, workers: int) -> None:
         self._ranges, self._ranking, self._restart, self._workers = graph.ranges, ranking, restart, workers
         count = len(graph.nodes)
         self._share_per_rank, self._additions = shares_per_rank((links for _, links in graph.ranges), count)
         self._additions += np.concatenate([np.diff(links[0]) for _, links in graph.ranges])
+        map_together(lambda each: _kernel.prepare_sweeps(each[1], each[0], count), graph.ranges, workers)
+        self._shares = np.empty((2, count))
         self.dead_ends = np.flatnonzero(self._share_per_rank == 0)
         # From the teleport's own nodes, those that it cannot reach stay at exactly 0.
         self.ranks: Array = (
@@ -65,9 +69,9 @@ class Solver:
 
     def power_step(self) -> float:
         """Gives the error bound after it."""
-        shares = self.ranks * self._share_per_rank
+        self._shares[:] = self.ranks * self._share_per_rank
         ranks = np.concatenate(
-            map_together(lambda each: _kernel.gather(each[1], shares), self._ranges, self._workers)
+            map_together(lambda each: _kernel.gather(each[1], self._shares), self._ranges, self._workers)
         )
         ranks *= self._ranking.damping
         ranks += self._jumps(1, self.ranks[self.dead_ends].sum()) * (
@@ -82,7 +86,7 @@ class Solver:
         """Sweeps until one power step should prove the bound, or for as long as the power method would take."""
         ranking, ranks = self._ranking, self.ranks
         moves = np.zeros((SWEEPS_PER_EXTRAPOLATION, len(ranks)))
-        old_shares, new_shares = np.zeros((2, len(ranks)))
+        old_shares, new_shares = self._shares
         for count in range(ranking.steps_from(ranking.bound(2, 0))):
             move = moves[count % len(moves)]
             if count % len(moves) == 0:
@@ -92,11 +96,11 @@ class Solver:
                 np.multiply(ranks, self._share_per_rank, out=old_shares)
             rest = (ranking.damping, self._restart, self._jumps(total, dead), self._share_per_rank)
             sweeps = [
-                partial(_kernel.sweep, links, first, *rest, old_shares, new_shares, ranks, move)
+                partial(_kernel.sweep, links, first, *rest, self._shares, ranks, move)
                 for first, links in self._ranges
             ]
             change, total, dead = map(sum, zip(*map_together(call, sweeps, self._workers), strict=True))
-            old_shares, new_shares = new_shares, old_shares
+            old_shares[:] = new_shares
             yield
             if ranking.bound(change / total, 0) <= ranking.tolerance:
                 break

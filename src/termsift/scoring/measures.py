@@ -125,16 +125,18 @@ class Measure:
     compute: Callable[[Contingency], Array] | None  # None where the score is one of the pair's counts
     directed: bool = True
     scores_unseen: bool = True  # whether a pair with n11 = 0 has a score
+    # Whether the best score that a positive pair can have, which is at n10 = 0, rises with n11.
+    bounded_by_n11: bool = False
 
 
 MEASURES = {
-    "chi2": Measure(chi2),
-    "mi": Measure(mutual_information),
-    "ig": Measure(mutual_information),
+    "chi2": Measure(chi2, bounded_by_n11=True),
+    "mi": Measure(mutual_information, bounded_by_n11=True),
+    "ig": Measure(mutual_information, bounded_by_n11=True),
     "pmi": Measure(pmi, scores_unseen=False),
     "df": Measure(None, directed=False, scores_unseen=False),
     "cf": Measure(None, directed=False, scores_unseen=False),
-    "g2": Measure(g2),
+    "g2": Measure(g2, bounded_by_n11=True),
     "log-odds": Measure(log_odds),
     "bns": Measure(bi_normal_separation),
 }

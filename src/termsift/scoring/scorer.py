@@ -1,11 +1,12 @@
 """The reducer of every engine: one part of a table becomes its best pairs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
-from termsift.arrays import Array, strings, to_numpy
+from termsift.arrays import Array, positions_within, strings, to_numpy
 from termsift.counting.counts import Counts
 from termsift.counting.spellings import commonest
 from termsift.counting.totals import Totals
@@ -26,7 +27,7 @@ class Scorer:
         self._margins = Margins(totals, question)
         self._frequencies = frequency_range(question.min_df, question.max_df, totals.documents)
 
-    def best_pairs(self, counts: Counts) -> Pairs:
+    def best_pairs(self, counts: Counts, least_n11: Array | None = None) -> Pairs:
         """`counts` must be complete for its terms. The best of all parts' pairs are the best of the table."""
         question, measure, margins = self._question, self._measure, self._margins
         terms, classes = counts.terms.to_arrow(), counts.cell_classes
@@ -37,12 +38,15 @@ class Scorer:
             allowed &= to_numpy(pc.is_in(terms, strings(question.terms)))
         frequency = self._frequency(counts)
         groups = [np.empty(0, PAIR)]
-        for start in range(0, len(classes), STEP):
-            groups.append(
-                self._seen_rows(
-                    counts.cells[start : start + STEP], classes[start : start + STEP], frequency, allowed
-                )
+        cells = counts.cells
+        if least_n11 is not None:
+            hopeful = np.flatnonzero(
+                cells[:, 1 + margins.column] >= np.repeat(least_n11, np.diff(counts.class_starts))
             )
+            cells, classes = cells[hopeful], classes[hopeful]
+        for start in range(0, len(classes), STEP):
+            step = slice(start, start + STEP)
+            groups.append(self._seen_rows(cells[step], classes[step], frequency, allowed))
         if question.direction != "positive" and question.most and measure.compute and measure.scores_unseen:
             groups += unseen_rows(
                 counts, allowed & (frequency > 0), frequency, margins, measure.compute, question.most
@@ -55,6 +59,24 @@ class Scorer:
             if counts.spellings is None
             else replace(pairs, spellings=commonest(counts.spellings, pairs.terms))
         )
+
+    def least_n11(self, found: Sequence[Pairs]) -> Array | None:
+        """For each class, a count below which no pair can displace the best of those `found`, if there is one."""
+        question, compute, sizes = self._question, self._measure.compute, self._margins.sizes
+        if not (
+            compute and self._measure.bounded_by_n11 and question.direction == "positive" and question.most
+        ):
+            return None
+        rows = Pairs.join(found).best(question.most).rows
+        last = rows[positions_within(np.bincount(rows["class"])) == question.most - 1]
+        least = np.zeros(len(sizes), np.int64)
+        for bit in reversed(range(int(sizes.max()).bit_length())):
+            n11 = np.minimum(least[last["class"]] + (1 << bit), sizes[last["class"]])
+            too_few = compute(self._margins.tables(last["class"], n11, n11)) < last["score"] * (
+                1 - ROUNDING_SLACK
+            )
+            least[last["class"][too_few]] = n11[too_few]
+        return least + 1
 
     def _frequency(self, counts: Counts) -> Array:
         """Each term's count in the corpus, or in the one class that the others are set against."""
