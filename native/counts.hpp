@@ -114,7 +114,9 @@ Counts<Count> add(const std::vector<CountsView<Count>>& tables, std::size_t clas
         const Array<u32>* ids;
     };
     Counts<Count> sum;
-    Dictionary dictionary(tables.empty() ? 0 : tables[0].terms.size);
+    std::size_t term_count = 0;
+    for (const CountsView<Count>& table : tables) term_count += table.terms.size;
+    Dictionary dictionary(term_count / 2);  // growing costs more than spare room
     std::vector<Array<u32>> ids(tables.size());
     std::vector<std::vector<Run>> runs(class_count);
     std::size_t cell_count = 0;

@@ -80,11 +80,11 @@ def add_counts(tables: Sequence[Counts], classes: list[str] | None = None) -> Co
 
 
 class RunningSum:
-    """Adds up any number of partial tables, holding little more than twice their sum."""
+    """Adds up any number of partial tables, holding little more than twice their sum, or than `room` bytes."""
 
-    def __init__(self) -> None:
+    def __init__(self, room: int = 0) -> None:
         self._tables: list[Counts] = []
-        self._room = 32 << 20
+        self._room = self._least_room = max(room, 32 << 20)
 
     def add(self, counts: Counts) -> None:
         self._tables.append(counts)
@@ -94,7 +94,7 @@ class RunningSum:
             self._tables = [
                 total if total.spellings is None else replace(total, spellings=summed(total.spellings))
             ]
-            self._room = max(32 << 20, self._tables[0].nbytes)
+            self._room = max(self._least_room, self._tables[0].nbytes)
 
     def total(self, classes: list[str]) -> Counts:
         return add_counts(self._tables, classes)

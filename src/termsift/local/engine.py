@@ -83,7 +83,7 @@ class LocalEngine:
         if isinstance(corpus, StoredTable):
             return corpus.table(), Audit()
         require_local(source.path for source in corpus.sources)
-        partials, census = Partials(self.running.temp_dir), Census()
+        partials, census = Partials(self.running.temp_dir, self.memory // self.workers), Census()
         counters = self._fill_counters(corpus, analyser, partials, census.audit)
         for counter in counters:
             census.totals.add(counter.totals)

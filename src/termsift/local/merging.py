@@ -42,7 +42,7 @@ def merged(engine: LocalEngine, plus: Sequence[StoredTable], minus: Sequence[Sto
 
 def _rebucketed(engine: LocalEngine, tables: Sequence[StoredTable], parts: int) -> Partials:
     """A part that lies within one of the result's is read when it is needed. A coarser one is cut up first."""
-    partials = Partials(engine.running.temp_dir)
+    partials = Partials(engine.running.temp_dir, engine.memory // engine.workers)
     coarse = []
     for table in tables:
         for index in range(table.layout.parts):

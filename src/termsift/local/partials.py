@@ -69,7 +69,11 @@ def _close(file: IO[bytes]) -> None:
 
 
 class Partials:
-    def __init__(self, temp_dir: str | None) -> None:
+    """`memory` is what one worker has for adding up a part."""
+
+    def __init__(self, temp_dir: str | None, memory: int) -> None:
+        # The sum and its index take several times the room of what is added.
+        self._room = min(memory // 6, 256 << 20)
         self.spilled = False
         self._spill_file = SpillFile(temp_dir)
         self._loaders: defaultdict[int, list[Callable[[], Counts]]] = defaultdict(list)
@@ -90,7 +94,7 @@ class Partials:
             for fine in range(index * step, (index + 1) * step)
             for loader in self._loaders.get(fine, ())
         )
-        running = RunningSum()
+        running = RunningSum(self._room)
         for load in loaders:
             running.add(load())
         return running.total(classes)
