@@ -151,7 +151,7 @@ def test_what_is_refused(pets):
     assert all(name.endswith(".npy") for name in zipfile.ZipFile("model").namelist())
 
 
-@pytest.mark.parametrize("name", ["svm", "knn"])
+@pytest.mark.parametrize("name", ["svm", "knn", "svd", "cluster"])
 def test_a_model_of_format_1_still_opens(name):
     assert termsift.evaluate(Model.load(ROOT / f"tests/stored/{name}-format-1"), PETS)["accuracy"] == 1
 
