@@ -70,6 +70,7 @@ def test_a_missing_field_lists_those_that_are_there():
     assert error_of("score", "a.jsonl", "b.jsonl").endswith(
         "b.jsonl: no record has the field 'label'; "
         "choose one with --label-field from: 'Label', 'meta.id', 'text'"
+        "; or give a whole file one class, as NAME=PATH"
     )
 
 
@@ -159,3 +160,9 @@ def test_a_mistyped_option_gets_a_suggestion(pets):
     assert b"did you mean --measure?" in run("score", pets, "--mesure", "mi").stderr
     with pytest.raises(TypeError, match="did you mean 'text_field'"):
         termsift.score(pets, text_fields=["a"])
+
+
+def test_a_result_that_was_saved_among_the_input_is_named():
+    write_jsonl("corpus/pets.jsonl", PETS)
+    output_of("score", "corpus", "-o", "corpus/scores.csv")
+    assert "scores.csv has no field 'text' and looks like a result" in error_of("score", "corpus")

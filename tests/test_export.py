@@ -65,7 +65,9 @@ def test_a_vocabulary_carries_its_analyser():
         pickle.loads(pickle.dumps(learn.vectoriser(chosen))).transform(["dog runs, Dogs RUN"]),
     ):
         assert found.toarray().tolist() == [[0, 2, 2, 1]]
-    assert "other options" in error_of("matrix", unlabelled, "--vocabulary", "v.parquet", "--stem", "german")
+    assert "their own analysing options" in error_of(
+        "matrix", unlabelled, "--vocabulary", "v.parquet", "--stem", "german"
+    )
 
 
 def test_the_transformer_in_a_search_and_a_pickle():

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.linear_model import Ridge
+from sklearn.naive_bayes import MultinomialNB
 
 import termsift
 from termsift import TermsiftError
 from termsift.features.reducing import METHODS
-from termsift.features.stepwise import backward, forward
+from termsift.features.stepwise import RIDGE, backward, forward
 from tests.support import PETS, error_of, output_of, random_corpus, write_jsonl
 from tests.test_models import topical
 
@@ -89,8 +90,8 @@ def test_steps_equal_fitting_every_candidate():
     present, members = (generator.random((80, columns)) < 0.3 for columns in (9, 3))
 
     def error(terms):
-        fit = Ridge().fit(present[:, terms] * 1.0, members * 1.0)
-        return ((fit.predict(present[:, terms] * 1.0) - members) ** 2).sum() + (fit.coef_**2).sum()
+        fit = Ridge(RIDGE).fit(present[:, terms] * 1.0, members * 1.0)
+        return ((fit.predict(present[:, terms] * 1.0) - members) ** 2).sum() + RIDGE * (fit.coef_**2).sum()
 
     added, kept = [], list(range(9))
     for _ in range(4):
@@ -127,14 +128,35 @@ def test_a_model_learns_from_a_reduction_and_survives_its_file(method, model, mo
 def test_a_sweep_of_reductions_equals_training_each(capsys):
     train, test = random_corpus(7, 200, most_labels=1), random_corpus(8, most_labels=1)
     rows = termsift.sweep(
-        train, test, model="bernoulli-nb,llsf", reduce=["none", *METHODS], top=5, plot="s.svg"
+        train, test, model="bernoulli-nb,llsf", reduce=["none", *METHODS], top="5,all", plot="s.svg"
     )
-    assert len(rows) == 9
+    assert len(rows) == 11
     assert "not tried with svd" in capsys.readouterr().err
     for row in rows.to_pylist():
-        model = termsift.train(train, model=row["model"], reduce=row["reduce"], top=5)
+        model = termsift.train(
+            train, model=row["model"], reduce=row["reduce"], top=None if row["top"] == "all" else 5
+        )
         assert row["micro_f1"] == pytest.approx(termsift.evaluate(model, test)["micro_f1"], abs=1e-6)
-        assert row["features"] == 5
+        assert row["features"] == len(model.idf)
+
+
+def test_naive_bayes_on_clusters_needs_only_a_table():
+    documents = topical(1, 1)
+    model = termsift.train(
+        termsift.count(documents, "table"), model="multinomial-nb", reduce="cluster", top=5
+    )
+    counts = termsift.matrix(documents, vocabulary=model.vocabulary.terms).to_scipy()
+    clustered = model.projection.of_documents(counts)
+    expected = MultinomialNB().fit(clustered, [labels[0] for labels, _ in documents])
+    assert model.scores(counts) == pytest.approx(expected.predict_joint_log_proba(clustered))
+
+
+@pytest.mark.parametrize("method", ["forward", "backward"])
+def test_of_two_rare_terms_that_stand_together_one_is_chosen(method):
+    documents = [("a", "New Yorks")] * 3 + [("b", "foo"), ("b", "bar"), ("a", "baz")]
+    rows = termsift.reduce(documents, method=method, top=2, stem="english")
+    assert len({"new", "yorks"} & set(rows["spelling"].to_pylist())) == 1
+    assert "yorks" in termsift.reduce(documents, method="svd", stem="english")["spelling"].to_pylist()
 
 
 def test_the_commands():
@@ -151,6 +173,8 @@ def test_what_is_refused(pets):
     assert "needs the documents" in error_of("reduce", table, "--method", "svd", "--quiet")
     assert "--method" in error_of("reduce", pets)
     assert ".parquet" in error_of("matrix", pets, "--reduction", pets)
+    with pytest.raises(TermsiftError, match="lacks some of its columns"):
+        termsift.matrix(pets, reduction=termsift.reduce(pets, method="svd").select(["term", "d1"]))
     for call, options, message in [
         (termsift.reduce, {"method": "forward", "shortlist": 6000}, "up to 5,000"),
         (termsift.reduce, {"method": "forward", "top": 9, "shortlist": 3}, "must hold --top"),

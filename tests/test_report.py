@@ -61,6 +61,16 @@ def test_every_list_is_that_of_score(monkeypatch):
         ("new hat in New\nYork now", {"ngrams": 2}, "new york", ["new hat in ", "New York", " now"]),
         ("bank of England", {"ngrams": 2, "stop_words": ["of"]}, "bank england", ["", "bank of England", ""]),
         ("我爱北京天安门", {}, "北京", ["我爱", "北京", "天安门"]),
+        (
+            "今天天气很好。" * 60 + "研究生招生",
+            {"ngrams": 2},
+            "研究 究生",
+            ["…" + ("今天天气很好。" * 4)[2:], "研究生", "招生"],
+        ),
+        ("好ＯＢＵ好", {}, "obu", ["好", "ＯＢＵ", "好"]),
+        ("runway/running", {"stem": "english"}, "run", ["runway/", "running", ""]),
+        ("in New York now", {"token_pattern": r"new york|\w+"}, "new york", ["in ", "New York", " now"]),
+        ("a tag #tag", {"token_pattern": r"(?<=#)\w+"}, "tag", ["a tag #", "tag", ""]),
         ("use c++ daily", {"token_pattern": r"\w+\+*"}, "c++", ["use ", "c++", " daily"]),
         ("one " * 99 + "two" + " six" * 99, {}, "two", ["…" + "one " * 19, "two", " six" * 19 + "…"]),
     ],
@@ -90,18 +100,24 @@ def test_without_passages_the_page_quotes_nothing_and_names_no_path(pets, tmp_pa
     assert str(tmp_path) not in Path("plain.html").read_text()
 
 
-def test_a_signature_is_told_from_a_subject():
-    generator = random.Random(0)
+@pytest.mark.parametrize("options", [{}, {"passages": 9000}, {"top": 1}, {"ngrams": 2}], ids=str)
+def test_a_signature_is_told_from_a_subject(options):
+    generator, signature = random.Random(0), "ann lee at host example"
     documents = []
     for number in range(200):
         words = [f"w{generator.randrange(300)}" for _ in range(12)]
         words[generator.randrange(12)] = "puck" if number % 4 == 0 else "game"
-        documents.append(("ab"[number % 2], " ".join(words) + " -- ann@host.example" * (number % 8 == 1)))
-    found = giveaways(contents(termsift.report(documents, "page.html")))
-    assert found == {
-        ("a", "puck"): None,
-        **{("b", word): "ann host example" for word in ("ann", "host", "example")},
-    }
+        documents.append(("ab"[number % 2], " ".join(words) + f" -- {signature}" * (number % 8 == 1)))
+    found = giveaways(contents(termsift.report(documents, "page.html", **options)))
+    assert found == {("a", "puck"): None, **{("b", word): signature for word in signature.split()}}
+
+
+def test_a_stem_is_shown_with_its_field():
+    records = [{"label": "a", "title": "dogs", "body": "dogs"}, {"label": "b", "title": "", "body": "cat"}]
+    page = contents(
+        termsift.report(records, "page.html", text_field=["title", "body"], by_field=True, stem="en")
+    )
+    assert {"title:dogs", "body:dogs"} <= {row[-1] for row in page["classes"][0]["rows"]}
 
 
 def test_a_class_of_nearly_all_documents_owns_no_common_term():
@@ -137,7 +153,7 @@ def test_a_page_that_would_be_too_large_has_shorter_lists(monkeypatch):
     assert 1 < contents("cut.html")["top"] < 50
 
 
-@pytest.mark.parametrize("name", ["sweep.tsv", "sweep.csv", "sweep.jsonl", "sweep.parquet"])
+@pytest.mark.parametrize("name", ["sweep.tsv", "sweep.csv", "sweep.jsonl", "sweep.parquet", "parts/"])
 def test_a_sweep_is_read_from_any_file_of_results(name):
     trials = termsift.sweep(PETS, PETS, top="2,all", output=name)
     direct, saved = (

@@ -83,6 +83,13 @@ def test_switching_searching_and_sorting(opened):
     assert terms(page) == ["dough"]
 
 
+def test_a_giveaway_leads_to_its_row(opened):
+    page = opened([(label, f"{label}mark {label}tag") for label in "ab"] * 20, top=1)
+    page.locator("#giveaways").get_by_role("button", name="btag").press("Enter")
+    assert page.input_value("#class") == "b"
+    assert page.evaluate("document.activeElement.closest('tr.chosen').cells[0].textContent") == "btaggiveaway"
+
+
 def test_text_stays_text(opened):
     documents = [(label, f"{label} word{number}") for number, label in enumerate(HOSTILE)] * 6
     model = termsift.train(documents)
@@ -120,6 +127,6 @@ def test_an_evaluation_and_a_sweep_on_a_narrow_screen(opened):
         str(evaluation["confusion"][truth].get(predicted, "")) for truth in names for predicted in names
     ]
     page.select_option("#metric", "macro_f1")
-    assert (page.locator("#curves polyline").count(), page.locator("#curves circle").count()) == (4, 12)
+    assert (page.locator("#curves polyline").count(), page.locator("#curves circle").count()) == (4, 10)
     assert "best macro_f1" in page.inner_text("#curves")
     assert page.evaluate("document.documentElement.scrollWidth") == 360

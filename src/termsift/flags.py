@@ -31,6 +31,11 @@ def operand(name: str, metavar: str, help: str, nargs: str | None = None) -> Fla
     return Flag((name,), {"metavar": metavar, "help": help, "nargs": nargs})
 
 
+def several(usage: str, help: str) -> Flag:
+    """It takes a list with commas, and may be repeated."""
+    return flag(usage, help, action="append")
+
+
 def count_or_share(text: str) -> float:
     return int(text) if text.isdecimal() else float(f"{text[:-1]}e-2" if text.endswith("%") else text)
 
@@ -263,14 +268,14 @@ COMMANDS = {
         [
             operand("train", "TRAIN", "the documents to select and train on"),
             operand("test", "TEST", "the documents to measure on"),
-            flag("--model A,B", f"{MODELS} (default: multinomial-nb; with --reduce, svm)"),
-            flag("--reduce A,B", f"none (default), {METHODS}"),
-            flag("--measure A,B", "the measures (default: chi2,mi,df; with --reduce, chi2)"),
-            flag(
+            several("--model A,B", f"{MODELS} (default: multinomial-nb; with --reduce, svm)"),
+            several("--reduce A,B", f"none (default), {METHODS}"),
+            several("--measure A,B", "the measures (default: chi2,mi,df; with --reduce, chi2)"),
+            several(
                 "--top K,L",
                 "the numbers of features (default: 100 to 10000 and all; with --reduce, 10 to 300 and all)",
             ),
-            flag("--share S,T", "shares of the training data, for a learning curve (default: 1)"),
+            several("--share S,T", "shares of the training data, for a learning curve (default: 1)"),
             flag("--metric NAME", "micro_f1 (default), macro_f1, accuracy or precision_11pt"),
             *REDUCING,
             ACROSS,

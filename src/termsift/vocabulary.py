@@ -70,7 +70,7 @@ def vocabulary_of(given: Any, options: Mapping[str, Any]) -> Vocabulary:
             analyser = Analyser.from_json(json.loads(stored))
             if settings.given(Analysing) and (difference := analyser.difference(settings.analyser)):
                 raise TermsiftError(
-                    f"the vocabulary was made with other options ({difference}); leave them out"
+                    f"the terms carry their own analysing options, which differ ({difference}); give none"
                 )
         given = given["term"].to_pylist()
     elif hasattr(given, "columns"):

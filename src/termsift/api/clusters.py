@@ -33,7 +33,7 @@ def simulate(
 
     With `check`, raises `TermsiftError` if any of `runs` other conditions changes the answer.
     """
-    with needing_extra("hadoop", "termsift simulate"):
+    with needing_extra("hadoop", "simulate"):
         from termsift.local_sim.simulation import Simulator
     settings = properties(conf)
     require_whole("--runs", runs, 1)

@@ -39,7 +39,7 @@ def evaluate(
     With `predicted_field` and no model, it judges that field against the label, which serves for anyone's
     predictions and for the agreement of two columns. `by` adds the figures for each value of a field.
     """
-    with needing_extra("learn", "termsift evaluate"):
+    with needing_extra("learn", "evaluate"):
         from termsift.evaluation.judging import Scorecards, judge_scores
         from termsift.evaluation.scorecard import Scorecard
         from termsift.models.options import parse_cost

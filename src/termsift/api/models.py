@@ -52,7 +52,7 @@ def train(
 
     With `reduce`, it trains on the `top` features that `termsift.reduce` makes by that method.
     """
-    with needing_extra("learn", "termsift train"):
+    with needing_extra("learn", "train"):
         import sklearn  # noqa: F401
 
         from termsift.features.reducing import reduce_terms

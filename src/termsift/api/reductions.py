@@ -10,6 +10,7 @@ from termsift.config import takes_config
 from termsift.errors import TermsiftError, needing_extra
 from termsift.filesystems import plain_path
 from termsift.local.engine import LocalEngine, require_local
+from termsift.local.selecting import spellings_of
 from termsift.output.formats import write_results
 from termsift.settings import Options, PathLike
 
@@ -33,7 +34,7 @@ def reduce(
 
     It starts from the `shortlist` best terms by `measure`. `matrix` applies the result to any documents.
     """
-    with needing_extra("learn", "termsift reduce"):
+    with needing_extra("learn", "reduce"):
         from termsift.features.reducing import METHODS, Reducing, reduce_terms
     if method is None:
         raise TermsiftError(f"choose a --method: {', '.join(METHODS)}")
@@ -45,7 +46,9 @@ def reduce(
     engine = LocalEngine(session.running)
     with table_and_documents(session, engine, source) as (table, documents):
         reduction = reduce_terms(engine, table, documents, reducing)
-    results = reduction.table()
+        results = reduction.table()
+        if table.header.analyser.stem:
+            results = results.append_column("spelling", spellings_of(engine, table, reduction.vocabulary))
     if output is not None:
         write_results(results.to_reader(), output, session.running.overwrite)
     session.tell(*reduction.notes)

@@ -51,7 +51,7 @@ def report(
     session, output = Session(inputs, options), plain_path(output)
     engine, source = LocalEngine(session.running), session.corpus_or_table(inputs)
     measure = "mi" if measure == "ig" else measure
-    rest = {
+    rest: dict[str, Any] = {
         "title": _name_of(source) if title is None else str(title),
         "measure": measure,
         "evaluation": None if evaluation is None else evaluation_of(evaluation),
@@ -72,13 +72,17 @@ def report(
     elif passages and isinstance(source, Corpus) and not corpus:
         session.tell("the page has no passages, since only local files and Python objects can be read twice")
 
+    if rest["evaluation"] and not {row[0] for row in rest["evaluation"]["classes"]} & set(
+        header.totals.classes
+    ):
+        session.tell("the evaluation has none of the classes of the input; check that they belong together")
     contents = Contents(header, classes, searches, most, rest)
     page = page_of(contents.to_json())
     while top is None and len(page) > LARGEST_PAGE and (smaller := contents.smaller()):
         page = page_of((contents := smaller).to_json())
     with new_file(output) as draft:
         draft.write_bytes(page)
-    quoted = "; it quotes the corpus, unless --passages 0" if searches else ""
+    quoted = "; it quotes the corpus, unless --passages 0" if contents.quoted else ""
     session.tell(
         f"wrote {output}, {len(page) / 1e6:.1f} MB, with the top {contents.top:,} of each list{quoted}"
     )

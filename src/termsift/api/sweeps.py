@@ -49,11 +49,12 @@ def sweep(
     **options: Unpack[Options],
 ) -> pa.Table:
     """Tries each model, reduction, measure, `top` and `share` of the training data, and returns a row for each."""
-    with needing_extra("learn", "termsift sweep"):
+    with needing_extra("learn", "sweep"):
         import matplotlib  # noqa: F401
 
         from termsift.evaluation.sweeping import Sweep, grid
         from termsift.features.reducing import METHODS
+        from termsift.models.options import can_learn_from
     require_choice("--metric", metric, curves.METRICS)
     for method in (reductions := _several(reduce)):
         require_choice("--reduce", method, ("none", *METHODS))
@@ -76,7 +77,7 @@ def sweep(
     if plot is not None:
         require_choice("the suffix of --plot", PurePath(plot).suffix.lower(), (".png", ".svg", ".pdf"))
         check_output(plot, session.paths(training, held_out))
-    if len(trials) < len(models) * len(reductions) * len(measures) * len(tops):
+    if not all(can_learn_from(each, method) for each in models for method in reductions):
         session.tell("Naive Bayes is not tried with svd, which gives no counts")
 
     table, _ = engine.table_of(training, session.analyser)
@@ -113,5 +114,5 @@ def _sizes(top: object, share: object) -> tuple[list[int | None], list[float]]:
 
 
 def _several(given: object) -> list[str]:
-    items = given if isinstance(given, list | tuple) else str(given).split(",")
-    return list(dict.fromkeys(str(item).strip() for item in items))
+    items = given if isinstance(given, list | tuple) else [given]
+    return list(dict.fromkeys(piece.strip() for item in items for piece in str(item).split(",")))

@@ -13,6 +13,7 @@ from scipy import sparse
 from termsift.counting.counts import Counts
 from termsift.counting.table import Table
 from termsift.counting.totals import Totals
+from termsift.errors import TermsiftError
 from termsift.evaluation.judging import judge_scores
 from termsift.evaluation.scorecard import Scorecard
 from termsift.features.reducing import Reducing, reduce_terms
@@ -41,11 +42,11 @@ def grid(
     **shared: Any,
 ) -> list[Trial]:
     """Every combination that can be trained. With all terms, nothing is selected or reduced."""
-    trials = []
+    trials = {}
     for model, reduce, measure, top in product(models, reductions, measures, tops):
-        if not can_learn_from(model, reduce):
-            continue
         method = reduce if top and reduce != NO_REDUCTION else None
+        if not can_learn_from(model, method):
+            continue
         own: dict[str, Any] = {
             "shortlist": shared["shortlist"] if method else None,
             "per_class": shared["per_class"] and top is not None,
@@ -53,10 +54,14 @@ def grid(
         training = Training(model, measure, top, reduce=method, **shared | own)
         if top is None or (training.reducing and training.reducing.shortlist is None):
             training = replace(training, measure=Training.measure)
-        trials.append(
-            Trial({"model": model, "reduce": reduce, "measure": measure, "top": str(top or "all")}, training)
-        )
-    return trials
+        asked = {
+            "model": model,
+            "reduce": method or NO_REDUCTION,
+            "measure": measure,
+            "top": str(top or "all"),
+        }
+        trials[tuple(asked.values())] = Trial(asked, training)
+    return list(trials.values())
 
 
 class Sweep:
@@ -76,6 +81,10 @@ class Sweep:
         kept = np.sort(order[: max(2, round(share * len(labels)))])
         sample = counts[kept], [labels[row] for row in kept.tolist()]
         table, documents = self._table_of(*sample), partial(self._columns, sample)
+        if share < 1 and len({*sample[1]}) < 2:
+            raise TermsiftError(
+                f"--share {share} leaves {len(kept)} documents, all with the same label; raise it"
+            )
         # Rankings need no thresholds, and tuning those takes most of the time.
         decide = metric != "precision_11pt"
 

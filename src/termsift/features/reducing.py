@@ -54,16 +54,20 @@ class Reducing:
         require_whole("--top", self.top, 1)
         if not isinstance(self.time_limit, Real) or not self.time_limit > 0:
             raise TermsiftError(f"--time-limit takes seconds above 0, not {self.time_limit!r}")
-        if self.method in STEPWISE:
-            if self.shortlist is None:
-                object.__setattr__(self, "shortlist", min(max(1000, 2 * self.top), LONGEST_STEPWISE_LIST))
+        if self.method in STEPWISE and self.shortlist is None:
+            object.__setattr__(
+                self, "shortlist", max(1000, self.top, min(2 * self.top, LONGEST_STEPWISE_LIST))
+            )
+        if self.shortlist is not None:
             require_whole("--shortlist", self.shortlist, 1)
-            if max(self.top, self.shortlist or 0) > LONGEST_STEPWISE_LIST:
+            if self.shortlist < self.top:
+                raise TermsiftError(
+                    f"--shortlist {self.shortlist} must hold --top {self.top}; raise one or lower the other"
+                )
+            if self.method in STEPWISE and self.shortlist > LONGEST_STEPWISE_LIST:
                 raise TermsiftError(
                     f"{self.method} takes --top and --shortlist up to {LONGEST_STEPWISE_LIST:,}"
                 )
-        if self.shortlist is not None:
-            require_whole("--shortlist, which must hold --top terms,", self.shortlist, self.top)
         assert self.selection
 
     @property
@@ -94,7 +98,8 @@ def reduce_terms(
     engine.require_memory(
         method,
         int(corpus[:, 0].sum()) * BYTES_PER_COUNT + numbers * 8 * 4,
-        "start from fewer terms with --shortlist or --min-df, read less with --limit, or give more --memory",
+        "lower --top, start from fewer terms with --shortlist or --min-df, "
+        "read less with --limit, or give more --memory",
     )
     counts, labels = documents(vocabulary)
     if method == "svd":
@@ -110,9 +115,8 @@ def _latent(vocabulary: Vocabulary, counts: Any, dimensions: int) -> Reduction:
         raise TermsiftError("every term is in every document, so there are no dimensions to find")
     values, axes = latent_axes(features, dimensions)
     kept = (values**2).sum() / (features.data**2).sum()
-    notes = [
-        f"{counted(len(values), 'dimension')} of {len(vocabulary):,} terms keep {kept:.1%} of the squared weights"
-    ]
+    size = f"{counted(len(values), 'dimension')} of {counted(len(vocabulary), 'term')}"
+    notes = [f"{size}, with {kept:.1%} of the squared weights"]
     for number, value in enumerate(values[:DIMENSIONS_TOLD].tolist()):
         heaviest = vocabulary.texts.take(np.argsort(-np.abs(axes[:, number]), kind="stable")[:8]).strings()
         notes.append(f"d{number + 1}, with singular value {value:.6g}: {', '.join(heaviest)}")
@@ -130,8 +134,8 @@ def _clustered(
     sums = cluster_sums(counts, assigned)
     whole = information(counts)
     kept = information(sums) / whole if whole > 1e-12 else 1
-    size = f"{counted(len(sums), 'cluster')} of {len(vocabulary):,} terms"
-    note = f"{size} keep {kept:.1%} of their information on the classes"
+    size = f"{counted(len(sums), 'cluster')} of {counted(len(vocabulary), 'term')}"
+    note = f"{size}, with {kept:.1%} of the information on the classes"
 
     order = np.lexsort((-frequency, assigned))
     assigned = assigned[order]

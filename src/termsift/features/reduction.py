@@ -38,17 +38,21 @@ def saved_reduction(given: Any) -> tuple[pa.Table, Projection | None]:
     """From a result of `reduce`, or its Parquet file."""
     from pyarrow import parquet
 
-    advice = "give the .parquet file that `termsift reduce` wrote"
+    advice = "give the .parquet file that `termsift reduce -o` wrote, or the Arrow table that it returned"
     try:
         rows = parquet.ParquetFile(given).read() if isinstance(given, str | os.PathLike) else given
-    except (OSError, pa.ArrowException) as error:
-        raise TermsiftError(f"cannot read the reduction in {given} ({cause_of(error)}); {advice}") from None
+    except pa.ArrowException:
+        raise TermsiftError(f"{given} is damaged or is not Parquet; {advice}") from None
+    except OSError as error:
+        raise TermsiftError(f"cannot read {given}: {cause_of(error)}") from None
     if not isinstance(rows, pa.Table) or ANALYSER_KEY not in (rows.schema.metadata or {}):
-        raise TermsiftError(f"that is not a reduction; {advice}")
+        raise TermsiftError(f"the reduction lacks its analyser, which pandas does not keep; {advice}")
     names = rows.schema.names
     if "cluster" in names:
         return rows, Clusters(to_numpy(rows["cluster"]) - 1)
-    if "idf" in names:
-        axes = [to_numpy(rows[name]) for name in names if name[0] == "d" and name[1:].isdecimal()]
+    axes = [to_numpy(rows[name]) for name in names if name[0] == "d" and name[1:].isdecimal()]
+    if "idf" in names and axes:
         return rows, Dimensions(to_numpy(rows["idf"]), np.column_stack(axes))
+    if "score" not in names:
+        raise TermsiftError(f"the reduction lacks some of its columns; {advice}")
     return rows, None

@@ -13,7 +13,8 @@ from scipy import linalg
 
 from termsift.arrays import Array
 
-RIDGE = 1.0
+# Just enough that terms which always stand together can be solved for.
+RIDGE = 1e-3
 
 
 class Steps(NamedTuple):

@@ -152,7 +152,7 @@ class LocalEngine:
 
     def require_memory(self, what: str, needed: int, advice: str) -> None:
         if needed > self.memory:
-            raise TermsiftError(f"{what} would need about {needed >> 20:,} MB; {advice}")
+            raise TermsiftError(f"{what} would need about {(needed + INTERPRETER) >> 20:,} MB; {advice}")
 
     def each_part(
         self, title: str, table: Table, function: Callable[[int, Counts], Result], some: slice = slice(None)

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from termsift.arrays import Array, Texts
 from termsift.counting.counts import Counts
+from termsift.counting.spellings import commonest, join_spellings
 from termsift.counting.table import Table
 from termsift.errors import TermsiftError
 from termsift.local.engine import LocalEngine
@@ -69,3 +70,13 @@ def counts_within(
         return np.column_stack([places[cells[:, 0]], counts.cell_classes[kept], cells[:, 1:]])
 
     return corpus, np.concatenate(engine.each_part("looking up terms", table, cells_of))
+
+
+def spellings_of(engine: LocalEngine, table: Table, vocabulary: Vocabulary) -> pa.Array:
+    """The commonest spelling of each stem."""
+    terms = vocabulary.texts.to_arrow()
+
+    def own(_: int, counts: Counts) -> pa.Table | None:
+        return counts.spellings and counts.spellings.filter(pc.is_in(counts.spellings["term"], terms))
+
+    return commonest(join_spellings(engine.each_part("finding spellings", table, own)), terms)

@@ -58,7 +58,11 @@ class Training:
         assert self.selection
         if self.weighting is not None:
             own = WEIGHTING.get(self.model, "ltc" if self.reduce == "svd" else None)
-            require_choice("--weighting", self.weighting, [own] if own else WEIGHTINGS)
+            require_choice(
+                f"for {self.model}{' with svd' * (self.reduce == 'svd')}, --weighting",
+                self.weighting,
+                [own] if own else WEIGHTINGS,
+            )
         if self.per_class and (self.top is None or self.model == "knn" or self.reduce):
             raise TermsiftError(
                 "--per-class needs --top, the terms of each class, a model other than knn, and no --reduce"

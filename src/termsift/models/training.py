@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from termsift.arrays import Array, Texts, to_numpy, whole
 from termsift.counting.table import Table
 from termsift.errors import TermsiftError
-from termsift.features.projections import Dimensions
+from termsift.features.projections import Clusters, Dimensions
 from termsift.features.reducing import BYTES_PER_COUNT, Documents
 from termsift.features.reduction import Reduction
 from termsift.features.weighting import COSINE, idf_of, membership, weighted
@@ -37,9 +37,12 @@ class Trainer:
         require_contrast(totals)
         self._any_of = bool(totals.several_classes or totals.no_class)
         self._sizes = np.array([totals.class_documents[name] for name in totals.classes])
-        if documents is None and (training.model not in WEIGHTING or training.reduce):
+        # The occurrences of a cluster's terms add up. Their documents do not.
+        clusters_add = (training.model, training.reduce) == ("multinomial-nb", "cluster")
+        self._from_table = training.model in WEIGHTING and (clusters_add or not training.reduce)
+        if documents is None and not self._from_table:
             raise TermsiftError(
-                f"{'--reduce' if training.reduce else training.model} needs the documents; "
+                f"{training.model}{f' with {training.reduce}' if training.reduce else ''} needs the documents; "
                 "give the corpus as files, or train Naive Bayes on selected terms"
             )
         if training.cost and not self._any_of:
@@ -54,9 +57,8 @@ class Trainer:
         projection = reduction.projection if reduction else None
         width = len(projection.names) if projection else len(vocabulary)
         self._require_memory(width * classes * BYTES_PER_WEIGHT * (training.model != "knn"))
-        from_table = training.model in WEIGHTING and not projection
-        corpus, cells = counts_within(self._engine, self._table, vocabulary, with_cells=from_table)
-        idf = np.log(totals.documents / corpus[:, 0])
+        corpus, cells = counts_within(self._engine, self._table, vocabulary, with_cells=self._from_table)
+        idf = np.zeros(width) if projection else np.log(totals.documents / corpus[:, 0])
         weighting = training.weighting or WEIGHTING.get(training.model, "ltc")
         solver = Solver(
             training.model, self._any_of or training.per_class, training.neighbours, self._engine.workers
@@ -69,8 +71,9 @@ class Trainer:
         tunes = self._any_of and decide
 
         scorer: Linear | Neighbours
-        if self._documents is None or (from_table and not (tunes and needed <= self._engine.memory)):
-            scorer = _bayes(solver, self._evidence(corpus, cells), own_terms)
+        if self._documents is None or (self._from_table and not (tunes and needed <= self._engine.memory)):
+            columns = projection.cluster_of_term if isinstance(projection, Clusters) else np.arange(width)
+            scorer = _bayes(solver, self._evidence(corpus, cells, columns), own_terms)
         else:
             self._require_memory(needed)
             counts, labels = self._documents(vocabulary)
@@ -105,11 +108,12 @@ class Trainer:
         classes = to_numpy(pc.index_in(ranked["class"], Texts.of(self._totals.classes).to_arrow()))
         return nonempty(terms, table), [places[classes == index] for index in range(len(self._sizes))]
 
-    def _evidence(self, corpus: Array, cells: Array) -> Evidence:
+    def _evidence(self, corpus: Array, cells: Array, feature_of: Array) -> Evidence:
         column = int(self._training.model == "multinomial-nb")
-        inside = np.zeros((len(corpus), len(self._sizes)))
-        inside[cells[:, 0], cells[:, 1]] = cells[:, 2 + column]
-        return Evidence(inside, corpus[:, column].astype(float), self._sizes, self._totals.documents)
+        overall = np.bincount(feature_of, corpus[:, column])
+        inside = np.zeros((len(overall), len(self._sizes)))
+        np.add.at(inside, (feature_of[cells[:, 0]], cells[:, 1]), cells[:, 2 + column].astype(float))
+        return Evidence(inside, overall, self._sizes, self._totals.documents)
 
     def _require_memory(self, needed: int) -> None:
         self._engine.require_memory(

@@ -126,6 +126,7 @@ def read_results(path: Path) -> pa.Table:
     """A small file of results, such as a sweep's. With no known suffix it is TSV, as from a pipe."""
     from pyarrow import csv, json, parquet
 
+    path = min(path.glob("part-*"), default=path)  # a folder of so few rows has one part
     suffix = path.suffix.lower()
     with open(path, "rb") as file:
         if suffix == ".parquet":

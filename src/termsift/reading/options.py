@@ -13,6 +13,7 @@ FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "fasttext", "lines", "xml",
 LARGEST_RECORD = 64 << 20
 TOO_LARGE = "the record is larger than 64 MB; split it into smaller documents"
 MOST_FIELDS = 62
+RESULT_COLUMNS = ({"term", "score"}, {"term", "cluster"}, {"term", "idf"}, {"model", "measure", "top"})
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,10 @@ class Reading:
         }
 
     def lacks_field(self, source: str, path: str, present: Sequence[str]) -> TermsiftError:
+        if any(columns <= set(present) for columns in RESULT_COLUMNS):
+            return TermsiftError(
+                f"{source} has no field {path!r} and looks like a result; move it out of the input"
+            )
         option = (
             "--text-field"
             if path in self.text_field
@@ -107,6 +112,7 @@ class Reading:
         )
         return TermsiftError(
             f"{source}: no record has the field {path!r}; choose one with {option} from: {listing(present) or 'none'}"
+            + ("; or give a whole file one class, as NAME=PATH" if option == "--label-field" else "")
         )
 
 

@@ -47,7 +47,9 @@ def evaluation_of(given: Any) -> dict[str, Any]:
             ],
             "names": names,
             "leftOut": len(errors) - len(names),
-            "matrix": [[confusion.get(truth, {}).get(other, 0) for other in names] for truth in names],
+            "matrix": [
+                [_number(confusion.get(truth, {}).get(other, 0)) for other in names] for truth in names
+            ],
         }
 
 
@@ -77,4 +79,4 @@ def sweep_of(given: Any) -> dict[str, Any]:
 def _number(value: Any) -> float:
     if not 0 <= value < float("inf"):
         raise ValueError(value)
-    return value if isinstance(value, int) else round(float(value), 4)
+    return value if isinstance(value, int) else round(float(value), 6)

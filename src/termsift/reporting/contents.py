@@ -1,11 +1,11 @@
 """What a report holds, and how it is cut down to fit."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from termsift.counting.table import Header
-from termsift.reporting.passages import DOCUMENTS_FOR_REPEATS, Search
+from termsift.reporting.giveaways import MOST_GIVEAWAYS
+from termsift.reporting.passages import Search
 from termsift.reporting.rankings import GIVEAWAYS, SHOWN_MEASURES, Lists, Row
 
 LARGEST_PAGE = 9_500_000
@@ -19,27 +19,19 @@ def default_top(classes: int) -> int:
 
 def plan_searches(header: Header, classes: list[Lists], measure: str, passages: int) -> list[Search]:
     """The likeliest to be looked at come first: giveaways and the opening measure's terms, by their rank."""
-
-    def candidates() -> Iterator[tuple[tuple[bool, int], Search]]:
-        for label, lists in zip(header.totals.classes, classes, strict=True):
-            for name, rows in lists.items():
-                for rank, row in enumerate(rows):
-                    priority = name[0] != measure and name != GIVEAWAYS, rank
-                    # Twice as many are looked at as are shown, since quotes and copies repeat a passage.
-                    most = max(2 * passages, DOCUMENTS_FOR_REPEATS * (name == GIVEAWAYS))
-                    if name[1] == "negative":
-                        yield priority, Search(row.term, None, passages, min(most, row.corpus_documents))
-                    else:
-                        yield (
-                            priority,
-                            Search(row.term, label, passages, min(most, row.documents), name == GIVEAWAYS),
-                        )
-
+    listed = [
+        ((name[0] != measure and name != GIVEAWAYS, rank), name, label, row)
+        for label, lists in zip(header.totals.classes, classes, strict=True)
+        for name, rows in lists.items()
+        for rank, row in enumerate(rows)
+    ]
     searches: dict[tuple[str, str | None], Search] = {}
-    for _, search in sorted(candidates(), key=lambda candidate: candidate[0]):
-        key = search.term, search.label
-        if search.for_repeats if key in searches else len(searches) * passages < MOST_PASSAGES:
-            searches[key] = search
+    for _, name, label, row in sorted(listed, key=lambda each: each[0]):
+        place, documents = (None, row.corpus_documents) if name[1] == "negative" else (label, row.documents)
+        wanted = passages if len(searches) * passages < MOST_PASSAGES else 0
+        if wanted or name == GIVEAWAYS:
+            search = searches.setdefault((row.term, place), Search(row.term, place, documents, wanted))
+            search.for_repeats |= name == GIVEAWAYS
     return list(searches.values())
 
 
@@ -50,13 +42,21 @@ class Contents:
     searches: list[Search]
     top: int
     rest: dict[str, Any]  # passed to the page as it is
+    kept: float = 1  # the share of the passages and of the giveaways
+
+    @property
+    def quoted(self) -> list[Search]:
+        found = [search for search in self.searches if search.passages]
+        return found[: int(len(found) * self.kept)]
 
     def smaller(self) -> "Contents | None":
-        if self.top == 1 and not self.searches:
+        if self.top == 1 and not self.quoted and self.most_giveaways == 1:
             return None
-        return replace(
-            self, searches=self.searches[: len(self.searches) * 3 // 4], top=max(1, self.top * 3 // 4)
-        )
+        return replace(self, top=max(1, self.top * 3 // 4), kept=self.kept * 3 / 4)
+
+    @property
+    def most_giveaways(self) -> int:
+        return max(1, int(MOST_GIVEAWAYS * self.kept))
 
     def to_json(self) -> dict[str, Any]:
         """Users' text is never a key, since a script gives some keys a meaning."""
@@ -74,25 +74,24 @@ class Contents:
             "analysis": [words for words, applies in analysis.items() if applies],
             "measures": SHOWN_MEASURES,
             "top": self.top,
+            "mostGiveaways": self.most_giveaways,
+            "unit": "n-gram" if analyser.ngrams[1] > 1 else "token",
             "classes": [
                 self._class_json(name, lists, repeated)
                 for name, lists in zip(totals.classes, self.classes, strict=True)
             ],
             "passages": [
-                [
-                    each.term,
-                    each.label,
-                    [[label, *excerpt] for excerpt, label in each.passages.items()],
-                ]
-                for each in self.searches
-                if each.passages
+                [each.term, each.label, [[label, *excerpt] for excerpt, label in each.passages.items()]]
+                for each in self.quoted
             ],
         }
 
     def _class_json(
         self, name: str, lists: Lists, repeated: dict[tuple[str, str | None], str | None]
     ) -> dict[str, Any]:
-        shown = {key: rows[: self.top] for key, rows in lists.items()}
+        shown = {
+            key: rows[: self.most_giveaways if key == GIVEAWAYS else self.top] for key, rows in lists.items()
+        }
         rows = {row.term: row for own in shown.values() for row in own}
         place = {term: index for index, term in enumerate(rows)}
         giveaways = shown.pop(GIVEAWAYS, [])

@@ -1,5 +1,6 @@
 """Terms that may give a label away: the class has them all but to itself, and too often for chance."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ LEAST_RATE = 0.02  # of the class's documents
 LEAST_PURITY = 0.85  # of the term's documents, the share in the class
 LEAST_RATE_RATIO = 20  # so that a class of nearly all documents does not own every term
 LEAST_CHI2 = 15
+MOST_GIVEAWAYS = 50  # of a class
 
 
 def only_giveaways(counts: Counts, margins: Margins) -> Counts:
@@ -27,3 +29,10 @@ def only_giveaways(counts: Counts, margins: Margins) -> Counts:
     kept = (inside >= np.maximum(LEAST_RATE, LEAST_RATE_RATIO * outside)) & (chi2(table) >= LEAST_CHI2)
     starts = starts_of(np.bincount(classes[kept], minlength=len(counts.classes)))
     return replace(counts, class_starts=starts, cells=counts.cells[pure[kept]])
+
+
+def without_longer_phrases(terms: Sequence[str]) -> set[str]:
+    """Leaves out an n-gram that holds another, since one signature has very many."""
+    return {
+        term for term in terms if not any(f" {other} " in f" {term} " for other in terms if other != term)
+    }

@@ -11,7 +11,7 @@ from termsift.analysis import Analyser
 from termsift.arrays import Texts
 from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
-from termsift.reporting.excerpts import Excerpt, Text, field_and_words, single_words
+from termsift.reporting.excerpts import Excerpt, Text, Words, field_and_words
 from termsift.vocabulary import RowCounter, Vocabulary
 
 # A term is boilerplate if this share of the documents looked at have it within the same words.
@@ -26,16 +26,28 @@ class Search:
 
     term: str
     label: str | None
-    wanted: int  # passages
-    documents: int  # how many to look at, which the corpus must have
+    documents: int  # that have it there
+    wanted: int = 0  # passages
     for_repeats: bool = False
+    seen: int = 0  # documents
     passages: dict[Excerpt, str] = field(default_factory=dict)  # with the first class of each one's document
     phrases: Counter[str] = field(default_factory=Counter)
 
     @property
+    def is_done(self) -> bool:
+        # Quotes and copies repeat a passage, so up to twice as many documents are tried.
+        has_passages = len(self.passages) >= self.wanted or self.seen >= 2 * self.wanted
+        return self.seen >= self.documents or (has_passages and not self.counts_phrases)
+
+    @property
+    def counts_phrases(self) -> bool:
+        return self.for_repeats and self.seen < DOCUMENTS_FOR_REPEATS
+
+    @property
     def repeated_phrase(self) -> str | None:
         phrase = min(self.phrases, key=lambda each: (-self.phrases[each], each), default=None)
-        return phrase if phrase and self.phrases[phrase] >= REPEATED_SHARE * self.documents else None
+        enough = REPEATED_SHARE * min(self.documents, DOCUMENTS_FOR_REPEATS)
+        return phrase if phrase and self.phrases[phrase] >= enough else None
 
 
 def run_searches(
@@ -46,58 +58,54 @@ def run_searches(
         for batch in chunk.parse():
             finder.look_in(batch)
         advance(chunk.size)
-        if not finder.lacking.any():
+        if not finder.unfinished:
             return
 
 
 class _Finder:
     def __init__(self, corpus: Corpus, analyser: Analyser, searches: Sequence[Search]) -> None:
         self._reading, self._analyser, self._searches = corpus.reading, analyser, searches
-        self._words_of = single_words(analyser)
-        self.lacking = np.array([search.documents for search in searches])
+        self._words = Words(analyser)
         self._narrow_down()
 
     def _narrow_down(self) -> None:
         """Common terms are soon found, and the rest of the corpus is searched faster without them."""
-        self._open = np.flatnonzero(self.lacking).tolist()
+        self._searches = [search for search in self._searches if not search.is_done]
+        self.unfinished = len(self._searches)
         columns: dict[str, int] = {}
-        by_label: dict[str | None, dict[int, int]] = {}
-        for index in self._open:
-            search = self._searches[index]
-            by_label.setdefault(search.label, {})[columns.setdefault(search.term, len(columns))] = index
-        self._search_of = by_label  # and then by the term's column
+        self._by_label: dict[str | None, dict[int, Search]] = {}  # and then by the term's column
+        for search in self._searches:
+            self._by_label.setdefault(search.label, {})[columns.setdefault(search.term, len(columns))] = (
+                search
+            )
         self._counter = RowCounter(Vocabulary(Texts.of(columns), self._analyser))
 
     def look_in(self, batch: Batch) -> None:
-        if 0 < 2 * np.count_nonzero(self.lacking) < len(self._open):
+        if 0 < 2 * self.unfinished < len(self._searches):
             self._narrow_down()
         batch = batch.only(self._counter.wanted(batch, self._reading) & ~batch.marks(None))
         if len(batch.label_codes) == 0:
             return
         _, columns, starts = self._counter.rows(batch.fields)
         for row in np.flatnonzero(np.diff(starts)).tolist():
-            labels, present = (
-                batch.labels[batch.label_codes[row]] or (),
-                columns[starts[row] : starts[row + 1]].tolist(),
-            )
-            sought = (self._search_of.get(label, {}) for label in (*labels, None))
+            labels = batch.labels[batch.label_codes[row]] or ()
+            present = columns[starts[row] : starts[row + 1]].tolist()
+            sought = (self._by_label.get(label, {}) for label in (*labels, None))
             if hits := [(own, column) for own in sought for column in own.keys() & present]:
-                texts = [
-                    Text(data[offsets[row] : offsets[row + 1]], self._words_of)
-                    for data, offsets in batch.fields
-                ]
+                texts = [Text(data[ends[row] : ends[row + 1]], self._words) for data, ends in batch.fields]
                 for own, column in hits:
-                    self._note(self._searches[own[column]], texts, "".join(labels[:1]))
-                    self.lacking[own[column]] -= 1
-                    if not self.lacking[own[column]]:
+                    self._note(own[column], texts, "".join(labels[:1]))
+                    if own[column].is_done:
                         del own[column]
+                        self.unfinished -= 1
 
     def _note(self, search: Search, texts: list[Text], label: str) -> None:
         number, words = field_and_words(search.term, self._analyser)
         for text in texts if number is None else [texts[number]]:
-            if places := text.places(words, PLACES_FOR_REPEATS if search.for_repeats else 1):
-                if len(search.passages) < search.wanted:
-                    search.passages.setdefault(text.excerpt(words, places[0]), search.label or label)
-                if search.for_repeats:
+            if places := text.places(words, PLACES_FOR_REPEATS if search.counts_phrases else 1):
+                if len(search.passages) < search.wanted and (excerpt := text.excerpt(words, places[0])):
+                    search.passages.setdefault(excerpt, search.label or label)
+                if search.counts_phrases:
                     search.phrases.update(text.phrases(words, places))
-                return
+                break
+        search.seen += 1

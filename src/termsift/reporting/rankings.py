@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from termsift.analysis import Analyser
+from termsift.analysis.encoder import FIELD_SEPARATOR
 from termsift.arrays import Texts
 from termsift.counting.counts import Counts
 from termsift.counting.table import Table
 from termsift.local.engine import LocalEngine
 from termsift.local.selecting import counts_within
-from termsift.reporting.giveaways import only_giveaways
+from termsift.reporting.excerpts import field_and_words
+from termsift.reporting.giveaways import MOST_GIVEAWAYS, only_giveaways, without_longer_phrases
 from termsift.scoring.measures import MEASURES, round_significant
 from termsift.scoring.pairs import Pairs
 from termsift.scoring.question import Margins, Question
@@ -51,30 +54,47 @@ def rank_classes(
         spellings = terms if pairs.spellings is None else pairs.spellings.to_pylist()
         for label, term, _, inside, overall in pairs.rows.tolist():
             if (key := (label, terms[term])) not in rows:
-                rows[key] = Row(terms[term], spellings[term], inside, overall)
+                rows[key] = Row(
+                    terms[term],
+                    _with_field(spellings[term], terms[term], table.header.analyser),
+                    inside,
+                    overall,
+                )
             classes[label].setdefault(name, []).append(rows[key])
+    for lists in classes if table.header.analyser.ngrams[1] > 1 else ():
+        kept = without_longer_phrases([row.term for row in lists.get(GIVEAWAYS, [])])
+        lists[GIVEAWAYS] = [row for row in lists.get(GIVEAWAYS, []) if row.term in kept][:MOST_GIVEAWAYS]
     if rows:
         _score_by_every_measure(engine, table, rows)
     return classes
+
+
+def _with_field(spelling: str, term: str, analyser: Analyser) -> str:
+    """A stem's spelling lacks the name of its field."""
+    number = field_and_words(term, analyser)[0] if analyser.stem else None
+    return spelling if number is None else analyser.fields[number] + FIELD_SEPARATOR + spelling
 
 
 def _best_pairs(
     engine: LocalEngine, table: Table, top: int, min_df: float, max_df: float | None
 ) -> dict[ListName, Pairs]:
     totals, lock = table.header.totals, threading.Lock()
-    scorers = {
-        (measure, direction): Scorer(totals, Question(measure, top, direction, min_df, max_df))
+    questions = {
+        (measure, direction): Question(measure, top, direction, min_df, max_df)
         for measure in SHOWN_MEASURES
         for direction in ("positive", "negative")[: 1 + MEASURES[measure].directed]
     }
-    scorers[GIVEAWAYS], margins = scorers["chi2", "positive"], Margins(totals, Question())
+    lengths = table.header.analyser.ngrams[1] - table.header.analyser.ngrams[0] + 1
+    questions[GIVEAWAYS] = Question("chi2", MOST_GIVEAWAYS * lengths, "positive", min_df, max_df)
+    scorers = {name: Scorer(totals, question) for name, question in questions.items()}
+    margins = Margins(totals, Question())
     best = dict.fromkeys(scorers, Pairs.join([]))
 
     def add(_: int, counts: Counts) -> None:
         for name, scorer in scorers.items():
             found = scorer.best_pairs(only_giveaways(counts, margins) if name == GIVEAWAYS else counts)
             with lock:
-                best[name] = Pairs.join([best[name], found]).best(top).subset()
+                best[name] = Pairs.join([best[name], found]).best(questions[name].most).subset()
 
     engine.each_part("scoring", table, add)
     return best

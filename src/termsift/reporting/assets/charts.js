@@ -1,6 +1,6 @@
 // Axes, and the two charts.
 
-const FRAME = { width: 560, height: 370, left: 70, right: 540, top: 12, bottom: 322 };
+const FRAME = { width: 560, height: 370, left: 70, right: 526, top: 12, bottom: 322 };
 const COLOURS = ["#2a7ad4", "#e0701f", "#2e9e5b", "#d1404f", "#8e62c9", "#a07850", "#d060b0", "#7d8794"];
 
 // `place` gives a value's share of the way along the axis.
@@ -66,7 +66,7 @@ function ratesChart(rows, chosen, choose) {
       svg(
         "circle",
         {
-          class: `term ${row.rateIn > row.rateOut ? "for" : "against"} ${row === chosen ? "chosen" : ""}`,
+          class: `term ${row.rateIn > row.rateOut ? "for" : "against"} ${row === chosen ? "chosen" : standsOut(row) ? "giveaway" : ""}`,
           cx: x(row.rateOut), cy: y(row.rateIn), r: 4.5, click: () => choose(row),
         },
         svg("title", {}, `${row.spelling}: ${percent(row.rateIn)} inside, ${percent(row.rateOut)} outside`),

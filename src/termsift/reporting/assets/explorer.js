@@ -35,7 +35,8 @@ function termsTable(direction) {
     if (byId("search").value.trim()) return note("None of this class's listed terms matches.");
     if (direction === "negative" && ["df", "cf"].includes(measure)) return note("This measure has no direction.");
     if (direction === "positive" && !view.group.tokens) return note("This class's documents have no terms.");
-    return note("No term qualifies.");
+    if (view.group.documents === report.totals.documents) return note("Every document is in this class, so there is nothing to compare with.");
+    return note("No term points this way, within any --min-df and --max-df.");
   }
   const score = (row) => row.scores[measure]?.toLocaleString("en", { maximumSignificantDigits: 15 }) ?? "–";
   const columns = [
@@ -93,7 +94,7 @@ function choose(row) {
 function drawClass(row) {
   const { documents, tokens } = view.group;
   const share = percent(documents / report.totals.documents);
-  show("about", `${counted(documents, "document")} (${share} of all) and ${counted(tokens, "token")}. Each list has up to ${counted(report.top, "term")}.`);
+  show("about", `${counted(documents, "document")} (${share} of all) and ${counted(tokens, report.unit)}. Each list has up to ${counted(report.top, "term")}.`);
   drawElsewhere();
   choose(row ?? shownRows("positive")[0] ?? shownRows("negative")[0]);
   for (const direction of ["positive", "negative"]) byId(direction).scrollTop = 0;
@@ -103,6 +104,8 @@ function openClass(group, row) {
   view.group = group;
   byId("class").selectedIndex = report.classes.indexOf(group);
   drawClass(row);
+  // Focus also scrolls the row into view within its table.
+  (document.querySelector("tr.chosen button") ?? byId("class")).focus();
   byId("explorer").scrollIntoView();
 }
 

@@ -15,8 +15,9 @@ for (const group of report.classes) {
 const listOf = (group, measure, direction) => (group.lists[`${measure} ${direction}`] ?? []).map((place) => group.rows[place]);
 
 const passages = new Map(report.passages.map(([term, label, found]) => [JSON.stringify([term, label]), found]));
-const passagesOf = (row) =>
-  passages.get(JSON.stringify([row.term, row.group.name])) ?? passages.get(JSON.stringify([row.term, null])) ?? [];
+const passagesIn = (label, row) => passages.get(JSON.stringify([row.term, label]));
+// A term against a class is shown from any class.
+const passagesOf = (row) => passagesIn(row.group.name, row) ?? (row.rateIn < row.rateOut ? passagesIn(null, row) : null) ?? [];
 
 // A label that was copied into the text is in nearly all of its class.
 const marksClass = (row) => row.giveaway && row.rateIn >= 0.9;

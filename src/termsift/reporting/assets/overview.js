@@ -17,15 +17,17 @@ function drawTotals() {
     fact("documents", whole(totals.documents)),
     fact("classes", whole(classes.length)),
     fact("documents in a class", [...new Set([sizes[0], sizes.at(-1)])].map(whole).join(" to ")),
-    fact("tokens", whole(totals.tokens)),
-    fact("tokens in a document", whole(Math.round(totals.tokens / totals.documents))),
+    fact(`${report.unit}s`, whole(totals.tokens)),
+    fact(`${report.unit}s in a document`, whole(Math.round(totals.tokens / totals.documents))),
   );
   const remarks = Object.entries(REMARKS).filter(([name]) => totals[name]).map(([name, words]) => `${whole(totals[name])} ${words}`);
   show("remarks", [...remarks, ...report.analysis].join(" · "));
 }
 
 function visit(group, row) {
-  byId("search").value = "";
+  // A search brings up a term that the present measure does not list.
+  const listed = !row || listOf(group, byId("measure").value, "positive").includes(row);
+  byId("search").value = listed ? "" : row.spelling;
   openClass(group, row);
 }
 
@@ -38,7 +40,12 @@ function chips(rows, most) {
       { class: standsOut(row) ? "repeated" : undefined, title: row.giveaway ? warningOf(row) : undefined, click: () => visit(row.group, row) },
       isolated(row.spelling),
     );
-  const more = button(() => more.replaceWith(...rows.slice(most).map(chip)), `+${rows.length - most}`);
+  const showAll = () => {
+    const rest = rows.slice(most).map(chip);
+    more.replaceWith(...rest);
+    rest[0].focus();
+  };
+  const more = button(showAll, "more…");
   return html("span", { class: "chips" }, rows.slice(0, most).map(chip), rows.length > most && more);
 }
 
@@ -52,10 +59,14 @@ function drawGiveaways() {
     value: (group) => -group.giveaways.filter(standsOut).length,
     cell: (group) => chips(worstFirst(group), FIRST_GIVEAWAYS),
   };
-  const repeats = passages.size ? "mostly stand within the same words, as in a signature, or " : "";
+  const marked = groups.some((group) => group.giveaways.some(standsOut));
   show(
     "giveaways",
-    note(html("mark", {}, "Marked"), ` terms ${repeats}are in nearly all of their class.`, !repeats && " Given the corpus, signatures and addresses are marked too."),
+    note(
+      `A class shows its strongest ${whole(report.mostGiveaways)} at most. `,
+      marked && [html("mark", {}, "Marked"), " terms mostly stand within the same words, as in a signature, or are in nearly all of their class. "],
+      !passages.size && "With passages, the page would tell signatures and addresses from the rest.",
+    ),
     html("div", { class: "scrolling tall" }, sortableTable([classColumn, terms], groups, {})),
   );
 }
@@ -67,7 +78,7 @@ function drawClasses() {
   const columns = [
     classColumn,
     { title: "documents", value: (group) => group.documents, cell: (group) => [whole(group.documents), bar(group)] },
-    { title: "tokens", value: (group) => group.tokens },
+    { title: `${report.unit}s`, value: (group) => group.tokens },
     { title: `best by ${report.measure}`, text: true, value: (group) => best(group)[0]?.spelling ?? "", cell: (group) => chips(best(group), FIRST_TERMS) },
   ];
   show("classes", sortableTable(columns, report.classes, {}));
