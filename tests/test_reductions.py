@@ -153,7 +153,7 @@ def test_naive_bayes_on_clusters_needs_only_a_table():
 
 @pytest.mark.parametrize("method", ["forward", "backward"])
 def test_of_two_rare_terms_that_stand_together_one_is_chosen(method):
-    documents = [("a", "New Yorks")] * 3 + [("b", "foo"), ("b", "bar"), ("a", "baz")]
+    documents = [("a", "New Yorks")] * 3 + [("b", "foo"), ("b", "bar"), ("b", "qux"), ("b", ""), ("a", "baz")]
     rows = termsift.reduce(documents, method=method, top=2, stem="english")
     assert len({"new", "yorks"} & set(rows["spelling"].to_pylist())) == 1
     assert "yorks" in termsift.reduce(documents, method="svd", stem="english")["spelling"].to_pylist()

@@ -92,7 +92,8 @@ def _best_pairs(
 
     def add(_: int, counts: Counts) -> None:
         for name, scorer in scorers.items():
-            found = scorer.best_pairs(only_giveaways(counts, margins) if name == GIVEAWAYS else counts)
+            own = only_giveaways(counts, margins) if name == GIVEAWAYS else counts
+            found = scorer.best_pairs(own, scorer.least_n11([best[name]]))
             with lock:
                 best[name] = Pairs.join([best[name], found]).best(questions[name].most).subset()
 

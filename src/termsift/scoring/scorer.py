@@ -91,22 +91,26 @@ class Scorer:
     def _seen_rows(self, cells: Array, classes: Array, frequency: Array, allowed: Array) -> Array:
         question, measure, margins = self._question, self._measure, self._margins
         terms, n11 = cells[:, 0].astype(np.int64), cells[:, 1 + margins.column].astype(np.int64)
-        table = margins.tables(
-            classes, n11, frequency[terms] if margins.against is None else frequency[terms] + n11
-        )
+        with_term = frequency[terms] if margins.against is None else frequency[terms] + n11
+        table = margins.tables(classes, n11, with_term)
+        wanted = allowed[terms] & margins.asked[classes]
+        if measure.directed and question.direction != "both":
+            wanted &= table.excess > 0 if question.direction == "positive" else table.excess < 0
+        if not wanted.any():
+            return np.empty(0, PAIR)
+        # Where few cells are wanted, as few are negative, it pays to leave the others unscored.
+        if 2 * np.count_nonzero(wanted) < len(wanted):
+            return self._seen_rows(cells[wanted], classes[wanted], frequency, allowed)
         scores = (
             measure.compute(table)
             if measure.compute
             else cells[:, 1 + (question.measure == "cf")].astype(float)
         )
-        wanted = allowed[terms] & margins.asked[classes]
-        if measure.directed and question.direction != "both":
-            wanted &= table.excess > 0 if question.direction == "positive" else table.excess < 0
         if question.most is not None:
             wanted &= _contenders(np.abs(scores) * wanted, classes, question.most)
         kept = np.flatnonzero(wanted)
         return pair_rows(
-            classes[kept], terms[kept], round_significant(scores[kept]), n11[kept], table.with_term[kept]
+            classes[kept], terms[kept], round_significant(scores[kept]), n11[kept], with_term[kept]
         )
 
 

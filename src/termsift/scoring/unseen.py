@@ -25,7 +25,7 @@ def unseen_rows(
     most: int,
 ) -> Iterator[Array]:
     """Yields up to `most` rows per class, among the `allowed` terms. `frequency` is each term's n10."""
-    term_rank = to_numpy(pc.rank(counts.terms.to_arrow()))
+    term_rank = to_numpy(pc.rank(counts.terms.to_arrow())).astype(np.int64)
     terms = np.flatnonzero(allowed)
     terms = terms[np.lexsort((term_rank[terms], frequency[terms]))]
     levels, level_starts, level_lengths = np.unique(frequency[terms], return_index=True, return_counts=True)
@@ -46,7 +46,9 @@ def unseen_rows(
         lengths = np.minimum(level_lengths[chosen], enough)
         level_of = np.repeat(chosen, lengths)
         candidates = terms[level_starts[level_of] + positions_within(lengths)]
-        order = np.lexsort((term_rank[candidates], -np.abs(scores[level_of])))
+        # They are in order but where levels tie, and a stable sort of one key is quick to see that.
+        weakness = np.unique(-np.abs(scores), return_inverse=True)[1]
+        order = np.argsort(weakness[level_of] * (len(term_rank) + 1) + term_rank[candidates], kind="stable")
         candidates, candidate_scores = candidates[order], scores[level_of[order]]
 
         for index in classes.tolist():
@@ -59,7 +61,7 @@ def unseen_rows(
 
 
 def _strongest_levels(strength: Array, lengths: Array, enough: int) -> Array:
-    """The strongest levels that have `enough` terms between them, and all that tie with the last."""
+    """From the strongest, the levels that have `enough` terms between them, and all that tie with the last."""
     order = np.argsort(-strength)
     last = np.searchsorted(np.cumsum(lengths[order]), enough)
-    return order if last >= len(order) else np.flatnonzero(strength >= strength[order[last]])
+    return order if last >= len(order) else order[strength[order] >= strength[order[last]]]
