@@ -40,7 +40,8 @@ def rescoring(lines: Path) -> None:
     }
     runs |= median_runs({"score the table": [*SCORE, table]}, 3)
     require_same_scores({name: run for name, run in runs.items() if name != "count"})
-    report("a saved table of 1 GB", runs)
+    runs["report on the corpus"] = measure([*TERMSIFT, "report", lines, "-o", CACHE / "report.html"])
+    report("a saved table of 1 GB, and a report", runs)
 
 
 def many_classes() -> None:

@@ -166,3 +166,10 @@ def test_a_result_that_was_saved_among_the_input_is_named():
     write_jsonl("corpus/pets.jsonl", PETS)
     output_of("score", "corpus", "-o", "corpus/scores.csv")
     assert "scores.csv has no field 'text' and looks like a result" in error_of("score", "corpus")
+
+
+def test_a_space_before_a_quote_is_named():
+    rows = "label,text\n" + "a,plain\nb,rows\n" * 9 + 'b, "one, two"\n'
+    assert "line 20: the row has 3 fields, not 2; remove the space" in error_of(
+        "score", write("spaced.csv", rows)
+    )

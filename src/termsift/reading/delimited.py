@@ -77,9 +77,13 @@ class DelimitedRows:
             return None  # files that were joined with `cat`
         # Spreadsheets pad rows with empty cells, and leave out those under columns without a name.
         if any(names[len(row) :]) or any(row[len(names) :]):
-            raise BadRecord(
-                f"the row has {len(row)} fields, not {len(names)}; check its quotes, --delimiter and --quote"
+            spaced = any(cell.startswith(' "') for cell in row)
+            advice = (
+                "remove the space before its opening quote"
+                if spaced
+                else "check its quotes, --delimiter and --quote"
             )
+            raise BadRecord(f"the row has {len(row)} fields, not {len(names)}; {advice}")
         record = {path: row[index] for path, index in wanted.items()}
         if any(map(UNDECODED.search, record.values())):
             raise BadRecord(undecodable(self.parser.reading.encoding))
