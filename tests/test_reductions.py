@@ -11,7 +11,7 @@ import termsift
 from termsift import TermsiftError
 from termsift.features.reducing import METHODS
 from termsift.features.stepwise import RIDGE, backward, forward
-from tests.support import PETS, error_of, output_of, random_corpus, write_jsonl
+from tests.support import PETS, error_of, output_of, random_corpus, write, write_jsonl
 from tests.test_models import topical
 
 
@@ -166,6 +166,12 @@ def test_the_commands():
     output_of("matrix", corpus, "--reduction", "axes.parquet", "-o", "reduced.npz")
     assert sparse.load_npz("reduced.npz").shape[1] == 2
     assert b"b\townb" in output_of("train", corpus, "--reduce", "svd", "--top", 20, "-o", "model")
+
+
+def test_one_file_of_options_serves_reduce_and_train(pets):
+    config = write("options.toml", 'reduce = "svd"\nmethod = "cluster"\ntop = 2')
+    assert termsift.train(pets, config=config).projection.names == ["d1", "d2"]
+    assert max(termsift.reduce(pets, config=config)["cluster"].to_pylist()) == 2
 
 
 def test_what_is_refused(pets):

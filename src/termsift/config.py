@@ -36,11 +36,11 @@ def configured(command: str, given: Mapping[str, Any]) -> dict[str, Any]:
     except (OSError, ValueError) as error:
         raise TermsiftError(f"cannot read the options in {os.fspath(path)}: {cause_of(error)}") from None
     own, anywhere = options_of(command), {name for each in COMMANDS for name in options_of(each)}
-    shared = {
-        key: value for key, value in content.items() if not (key in COMMANDS and isinstance(value, dict))
-    }
+    # `reduce` and `sweep` name both a command and an option.
+    tables = {key: value for key, value in content.items() if key in COMMANDS and isinstance(value, dict)}
+    shared = {key: value for key, value in content.items() if key not in tables}
     options = {}
-    for section, known in ((shared, anywhere), (content.get(command, {}), own)):
+    for section, known in ((shared, anywhere), (tables.get(command, {}), own)):
         for key, value in section.items():
             name = {"class": "classes"}.get(key, key.replace("-", "_"))
             if name not in known:

@@ -86,7 +86,7 @@ def reduce_terms(
     if method != "svd":
         require_contrast(totals)
     vocabulary = chosen_terms(engine, table, reducing.selection, every=reducing.shortlist is None)
-    corpus, cells = counts_within(engine, table, vocabulary)
+    corpus, cells = counts_within(engine, table, vocabulary, with_cells=method == "cluster")
     if documents is None or method == "cluster":
         return _clustered(vocabulary, corpus[:, 0], cells, totals.classes, reducing.top)
 

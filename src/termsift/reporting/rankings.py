@@ -46,7 +46,7 @@ def rank_classes(
     engine: LocalEngine, table: Table, top: int, min_df: float, max_df: float | None
 ) -> list[Lists]:
     """For each class in order. A term that is in several of its lists is the same row."""
-    totals = table.header.totals
+    totals, analyser = table.header.totals, table.header.analyser
     rows: dict[tuple[int, str], Row] = {}
     classes: list[Lists] = [{} for _ in totals.classes]
     for name, pairs in _best_pairs(engine, table, top, min_df, max_df).items():
@@ -54,14 +54,10 @@ def rank_classes(
         spellings = terms if pairs.spellings is None else pairs.spellings.to_pylist()
         for label, term, _, inside, overall in pairs.rows.tolist():
             if (key := (label, terms[term])) not in rows:
-                rows[key] = Row(
-                    terms[term],
-                    _with_field(spellings[term], terms[term], table.header.analyser),
-                    inside,
-                    overall,
-                )
+                spelling = _with_field(spellings[term], terms[term], analyser)
+                rows[key] = Row(terms[term], spelling, inside, overall)
             classes[label].setdefault(name, []).append(rows[key])
-    for lists in classes if table.header.analyser.ngrams[1] > 1 else ():
+    for lists in classes if analyser.ngrams[1] > 1 else ():
         kept = without_longer_phrases([row.term for row in lists.get(GIVEAWAYS, [])])
         lists[GIVEAWAYS] = [row for row in lists.get(GIVEAWAYS, []) if row.term in kept][:MOST_GIVEAWAYS]
     if rows:
