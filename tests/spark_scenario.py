@@ -68,7 +68,7 @@ with pytest.raises(termsift.TermsiftError, match=r"--text-field from: 'the\.labe
     termsift.score(frame, label_field="the.label")
 if not master.startswith("local-cluster"):
     with pytest.raises(termsift.TermsiftError, match=r"^every document is in the class 'a'"):
-        termsift.score(spark.createDataFrame([("a", "x")], "label string, text string"))
+        termsift.score(spark.createDataFrame([("a", "x")], "Label string, TEXT string"))
 model, documents = termsift.train(DOCUMENTS, model="bernoulli-nb"), [("1", "topic0"), ("2", "topic2 topic3")]
 predicted = termsift.predict(model, spark.createDataFrame(documents, "id string, text string"), id_field="id")
 assert sorted(map(tuple, predicted.collect())) == sorted(rows_of(termsift.predict(model, documents)))

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import termsift
@@ -203,6 +204,25 @@ def test_limit_takes_the_first_records(folders):
     ]
     for inputs in (files, "corpus", PETS, pa.table({"label": LABELS, "text": TEXTS})):
         assert scored(inputs, limit=3) == reference.score(PETS[:3])
+
+
+def as_parquet(columns):
+    pq.write_table(pa.table(columns), "a.parquet")
+    return "a.parquet"
+
+
+@pytest.mark.parametrize("make", [pa.table, pl.DataFrame, pd.DataFrame, as_parquet])
+def test_columns_in_any_letter_case(make):
+    assert scored(make({"LABEL": LABELS, "Text ": TEXTS})) == EXPECTED
+    assert scored(make({"Label": LABELS, "Text": TEXTS}), where="LABEL!=birds") == EXPECTED
+    assert scored(make({"Label": TEXTS, "label": LABELS, "text": TEXTS})) == EXPECTED
+    with pytest.raises(TermsiftError, match="several columns are named 'label'"):
+        termsift.score(make({"Label": TEXTS, "LABEL": LABELS, "text": TEXTS}))
+
+
+def test_a_json_key_in_another_letter_case_is_named():
+    with pytest.raises(TermsiftError, match="letter case counts here; give --text-field 'Text'"):
+        termsift.score(write_records("a.jsonl", [{"label": "a", "Text": "x"}]))
 
 
 def test_a_wrong_column_lists_the_real_ones():

@@ -177,6 +177,7 @@ def test_one_file_of_options_serves_reduce_and_train(pets):
 def test_what_is_refused(pets):
     table = termsift.count(pets, "table")
     assert "needs the documents" in error_of("reduce", table, "--method", "svd", "--quiet")
+    assert "needs the documents" in error_of("reduce", "-", "--method", "forward", input=b"not even read")
     assert "--method" in error_of("reduce", pets)
     assert ".parquet" in error_of("matrix", pets, "--reduction", pets)
     with pytest.raises(TermsiftError, match="lacks some of its columns"):

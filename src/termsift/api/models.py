@@ -71,7 +71,8 @@ def train(
                 f"{output} exists; "
                 + ("give --overwrite to replace it" if is_model(output) else "choose another name")
             )
-    with table_and_documents(session, engine, source) as (table, documents):
+    needed_by = None if training.from_table else model + f" with {training.reduce}" * bool(training.reduce)
+    with table_and_documents(session, engine, source, needed_by) as (table, documents):
         trainer, reduction = Trainer(engine, table, documents, training), None
         if training.reducing:
             reduction = reduce_terms(engine, table, documents, training.reducing)

@@ -44,7 +44,8 @@ def reduce(
     require_local([output or ""])
     session.check_results(output, source)
     engine = LocalEngine(session.running)
-    with table_and_documents(session, engine, source) as (table, documents):
+    needed_by = None if method == "cluster" else method
+    with table_and_documents(session, engine, source, needed_by) as (table, documents):
         reduction = reduce_terms(engine, table, documents, reducing)
         results = reduction.table()
         if table.header.analyser.stem:

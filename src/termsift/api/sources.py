@@ -12,6 +12,7 @@ from termsift.api.session import Input, Session
 from termsift.counting.storage import StoredTable
 from termsift.counting.table import Table
 from termsift.counting.totals import Census
+from termsift.errors import TermsiftError
 from termsift.filesystems import is_remote
 from termsift.local.engine import LocalEngine
 from termsift.local.matrix import build_matrix
@@ -35,10 +36,15 @@ def on_this_machine(session: Session, engine: LocalEngine, source: Input) -> Ite
 
 @contextmanager
 def table_and_documents(
-    session: Session, engine: LocalEngine, source: Input
+    session: Session, engine: LocalEngine, source: Input, needed_by: str | None
 ) -> Iterator[tuple[Table, Callable[[Vocabulary], Any] | None]]:
     """The function, if there is one, gives the labelled documents' counts of a vocabulary, and their labels."""
     corpus = rereadable(source)
+    if needed_by and not corpus:
+        raise TermsiftError(
+            f"{needed_by} needs the documents, as local files or Python objects; "
+            "a table, a pipe or input on a cluster serves only Naive Bayes and clusters of terms"
+        )
 
     def documents(vocabulary: Vocabulary) -> Any:
         assert corpus

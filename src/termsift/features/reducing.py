@@ -79,17 +79,14 @@ def reduce_terms(
     engine: LocalEngine, table: Table, documents: Documents | None, reducing: Reducing
 ) -> Reduction:
     method, totals = reducing.method, table.header.totals
-    if documents is None and method != "cluster":
-        raise TermsiftError(
-            f"{method} needs the documents; give the corpus as local files, not a table or a pipe"
-        )
     if method != "svd":
         require_contrast(totals)
     vocabulary = chosen_terms(engine, table, reducing.selection, every=reducing.shortlist is None)
     corpus, cells = counts_within(engine, table, vocabulary, with_cells=method == "cluster")
-    if documents is None or method == "cluster":
+    if method == "cluster":
         return _clustered(vocabulary, corpus[:, 0], cells, totals.classes, reducing.top)
 
+    assert documents
     shape = totals.documents, len(vocabulary)
     if method in STEPWISE:
         numbers = shape[1] * (shape[1] + len(totals.classes))

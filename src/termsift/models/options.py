@@ -73,6 +73,12 @@ class Training:
             raise TermsiftError(f"{self.model} needs counts, which svd does not give; choose another --model")
 
     @property
+    def from_table(self) -> bool:
+        """Whether a count table is enough. The occurrences of a cluster's terms add up; their documents do not."""
+        clusters_add = (self.model, self.reduce) == ("multinomial-nb", "cluster")
+        return self.model in WEIGHTING and (clusters_add or not self.reduce)
+
+    @property
     def selection(self) -> Selection:
         top = 1 if self.top is None else self.top
         return Selection(top, self.measure, self.across, self.min_df, self.max_df)

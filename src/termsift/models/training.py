@@ -37,14 +37,6 @@ class Trainer:
         require_contrast(totals)
         self._any_of = bool(totals.several_classes or totals.no_class)
         self._sizes = np.array([totals.class_documents[name] for name in totals.classes])
-        # The occurrences of a cluster's terms add up. Their documents do not.
-        clusters_add = (training.model, training.reduce) == ("multinomial-nb", "cluster")
-        self._from_table = training.model in WEIGHTING and (clusters_add or not training.reduce)
-        if documents is None and not self._from_table:
-            raise TermsiftError(
-                f"{training.model}{f' with {training.reduce}' if training.reduce else ''} needs the documents; "
-                "give the corpus as files, or train Naive Bayes on selected terms"
-            )
         if training.cost and not self._any_of:
             raise TermsiftError(
                 "--cost moves each class's own threshold, and here every document has exactly one class"
@@ -57,7 +49,7 @@ class Trainer:
         projection = reduction.projection if reduction else None
         width = len(projection.names) if projection else len(vocabulary)
         self._require_memory(width * classes * BYTES_PER_WEIGHT * (training.model != "knn"))
-        corpus, cells = counts_within(self._engine, self._table, vocabulary, with_cells=self._from_table)
+        corpus, cells = counts_within(self._engine, self._table, vocabulary, with_cells=training.from_table)
         idf = np.zeros(width) if projection else np.log(totals.documents / corpus[:, 0])
         weighting = training.weighting or WEIGHTING.get(training.model, "ltc")
         solver = Solver(
@@ -71,7 +63,7 @@ class Trainer:
         tunes = self._any_of and decide
 
         scorer: Linear | Neighbours
-        if self._documents is None or (self._from_table and not (tunes and needed <= self._engine.memory)):
+        if self._documents is None or (training.from_table and not (tunes and needed <= self._engine.memory)):
             columns = projection.cluster_of_term if isinstance(projection, Clusters) else np.arange(width)
             scorer = _bayes(solver, self._evidence(corpus, cells, columns), own_terms)
         else:

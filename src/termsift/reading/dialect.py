@@ -12,7 +12,7 @@ from typing import Literal
 
 from termsift.errors import TermsiftError, listing
 from termsift.reading.options import LARGEST_RECORD, undecodable
-from termsift.reading.records import RecordParser
+from termsift.reading.records import RecordParser, columns_named
 
 DELIMITERS = ",\t;|"
 QUOTES = ('"', "'", "")  # earlier ones win a tie
@@ -144,7 +144,7 @@ def _best(samples: dict[Dialect, Sample], parser: RecordParser, suffix_delimiter
 def _refuse_swallowed_rows(rows: list[list[str]], parser: RecordParser) -> None:
     """TSV is often written without quoting, and then two stray quotes join all the rows between them."""
     names = [str(number + 1) for number in range(len(rows[0]))] if parser.reading.no_header else rows[0]
-    for place in _matching(names, parser.reading.label_field)[:1]:
+    for place in columns_named(names, parser.reading.label_field)[:1]:
         labels = {row[place] for row in rows if len(row) == len(names)}
         for row in rows:
             lines = [line.split("\t") for line in "\t".join(row).split("\n")]
@@ -154,19 +154,14 @@ def _refuse_swallowed_rows(rows: list[list[str]], parser: RecordParser) -> None:
                 )
 
 
-def _matching(names: list[str], path: str) -> list[int]:
-    exact = [index for index, name in enumerate(names) if name == path]
-    return exact or [index for index, name in enumerate(names) if name.strip().casefold() == path.casefold()]
-
-
 def _names_fields(row: list[str] | None, parser: RecordParser) -> bool:
-    return row is not None and all(_matching(row, path) for path in parser.required_paths)
+    return row is not None and all(columns_named(row, path) for path in parser.required_paths)
 
 
 def _places(names: list[str], parser: RecordParser) -> dict[str, int]:
     places = {}
     for path in parser.paths:
-        found = _matching(names, path)
+        found = columns_named(names, path)
         if len(found) > 1:
             raise TermsiftError(f"{parser.source}: {len(found)} columns are named {path!r}; rename one")
         if found:

@@ -18,7 +18,7 @@ from termsift.reading.batch import BLOCK_SIZE, Batch
 from termsift.reading.chunks import Chunk, Stream
 from termsift.reading.labels import BadRecord, is_missing
 from termsift.reading.options import LARGEST_RECORD
-from termsift.reading.records import Record, RecordParser
+from termsift.reading.records import Record, RecordParser, columns_named
 
 MOST_ROWS = 16384
 # More than a block of lines, because each table costs many calls into Arrow.
@@ -127,26 +127,31 @@ def _plain_texts(column: pa.ChunkedArray) -> Texts:
     return texts
 
 
-def wanted_columns(names: Sequence[Any], parser: RecordParser) -> list[Any]:
-    """The columns that hold the wanted fields, or lead to them."""
-    wanted = []
+def _columns_by_field(names: Sequence[Any], parser: RecordParser) -> dict[str, Any]:
+    """The columns that hold the wanted fields or lead to them, by their names as those fields spell them."""
+    columns: dict[str, Any] = {}
     for path in parser.paths:
-        found = [name for name in names if f"{path}.".startswith(f"{name}.")]
-        if len(set(found)) < len(found):
-            raise TermsiftError(f"{parser.source}: several columns are named {listing(set(found))}")
+        found = [(str(name), name) for name in names if f"{path}.".startswith(f"{name}.")]
+        found = found or [(path, names[index]) for index in columns_named(names, path)]
+        if len(dict(found)) < len(found):
+            raise TermsiftError(f"{parser.source}: several columns are named {listing(dict(found))}")
         if not found and path in parser.required_paths:
             raise parser.reading.lacks_field(parser.source, path, list(map(str, names)))
-        wanted += found
-    return list(dict.fromkeys(wanted))
+        columns.update(found)
+    return columns
+
+
+def wanted_columns(names: Sequence[Any], parser: RecordParser) -> list[Any]:
+    return list(dict.fromkeys(_columns_by_field(names, parser).values()))
 
 
 def read_arrow(
     batches: Iterable[pa.RecordBatch], parser: RecordParser, first_row: int = 1
 ) -> Iterator[ArrowRows]:
     for batch in batches:
-        table = _spelled_out(
-            pa.Table.from_batches([batch.select(wanted_columns(batch.schema.names, parser))])
-        )
+        columns = _columns_by_field(batch.schema.names, parser)
+        table = pa.Table.from_batches([batch.select(list(columns.values()))])
+        table = _spelled_out(table.rename_columns(list(columns)))
         step = max(1, min(MOST_ROWS, TABLE_BYTES * len(table) // max(table.nbytes, 1)))
         for start in range(0, len(table), step):
             rows = table.slice(start, step)
@@ -186,7 +191,8 @@ def read_frame(frame: Any, parser: RecordParser) -> Stream:
     if not hasattr(frame, "iloc"):
         yield from read_arrow(pa.RecordBatchReader.from_stream(frame), parser)
         return
-    frame = frame[wanted_columns(list(frame.columns), parser)].rename(columns=str)
+    columns = _columns_by_field(list(frame.columns), parser)
+    frame = frame[list(columns.values())].set_axis(list(columns), axis=1)
     for start in range(0, len(frame), MOST_ROWS):
         rows = frame.iloc[start : start + MOST_ROWS]
         try:

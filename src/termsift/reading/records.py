@@ -1,6 +1,6 @@
 """The rules that take a document out of a record. The kernel's shortcut for JSON Lines must agree."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -43,6 +43,14 @@ def value_at(record: Record, path: str) -> object:
     if len(found) > 1 or ("." in path and crosses_list(record, path)):
         return found
     return found[0] if found else None
+
+
+def columns_named(names: Sequence[object], path: str) -> list[int]:
+    """Letter case and surrounding spaces count only where a column is spelled exactly so."""
+    exact = [index for index, name in enumerate(names) if name == path]
+    return exact or [
+        index for index, name in enumerate(names) if str(name).strip().casefold() == path.casefold()
+    ]
 
 
 def field_names(value: object, prefix: str = "") -> Iterator[str]:
