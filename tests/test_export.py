@@ -5,6 +5,8 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy import sparse
 from sklearn.base import clone
@@ -101,3 +103,11 @@ def test_score_functions_are_the_textbook_ones(function):
 def test_a_vocabulary_reads_back_from_guarded_csv():
     termsift.select([("a", "-ing =b"), ("b", "@y -1")], top=9, token_pattern=r"\S+", output="v.csv")
     assert sorted(termsift.matrix([("a", "@y")], vocabulary="v.csv").terms) == ["-1", "-ing", "=b", "@y"]
+
+
+def test_a_vocabulary_without_its_column_is_refused(pets):
+    words = pa.table({"word": ["cat"]})
+    pq.write_table(words, "words.parquet")
+    for given in ("words.parquet", words, words.to_pandas()):
+        with pytest.raises(termsift.TermsiftError, match="no column 'term'"):
+            termsift.matrix(pets, vocabulary=given)

@@ -31,7 +31,7 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
-def test_an_install_scores_a_corpus(repository, pets, kind):
+def test_an_install_scores_and_reports(repository, pets, kind):
     source = f"git+{repository.as_uri()}"
     if kind != "git":
         subprocess.run(
@@ -46,3 +46,5 @@ def test_an_install_scores_a_corpus(repository, pets, kind):
     assert parse_scores(subprocess.check_output(["fresh/bin/termsift", "score", pets])) == reference.score(
         PETS
     )
+    subprocess.run(["fresh/bin/termsift", "report", pets, "-o", "pets.html"], check=True)
+    assert (ROOT / "src/termsift/reporting/assets/main.js").read_bytes() in Path("pets.html").read_bytes()

@@ -65,6 +65,10 @@ def vocabulary_of(given: Any, options: Mapping[str, Any]) -> Vocabulary:
     analyser = settings.analyser
     if isinstance(given, str | os.PathLike):
         given = _read(Path(given))
+    if "term" not in getattr(given, "column_names", getattr(given, "columns", ["term"])):
+        raise TermsiftError(
+            "the vocabulary has no column 'term'; give a result of `select`, or a list of terms"
+        )
     if isinstance(given, pa.Table):
         if stored := (given.schema.metadata or {}).get(ANALYSER_KEY):
             analyser = Analyser.from_json(json.loads(stored))
