@@ -132,17 +132,20 @@ class LocalEngine:
         if question.direction == "positive":
             most_pairs = min(most_pairs, totals.class_tokens.total())
         if most_pairs * BYTES_PER_PAIR <= self.memory // 2:
-            # The first parts show how strong a pair must be, and most cells of the others need no score.
-            cut = len(table.parts) // 8
-            found = self.each_part("scoring", table, lambda _, counts: scorer.best_pairs(counts), slice(cut))
-            least = scorer.least_n11(found)
-            found += self.each_part(
-                "scoring", table, lambda _, counts: scorer.best_pairs(counts, least), slice(cut, None)
-            )
-            return [Pairs.join(found).best(question.most)]
+            return [self._contenders(table, scorer).best(question.most)]
         runs = SortedRuns(len(table.parts), self.memory // 2, self.running.temp_dir)
         pieces = self.each_part("scoring", table, lambda _, counts: runs.spill(scorer.best_pairs(counts)))
         return runs.merge(list(chain.from_iterable(pieces)))
+
+    def _contenders(self, table: Table, scorer: Scorer) -> Pairs:
+        """The first parts show how strong a pair must be, and most cells of the others need no score."""
+        cut = len(table.parts) // 8
+        first = self.each_part("scoring", table, lambda _, counts: scorer.best_pairs(counts), slice(cut))
+        least = scorer.least_n11(first)
+        rest = self.each_part(
+            "scoring", table, lambda _, counts: scorer.best_pairs(counts, least), slice(cut, None)
+        )
+        return Pairs.join(first + rest)
 
     def save(self, table: Table, output: str) -> None:
         layout = TableLayout(table.header, len(table.parts))
