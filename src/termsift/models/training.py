@@ -49,8 +49,9 @@ class Trainer:
         projection = reduction.projection if reduction else None
         width = len(projection.names) if projection else len(vocabulary)
         self._require_memory(width * classes * BYTES_PER_WEIGHT * (training.model != "knn"))
-        corpus, cells = counts_within(self._engine, self._table, vocabulary, with_cells=training.from_table)
-        idf = np.zeros(width) if projection else np.log(totals.documents / corpus[:, 0])
+        feature_of = projection.cluster_of_term if isinstance(projection, Clusters) else np.arange(width)
+        frequencies, evidence = self._counts_of(vocabulary, feature_of)
+        idf = np.zeros(width) if projection else np.log(totals.documents / frequencies)
         weighting = training.weighting or WEIGHTING.get(training.model, "ltc")
         solver = Solver(
             training.model, self._any_of or training.per_class, training.neighbours, self._engine.workers
@@ -58,15 +59,15 @@ class Trainer:
         # Bayes' rule cuts the log odds at the log of the ratio of the costs.
         cut = math.log(training.cost[0] / training.cost[1]) if training.cost else 0.0
         thresholds = np.full(classes, cut) if self._any_of else None
-        held = int(corpus[:, 0].sum()) + totals.documents * width * isinstance(projection, Dimensions)
+        held = int(frequencies.sum()) + totals.documents * width * isinstance(projection, Dimensions)
         needed = held * BYTES_PER_COUNT + totals.documents * classes * 32 * self._any_of
         tunes = self._any_of and decide
 
         scorer: Linear | Neighbours
-        if self._documents is None or (training.from_table and not (tunes and needed <= self._engine.memory)):
-            columns = projection.cluster_of_term if isinstance(projection, Clusters) else np.arange(width)
-            scorer = _bayes(solver, self._evidence(corpus, cells, columns), own_terms)
+        if evidence and not (self._documents and tunes and needed <= self._engine.memory):
+            scorer = _bayes(solver, evidence, own_terms)
         else:
+            assert self._documents
             self._require_memory(needed)
             counts, labels = self._documents(vocabulary)
             if projection:
@@ -100,12 +101,16 @@ class Trainer:
         classes = to_numpy(pc.index_in(ranked["class"], Texts.of(self._totals.classes).to_arrow()))
         return nonempty(terms, table), [places[classes == index] for index in range(len(self._sizes))]
 
-    def _evidence(self, corpus: Array, cells: Array, feature_of: Array) -> Evidence:
+    def _counts_of(self, vocabulary: Vocabulary, feature_of: Array) -> tuple[Array, Evidence | None]:
+        """Each term's documents and, where the table is enough, all that Naive Bayes needs."""
+        corpus, cells = counts_within(self._engine, self._table, vocabulary, self._training.from_table)
+        if not self._training.from_table:
+            return corpus[:, 0], None
         column = int(self._training.model == "multinomial-nb")
         overall = np.bincount(feature_of, corpus[:, column])
         inside = np.zeros((len(overall), len(self._sizes)))
         np.add.at(inside, (feature_of[cells[:, 0]], cells[:, 1]), cells[:, 2 + column].astype(float))
-        return Evidence(inside, overall, self._sizes, self._totals.documents)
+        return corpus[:, 0], Evidence(inside, overall, self._sizes, self._totals.documents)
 
     def _require_memory(self, needed: int) -> None:
         self._engine.require_memory(
