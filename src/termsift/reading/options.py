@@ -110,12 +110,10 @@ class Reading:
             if path in self.carried
             else "--where"
         )
-        for alike in (name for name in present if name != path and name.casefold() == path.casefold()):
-            return TermsiftError(
-                f"{source}: no record has the field {path!r}, and letter case counts here; give {option} {alike!r}"
-            )
+        other_case = path.casefold() in {name.casefold() for name in present if name != path}
         return TermsiftError(
-            f"{source}: no record has the field {path!r}; choose one with {option} from: {listing(present) or 'none'}"
+            f"{source}: no record has the field {path!r}{' in that letter case' * other_case}; "
+            f"choose one with {option} from: {listing(present) or 'none'}"
             + ("; or give a whole file one class, as NAME=PATH" if option == "--label-field" else "")
         )
 
