@@ -68,7 +68,7 @@ def test_a_missing_field_lists_those_that_are_there():
     write("a.jsonl", GOOD)
     write("b.jsonl", '{"Label": "a", "text": "x", "meta": {"id": 1}}')
     assert error_of("score", "a.jsonl", "b.jsonl").endswith(
-        "b.jsonl: no record has the field 'label'; "
+        "b.jsonl: no record has the field 'label' in that letter case; "
         "choose one with --label-field from: 'Label', 'meta.id', 'text'"
         "; or give a whole file one class, as NAME=PATH"
     )
