@@ -49,9 +49,8 @@ class Trainer:
         projection = reduction.projection if reduction else None
         width = len(projection.names) if projection else len(vocabulary)
         self._require_memory(width * classes * BYTES_PER_WEIGHT * (training.model != "knn"))
-        feature_of = projection.cluster_of_term if isinstance(projection, Clusters) else np.arange(width)
-        frequencies, evidence = self._counts_of(vocabulary, feature_of)
-        idf = np.zeros(width) if projection else np.log(totals.documents / frequencies)
+        corpus, cells = counts_within(self._engine, self._table, vocabulary, with_cells=training.from_table)
+        idf = np.zeros(width) if projection else np.log(totals.documents / corpus[:, 0])
         weighting = training.weighting or WEIGHTING.get(training.model, "ltc")
         solver = Solver(
             training.model, self._any_of or training.per_class, training.neighbours, self._engine.workers
@@ -59,15 +58,17 @@ class Trainer:
         # Bayes' rule cuts the log odds at the log of the ratio of the costs.
         cut = math.log(training.cost[0] / training.cost[1]) if training.cost else 0.0
         thresholds = np.full(classes, cut) if self._any_of else None
-        held = int(frequencies.sum()) + totals.documents * width * isinstance(projection, Dimensions)
+        held = int(corpus[:, 0].sum()) + totals.documents * width * isinstance(projection, Dimensions)
         needed = held * BYTES_PER_COUNT + totals.documents * classes * 32 * self._any_of
         tunes = self._any_of and decide
 
         scorer: Linear | Neighbours
-        if evidence and not (self._documents and tunes and needed <= self._engine.memory):
+        if self._documents is None or (training.from_table and not (tunes and needed <= self._engine.memory)):
+            columns = projection.cluster_of_term if isinstance(projection, Clusters) else np.arange(width)
+            evidence = self._evidence(corpus, cells, columns)
+            del cells  # Fitting is the peak of memory, and needs them no more.
             scorer = _bayes(solver, evidence, own_terms)
         else:
-            assert self._documents
             self._require_memory(needed)
             counts, labels = self._documents(vocabulary)
             if projection:
@@ -101,16 +102,12 @@ class Trainer:
         classes = to_numpy(pc.index_in(ranked["class"], Texts.of(self._totals.classes).to_arrow()))
         return nonempty(terms, table), [places[classes == index] for index in range(len(self._sizes))]
 
-    def _counts_of(self, vocabulary: Vocabulary, feature_of: Array) -> tuple[Array, Evidence | None]:
-        """Each term's documents and, where the table is enough, all that Naive Bayes needs."""
-        corpus, cells = counts_within(self._engine, self._table, vocabulary, self._training.from_table)
-        if not self._training.from_table:
-            return corpus[:, 0], None
+    def _evidence(self, corpus: Array, cells: Array, feature_of: Array) -> Evidence:
         column = int(self._training.model == "multinomial-nb")
         overall = np.bincount(feature_of, corpus[:, column])
         inside = np.zeros((len(overall), len(self._sizes)))
         np.add.at(inside, (feature_of[cells[:, 0]], cells[:, 1]), cells[:, 2 + column].astype(float))
-        return corpus[:, 0], Evidence(inside, overall, self._sizes, self._totals.documents)
+        return Evidence(inside, overall, self._sizes, self._totals.documents)
 
     def _require_memory(self, needed: int) -> None:
         self._engine.require_memory(
