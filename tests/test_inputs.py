@@ -220,6 +220,11 @@ def test_columns_in_any_letter_case(make):
         termsift.score(make({"Label": TEXTS, "LABEL": LABELS, "text": TEXTS}))
 
 
+def test_a_json_key_in_another_letter_case_is_named():
+    with pytest.raises(TermsiftError, match=r"'text' in that letter case; .* --text-field from: 'Text'"):
+        termsift.score(write_records("a.jsonl", [{"label": "a", "Text": "x"}]))
+
+
 def test_a_wrong_column_lists_the_real_ones():
     for make in (pa.table, pd.DataFrame):
         with pytest.raises(TermsiftError, match=r"'text'.*--text-field.*'body', 'label'"):
