@@ -108,8 +108,13 @@ def to_numpy(numbers: pa.Array | pa.ChunkedArray) -> Array:
     """For numbers or booleans without nulls."""
     if pa.types.is_boolean(numbers.type):
         return to_numpy(numbers.cast(pa.uint8())).view(bool)
-    array: Array = np.asarray(whole(numbers).to_tensor()) if len(numbers) else np.zeros(0, np.int64)
-    return array
+    if len(numbers) == 0:
+        return np.zeros(0, np.int64)
+    column = whole(numbers)
+    if column.null_count:
+        raise ValueError("a number is missing")
+    kind = np.dtype(column.type.to_pandas_dtype())
+    return np.frombuffer(column.buffers()[1], kind, len(column), column.offset * kind.itemsize)
 
 
 def take(values: pa.Array, indices: Array) -> pa.Array:

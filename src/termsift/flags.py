@@ -1,6 +1,18 @@
 """Every command and flag, each described once. Defaults and checks stand in the library."""
 
+import argparse
 from typing import Any, NamedTuple
+
+
+class Once(argparse.Action):
+    """Refuses a second, different value, which would silently replace the first."""
+
+    def __call__(self, parser: Any, given: argparse.Namespace, value: Any, name: str | None = None) -> None:
+        value = self.const if self.nargs == 0 else value
+        if getattr(given, self.dest, None) not in (None, value):
+            problem = "contradicts an earlier option" if self.nargs == 0 else "takes one value; give it once"
+            parser.error(f"{name} {problem}")
+        setattr(given, self.dest, value)
 
 
 class Flag(NamedTuple):
@@ -23,8 +35,8 @@ def flag(usage: str, help: str, **settings: Any) -> Flag:
     """`usage` is the flag's names and then, unless it is a switch, what its value is called."""
     *names, last = usage.split()
     if last.startswith("-"):
-        return Flag((*names, last), {"action": "store_true", "default": None, "help": help, **settings})
-    return Flag(tuple(names), {"metavar": last, "help": help, **settings})
+        return Flag((*names, last), {"action": Once, "nargs": 0, "const": True, "help": help, **settings})
+    return Flag(tuple(names), {"action": Once, "metavar": last, "help": help, **settings})
 
 
 def operand(name: str, metavar: str, help: str, nargs: str | None = None) -> Flag:
@@ -95,11 +107,13 @@ GROUPS = {
         flag("--encoding NAME", "the encoding of the files (default: utf-8)"),
         flag("--source-field FIELD", "the column of a link's source, by name or number"),
         flag("--target-field FIELD", "the column of a link's target"),
-        flag("--weight-field FIELD", "the column of a link's weight (default: links weigh alike)"),
+        flag("--weight-field FIELD", "the column of a link's weight, or none (default: one named weight)"),
         flag("--delimiter CHARACTER", "what parts the fields: a character, tab or space (default: found)"),
         flag("--comment CHARACTER", "what starts a comment line, or '' for nothing (default: #)"),
         flag("--header", "the first row names the columns (default: found)"),
-        flag("--no-header", "the first row is a link", action="store_false", dest="header"),
+        flag("--no-header", "the first row is a link", const=False, dest="header"),
+        flag("--undirected", "each link counts both ways (default: as the file declares, or else directed)"),
+        flag("--directed", "each link counts one way, whatever the file declares"),
     ],
     "running": [
         flag("--engine NAME", "local (default), sim, hadoop or spark"),
@@ -313,8 +327,16 @@ COMMANDS = {
             flag("--tolerance T", "the largest L1 distance to the true ranks (default: 1e-8)", type=float),
             flag("--iterations K", "take exactly K power steps from 1/n instead", type=int),
             flag("--top K", "show only the best K nodes", type=number_or_all),
-            flag("--nodes FILE", "more nodes, one to a line, each perhaps with a display name"),
-            flag("--teleport NODE|FILE", "jump only to this node, or to a file's nodes by their weights"),
+            flag(
+                "--nodes FILE",
+                "more nodes, one to a line, each perhaps with a display name; repeatable",
+                action="append",
+            ),
+            flag(
+                "--teleport NODE|FILE",
+                "jump only to this node, or to a file's nodes by their weights; repeatable",
+                action="append",
+            ),
             flag("--checkpoint FOLDER", "on Spark, save progress here and resume from it"),
             RESULT_FILE,
         ],

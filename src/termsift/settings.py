@@ -79,6 +79,8 @@ class GraphOptions(RunningOptions, total=False):
     delimiter: str | None
     comment: str | None
     header: bool | None
+    undirected: bool | None
+    directed: bool | None
     source_field: str | int | None
     target_field: str | int | None
     weight_field: str | int | None

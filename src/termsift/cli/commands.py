@@ -68,8 +68,8 @@ def evaluate(inputs: list[str], json: bool = False, **options: Any) -> None:
 def pagerank(
     edges: list[str],
     output: str | None = None,
-    nodes: str | None = None,
-    teleport: str | None = None,
+    nodes: list[str] | None = None,
+    teleport: list[str] | None = None,
     **options: Any,
 ) -> None:
     from termsift.api.graphs import stream_ranks

@@ -22,16 +22,22 @@ LIBRARIES = (
     "numpy",
     "pyarrow",
     "mrjob",
+    "backports.zstd",
+    "isal",
+    "python-dateutil",
     "regex",
     "PyStemmer",
     "lxml",
+    "w3lib",
+    "frostwork",
+    "typing-extensions",
     "warcio",
     "six",
     "standard-distutils",
     "standard-pipes",
 )
 # In cluster mode the driver is on a node too, and Spark asks it for pandas. Models need SciPy.
-SPARK_LIBRARIES = ("pandas", "python-dateutil", "pytz", "tzdata", "scipy")
+SPARK_LIBRARIES = ("pandas", "pytz", "tzdata", "scipy")
 UNUSED = re.compile(
     r"(^|/)(tests|include|__pycache__|examples)/|^\.\.|^pyarrow/src/|flight|\.(pyi|pyx|pxd|pxi|pyc)$"
 )
