@@ -4,9 +4,11 @@ python -m termsift.jobs.count corpus.jsonl --output-dir counted
 """
 
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from termsift.cluster.plan import Plan
 from termsift.counting.counts import Counts
 from termsift.counting.storage import TableLayout
 from termsift.counting.table import Header
@@ -16,6 +18,11 @@ from termsift.jobs.tables import TOTALS, TableJob
 
 
 class CountJob(TableJob):
+    @cached_property
+    def plan(self) -> Plan:
+        plan = super().plan
+        return replace(plan, reading=replace(plan.reading, fingerprinted=True))
+
     @cached_property
     def writing(self) -> tuple[ExitStack, Path]:
         """One folder for all of a reducer's buckets, since each copy to HDFS starts a JVM."""

@@ -21,7 +21,7 @@ from termsift.jobs.reading import Orders
 from termsift.jobs.results import gather
 from termsift.jobs.score import ScoreJob
 from termsift.output.formats import format_of
-from termsift.reading.corpus import Corpus
+from termsift.reading.corpus import Corpus, Origin
 from termsift.reading.options import Reading
 from termsift.scoring.pairs import Pairs
 from termsift.scoring.question import Question
@@ -71,7 +71,7 @@ class MapReduceEngine:
                 self.files,
                 format_of(folder) if question and folder else None,
                 reducers,
-                () if question or isinstance(source, StoredTable) else source.digests,
+                Origin() if isinstance(source, StoredTable) else source.origin,
             )
             orders = Orders.of(plan, work, combine="mapper" if stored else self.running.combine)
             inputs = inputs_of(work, workspace)

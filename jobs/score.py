@@ -47,8 +47,11 @@ class ScoreJob(TableJob):
             for index in range(plan.result_parts):
                 yield index, (best.share(index, plan.result_parts, self.totals), self.totals)
         else:
-            for batch in plan.results(self.totals).batches([best]):
-                yield from ((row.pop("class"), row) for row in batch.to_pylist())
+            rows = plan.results(self.totals).reader([best]).read_all().to_pylist()
+            for row, pair in zip(rows, best.rows, strict=True):
+                if pair.dtype == scored.TESTED_PAIR:
+                    row["documents"] = [int(pair[name]) for name in scored.DOCUMENTS]
+                yield row.pop("class"), row
 
     def write_classes(self, index: int | None, values: Iterable[Any]) -> Pairs:
         """A second step, for results too large for the driver: ranks a range of classes and writes it."""

@@ -3,6 +3,7 @@
 
 #include "counts.hpp"
 #include "encoder.hpp"
+#include "hashes.hpp"
 #include "jsonl.hpp"
 #include "numpy.hpp"
 #include "quotes.hpp"
@@ -95,6 +96,17 @@ inline py::tuple scan_lines(std::string_view block, std::vector<std::string> pat
     return py::make_tuple(fields, labels, to_numpy<u32>(std::move(lines.label_codes)), lines.found, to_numpy<i64>(std::move(lines.declined)));
 }
 
+inline py::array hashes(const NumpyTexts& texts, const Numpy<u64>& seeds) {
+    const TextsView strings = view(texts);
+    require(strings.size == static_cast<std::size_t>(seeds.size()), "one seed per text");
+    const u64* const seed = seeds.data();
+    return to_numpy<u64>(unlocked([&] {
+        Array<u64> result(strings.size);
+        for (std::size_t i = 0; i < strings.size; ++i) result[i] = stable_hash(strings[i], seed[i]);
+        return result;
+    }));
+}
+
 inline std::size_t count_newlines(std::string_view block) {
     std::size_t count = 0;
     for (std::size_t start = 0; start < block.size(); start += 240) {
@@ -114,9 +126,9 @@ inline std::vector<std::string> instruction_sets() {
 inline void bind_terms(py::module_& module) {
     module.def("instruction_sets", instruction_sets);
     module.def("count_newlines", count_newlines, py::call_guard<py::gil_scoped_release>());
-    module.def("scan_quotes", [](std::string_view block, char delimiter, char quote) {
-        const QuoteScan scan = unlocked([&] { return scan_quotes(block, delimiter, quote); });
-        return std::pair(scan.whole, scan.malformed);
+    module.def("scan_quotes", [](std::string_view block, char delimiter, char quote, std::size_t width) {
+        const QuoteScan scan = unlocked([&] { return scan_quotes(block, delimiter, quote, width); });
+        return std::tuple(scan.whole, scan.malformed, scan.row_like);
     });
     module.def("are_utf8", [](const NumpyTexts& texts) {
         const TextsView strings = view(texts);
@@ -126,6 +138,7 @@ inline void bind_terms(py::module_& module) {
         }
         return true;
     });
+    module.def("hashes", hashes);
     module.def("scan_lines", scan_lines);
     module.def("add_narrow", add_counts<u32>);
     module.def("add_wide", add_counts<u64>);

@@ -15,7 +15,7 @@ from termsift.settings import Options, Settings
 from termsift.spark_jobs import frames
 from termsift.spark_jobs.executors import Executors
 from termsift.spark_jobs.session import Spark
-from termsift.vocabulary import vocabulary_of
+from termsift.vocabulary_files import vocabulary_of
 
 
 class TermTokeniser(Transformer):  # type: ignore[misc]

@@ -10,13 +10,14 @@ import regex
 mpmath.mp.dps = 60
 
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+IGNORED = regex.compile(r"(?!\u200b)(?=[\u2065\U000e0000-\U000e0fff]|\P{Cn})\p{Default_Ignorable_Code_Point}")
 MEASURES = ["chi2", "mi", "pmi", "df", "cf", "g2", "log-odds", "bns"]
 
 
 def tokens(text):
     units = []  # [script, a letter or number with its marks], or a separator
     for character in text:
-        category = "M" if character in "ﾞﾟ" else unicodedata.category(character)[0]
+        category = "M" if character in "ﾞﾟ" or IGNORED.match(character) else unicodedata.category(character)[0]
         if category in "LN":
             units.append(["unspaced" if UNSPACED.match(character) else "spaced", character])
         elif category == "M" and units:
@@ -32,10 +33,8 @@ def tokens(text):
 
 
 def terms(text):
-    return [
-        unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", token).casefold())
-        for token in tokens(text)
-    ]
+    folded = (unicodedata.normalize("NFKC", IGNORED.sub("", token)).casefold() for token in tokens(text))
+    return [unicodedata.normalize("NFKC", regex.sub("[iı]\u0307+", "i", token)) for token in folded]
 
 
 def count(documents, analyse=terms):

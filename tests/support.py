@@ -11,7 +11,10 @@ from pathlib import Path
 
 import pytest
 
+import termsift
+
 ROOT = Path(__file__).resolve().parent.parent
+CASES = ROOT / "tests/cases"
 TERMSIFT = [sys.executable, "-m", "termsift"]
 
 PETS = [
@@ -66,6 +69,35 @@ def error_of(*arguments, **options):
 
 def rows_of(table):
     return [tuple(row.values()) for row in table.to_pylist()]
+
+
+def terms_by_class(inputs, **options):
+    """Each class's terms, with their occurrences."""
+    found = {}
+    for row in termsift.score(inputs, measure="cf", top="all", quiet=True, **options).to_pylist():
+        found.setdefault(row["class"], {})[row["term"]] = row["score"]
+    return found
+
+
+def totals_of(inputs, **options):
+    table = termsift.count(inputs, "counted", overwrite=True, quiet=True, **options)
+    return json.loads(Path(table, "_termsift.json").read_text())["totals"]
+
+
+def class_sizes(inputs, **options):
+    return totals_of(inputs, **options)["class_documents"]
+
+
+def summary_of(*arguments, **options):
+    finished = run(*arguments, **options)
+    assert finished.returncode == 0, finished.stderr.decode()
+    return finished.stderr.decode()
+
+
+def refusal(function, *arguments, **options):
+    with pytest.raises(termsift.TermsiftError) as raised:
+        function(*arguments, **options)
+    return str(raised.value)
 
 
 def parse_scores(output, delimiter="\t"):

@@ -12,7 +12,17 @@ import pytest
 import termsift
 from tests import reference
 from tests.formats import in_every_format, warc_record
-from tests.support import error_of, output_of, parse_scores, random_corpus, rows_of, run, write, write_jsonl
+from tests.support import (
+    CASES,
+    error_of,
+    output_of,
+    parse_scores,
+    random_corpus,
+    rows_of,
+    run,
+    write,
+    write_jsonl,
+)
 
 SMALL_SPLITS = ["--conf", "mapreduce.input.fileinputformat.split.minsize=1", "--conf", "mapreduce.job.maps=3"]
 ENGINES = {
@@ -47,7 +57,7 @@ def awkward():
     )
     packed = random_corpus(8, 40)
     write("packed.jsonl.GZ", gzip.compress(write_jsonl("draft", packed).read_bytes()))
-    files = [(["a"], "हिन्दी\n我爱北京"), (["folder"], "İstanbul"), (["folder"], "")]
+    files = [(["a"], "हिन्दी\n我爱北京"), (["folder"], "İstanbul Bundes\u00adtag"), (["folder"], "")]
     for number, ([label], text) in enumerate(files):
         write(f"folders/{label}/{number}.txt", text)
     documents = [*lines, (["1"], "lone return line separator cut off"), *packed, *files]
@@ -78,6 +88,7 @@ def test_tables_pass_between_engines(engine, awkward):
         json.loads(Path(table, "_termsift.json").read_bytes())["totals"] for table in ("ours", "theirs")
     ]
     assert totals[0] == totals[1]
+    assert "count the same input" in error_of("merge", "ours", "theirs", "-o", "twice")
 
     question = ["--top", "all", "--direction", "both"]
     output_of("score", "ours", *question, "-o", "parts.tsv/", *engine)
@@ -101,9 +112,42 @@ def test_every_format_and_the_whole_analyser(engine):
         "--min-tokens",
         1,
     ]
-    options += ["--against", "a", "--stats", "--top", 40, "--direction", "both"]
+    options += [
+        "--against",
+        "a",
+        "--against",
+        "b",
+        "--unit",
+        "occurrences",
+        "--stats",
+        "--top",
+        40,
+        "--direction",
+        "both",
+    ]
     as_lines = write_jsonl("a.jsonl", [*documents, ("e", "unlabelled")])
     assert output_of("score", *inputs, *options, *engine) == output_of("score", as_lines, *options)
+
+
+def test_files_as_users_have_them(engine):
+    """Each has been misread in some way, and each task must mend it."""
+    records = ["pad.jsonl.xz", "long.jsonl.zst", "zero.jsonl.gz", "since.jsonl"]
+    inputs = [CASES / "records" / name for name in records] + sorted(CASES.glob("text/*"))
+    inputs += [f"page={CASES}/warc", write("lists.csv", "label,text\n\"['a', 'b']\",listed\n")]
+    options = [
+        "--stop-words",
+        "turkish",
+        "--stop-words",
+        "en",
+        "--where",
+        "text!='zzz'",
+        "--where",
+        "text!=none",
+    ]
+    local, found = (run("score", *inputs, *options, "--top", "all", *own) for own in ([], engine))
+    assert found.stdout == local.stdout, found.stderr.decode()
+    assert found.stderr.endswith(local.stderr)
+    assert {"bundestag", "cœur", "ışık", "cherry", "brave"} <= {row[1] for row in parse_scores(found.stdout)}
 
 
 def test_a_bad_record_gives_the_same_line(engine):

@@ -2,6 +2,9 @@
 
 import io
 import pickle
+import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,7 +23,17 @@ from sklearn.preprocessing import MultiLabelBinarizer
 import termsift
 from termsift import learn
 from tests import reference
-from tests.support import error_of, output_of, random_corpus, write, write_jsonl, write_records
+from tests.support import (
+    error_of,
+    lacking,
+    output_of,
+    random_corpus,
+    refusal,
+    summary_of,
+    write,
+    write_jsonl,
+    write_records,
+)
 
 DOCUMENTS = random_corpus(71, 150)
 LABELS, TEXTS = zip(*((labels[0], text) for labels, text in DOCUMENTS if labels), strict=True)
@@ -102,7 +115,12 @@ def test_score_functions_are_the_textbook_ones(function):
 
 def test_a_vocabulary_reads_back_from_guarded_csv():
     termsift.select([("a", "-ing =b"), ("b", "@y -1")], top=9, token_pattern=r"\S+", output="v.csv")
-    assert sorted(termsift.matrix([("a", "@y")], vocabulary="v.csv").terms) == ["-1", "-ing", "=b", "@y"]
+    assert sorted(termsift.matrix([("a", "@y")], vocabulary="v.csv", token_pattern=r"\S+").terms) == [
+        "-1",
+        "-ing",
+        "=b",
+        "@y",
+    ]
 
 
 def test_a_vocabulary_without_its_column_is_refused(pets):
@@ -111,3 +129,16 @@ def test_a_vocabulary_without_its_column_is_refused(pets):
     for given in ("words.parquet", words, words.to_pandas()):
         with pytest.raises(termsift.TermsiftError, match="no column 'term'"):
             termsift.matrix(pets, vocabulary=given)
+
+
+def test_libsvm_trains_on_a_matrix(pets):
+    if not shutil.which("svm-train"):
+        lacking("LIBSVM's svm-train")
+    summary = summary_of("matrix", pets, "--vocabulary", write("terms.txt", "cat\ndog"), "-o", "m.libsvm")
+    assert "labels count from 0 in the order 'cats', 'dogs'" in summary
+    subprocess.run(["svm-train", "-q", "m.libsvm", "model"], check=True)
+    subprocess.run(["svm-predict", "-q", "m.libsvm", "model", "predicted"], check=True)
+    assert Path("predicted").read_text().split() == ["0", "0", "1", "1"]
+    assert "one class to a document" in refusal(
+        termsift.matrix, [(["a", "b"], "x")], vocabulary=["x"], output="n.libsvm"
+    )

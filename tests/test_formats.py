@@ -171,7 +171,7 @@ def test_plain_lines_take_their_label_from_outside():
 
 def test_xml_paths_and_entities():
     body = '<r><d k="a"><p><l>one <b>two</b></l><l>&e;</l></p><!-- no --></d>'
-    body += '<d k="b"><p><l>four<!-- no -->five</l></p></d></r>'
+    body += '<d k="b"><p><l>fo<!-- no -->ur five</l></p></d></r>'
     options = {"record": "d", "label_field": "@k", "text_field": "p/l"}
     path = write("a.xml", '<!DOCTYPE r SYSTEM "absent.dtd" [<!ENTITY e "three">]>' + body)
     assert scored(path, **options) == expected([("a", "one two three"), ("b", "four five")])

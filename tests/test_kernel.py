@@ -68,7 +68,7 @@ def counted(documents, buckets=1):
         ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
         ("résumé re\u0301sume\u0301", ["résumé", "résumé"]),
         ("Straße STRASSE", ["strasse", "strasse"]),
-        ("İstanbul", ["i\u0307stanbul"]),
+        ("İstanbul", ["istanbul"]),
         ("我爱北京", ["我爱", "爱北", "北京"]),
         ("iPhone手机x我", ["iphone", "手机", "x", "我"]),
         ("ｶﾞｽ ガス", ["ガス", "ガス"]),

@@ -127,4 +127,4 @@ def test_phrases_and_spellings_survive_flushes(monkeypatch):
 def test_the_scanner_of_quotes_equals_a_grammar(text):
     field = r'(?:"(?:[^"]|"")*+"|[^,"\n][^,\n]*+|)'
     records = regex.match(rf"(?:{field}(?:,{field})*+\n)*+", text + "\n")
-    assert _kernel.scan_quotes(f"{text}\n".encode(), ",", '"')[0] == records.end()
+    assert _kernel.scan_quotes(f"{text}\n".encode(), ",", '"', 2)[0] == records.end()

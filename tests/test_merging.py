@@ -66,7 +66,9 @@ def test_what_cannot_be_merged(pets):
         (PETS * 2, "total of documents"),
     ]:
         with pytest.raises(TermsiftError, match=f"{words} would fall below zero"):
-            termsift.merge("plain", "out", minus=termsift.count(documents, "less", overwrite=True))
+            termsift.merge(
+                "plain", "out", minus=termsift.count(documents, "less", overwrite=True), allow_overlap=True
+            )
     Path("plain/part-00000.parquet").write_bytes(b"")
     assert "damaged" in error_of("merge", "plain", "-o", "out")
     assert not os.path.exists("out")
@@ -103,8 +105,8 @@ KILLED_AT_THIRD_PART = """
 import itertools, os, signal
 from termsift.cli import main
 from termsift.counting.storage import TableLayout
-from termsift.local import merging
-merging.INPUT_PER_KEPT_TABLE = 1
+from termsift.local import resuming
+resuming.INPUT_PER_KEPT_TABLE = 1
 calls, write = itertools.count(1), TableLayout.write_marker
 TableLayout.write_marker = lambda *given: os.kill(os.getpid(), signal.SIGKILL) if next(calls) == 3 else write(*given)
 main()

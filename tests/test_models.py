@@ -18,10 +18,10 @@ from termsift.models.solvers import MODELS
 from termsift.models.thresholds import best_cut
 from tests.support import (
     PETS,
-    ROOT,
     error_of,
     output_of,
     random_corpus,
+    refusal,
     rows_of,
     run,
     write,
@@ -54,7 +54,9 @@ def test_the_textbook_example_from_a_table_alone(model, expected):
         )
     )
     assert [row[1] for row in rows] == list(expected)
-    assert [math.exp(row[3]) for row in rows] == pytest.approx(list(expected.values()), rel=5e-5)
+    assert [math.exp(row[3]) for row in rows] == pytest.approx(
+        [joint / sum(expected.values()) for joint in expected.values()], rel=5e-5
+    )
 
 
 @pytest.mark.parametrize("most_labels", [1, 3])
@@ -68,7 +70,7 @@ def test_every_model_learns_and_survives_its_file(model, most_labels):
     assert len(termsift.predict("model", [{"text": "unknown"}, {"text": None}])) >= 2
     assert set(
         termsift.predict("model", [{"text": "a"}, {"text": "a b"}], min_tokens=2)["id"].to_pylist()
-    ) == {"1"}
+    ) == {"2"}
     if model != "knn":
         heaviest = rows_of(trained.heaviest_terms(2))
         assert {term for label, term, _ in heaviest if label == "b"} & {"ownb", "topic1"}
@@ -88,7 +90,7 @@ def test_scores_equal_scikit_learn(model):
         expected = (
             (MultinomialNB if model == "multinomial-nb" else BernoulliNB)()
             .fit(counts, labels)
-            .predict_joint_log_proba(counts)
+            .predict_log_proba(counts)
         )
     assert trained.scores(counts) == pytest.approx(expected)
 
@@ -151,11 +153,6 @@ def test_what_is_refused(pets):
     assert all(name.endswith(".npy") for name in zipfile.ZipFile("model").namelist())
 
 
-@pytest.mark.parametrize("name", ["svm", "knn", "svd", "cluster"])
-def test_a_model_of_format_1_still_opens(name):
-    assert termsift.evaluate(Model.load(ROOT / f"tests/stored/{name}-format-1"), PETS)["accuracy"] == 1
-
-
 def test_a_sweep_equals_training_each_model(capsys):
     train, test = (
         write_jsonl("train.jsonl", random_corpus(7, 200)),
@@ -195,3 +192,44 @@ def test_spark_predicts_as_one_machine_does(java):
     command = ["predict", "model", "new.jsonl", "--id-field", "id"]
     output_of(*command, "--engine", "spark", "-o", "parts.tsv/")
     assert Path("parts.tsv/part-00000.tsv").read_bytes() == output_of(*command)
+
+
+def test_a_budget_changes_no_threshold_of_naive_bayes():
+    documents = [(labels, f"{text} " * 3) for seed in range(12) for labels, text in topical(seed, 3)]
+    assert "would need about" in refusal(termsift.train, documents, model="multinomial-nb", memory="1MB")
+
+
+@pytest.mark.parametrize(
+    "options", [*({"model": name} for name in MODELS), {"reduce": "svd", "top": 3}], ids=str
+)
+def test_training_leaves_the_callers_random_numbers_alone(options):
+    np.random.seed(0)
+    expected = np.random.random()
+    np.random.seed(0)
+    termsift.train(topical(1, 3), **options)
+    assert np.random.random() == expected
+
+
+def test_a_flipped_bit_in_a_model_is_harmless_or_named():
+    termsift.train(topical(1, 3), "model", top=2)
+    content, expected = Path("model").read_bytes(), Model.load("model")
+    for place in range(len(content)):
+        write("flipped", content[:place] + bytes([content[place] ^ 1 << place % 8]) + content[place + 1 :])
+        try:
+            found = Model.load("flipped")
+        except termsift.TermsiftError as error:
+            assert "flipped is damaged" in str(error)
+        else:
+            assert (found.scores(sparse.eye(2).tocsr()) == expected.scores(sparse.eye(2).tocsr())).all()
+
+
+def test_files_like_those_of_the_training_are_read_alike():
+    lines = "__label__a café\n__label__b thé\n"
+    termsift.train(write("train.txt", lines.encode("cp1252")), "model", format="fasttext", encoding="cp1252")
+    for inputs in (
+        write("test.txt", lines.encode("cp1252")),
+        write("utf8.txt", lines),
+        write_jsonl("test.jsonl", [("a", "café"), ("b", "thé")]),
+    ):
+        assert termsift.evaluate("model", inputs)["accuracy"] == 1
+        assert termsift.predict("model", inputs)["class"].to_pylist() == ["a", "b"]

@@ -78,9 +78,8 @@ def test_frequencies_as_counts_and_shares():
 
 
 def statistics_of(n11, n10, n01, n00):
-    numbers, exact = statistics(
-        Contingency(*(np.array([n]) for n in (n11, n11 + n10, n11 + n01)), n11 + n10 + n01 + n00)
-    )
+    table = Contingency(*(np.array([n]) for n in (n11, n11 + n10, n11 + n01)), n11 + n10 + n01 + n00)
+    numbers, exact = statistics(table, table)
     return dict(zip(STATISTICS, (column[0] for column in numbers), strict=True)), exact[0]
 
 

@@ -148,7 +148,7 @@ def test_naive_bayes_on_clusters_needs_only_a_table():
     counts = termsift.matrix(documents, vocabulary=model.vocabulary.terms).to_scipy()
     clustered = model.projection.of_documents(counts)
     expected = MultinomialNB().fit(clustered, [labels[0] for labels, _ in documents])
-    assert model.scores(counts) == pytest.approx(expected.predict_joint_log_proba(clustered))
+    assert model.scores(counts) == pytest.approx(expected.predict_log_proba(clustered))
 
 
 @pytest.mark.parametrize("method", ["forward", "backward"])

@@ -9,7 +9,7 @@ import pytest
 import termsift
 from termsift import TermsiftError
 from tests import reference
-from tests.support import PETS, ROOT, error_of, output_of, random_corpus, rows_of, write
+from tests.support import PETS, error_of, output_of, random_corpus, rows_of, write
 
 DOCUMENTS = [*random_corpus(3, 300), ([], "classless"), (["silent"], "")]
 
@@ -54,12 +54,8 @@ def test_workers_and_order_change_no_byte():
 def test_the_marker_holds_the_totals_of_even_one_class():
     termsift.count([("a", "x y"), (None, "z")], "table")
     marker = json.loads(Path("table/_termsift.json").read_text())
-    assert marker["format_version"] == 1
+    assert marker["format_version"] == 2
     assert marker["totals"].items() >= {"documents": 1, "no_label": 1, "class_tokens": {"a": 2}}.items()
-
-
-def test_a_table_of_format_1_still_opens():
-    assert rows_of(termsift.score(ROOT / "tests/stored/table-format-1")) == reference.score(PETS)
 
 
 def test_only_a_table_is_replaced_and_only_when_asked(pets):

@@ -16,6 +16,26 @@ _FLAGS = [
     each for flags in (*GROUPS.values(), *(command.own for command in COMMANDS.values())) for each in flags
 ]
 SWITCHES = {each.option for each in _FLAGS if "metavar" not in each.settings}
+# A list may be the one value of these.
+LISTED = {each.option for each in _FLAGS if each.settings.get("action") == "append"} | {
+    "cost",
+    "label_bins",
+    "ngrams",
+}
+SINGLE = (
+    {each.option for each in _FLAGS if each.names[0].startswith("-")}
+    - LISTED
+    - {"evaluation", "sweep", "vocabulary"}
+)
+
+
+def check_values(options: Mapping[str, Any]) -> None:
+    """Python would take "no" for true, and a list for a name."""
+    for name, value in options.items():
+        if name in SWITCHES and value is not None and value not in (True, False):
+            raise TermsiftError(f"{name} takes True or False, not {value!r}")
+        if name in SINGLE and isinstance(value, list | tuple | set):
+            raise TermsiftError(f"{name} takes one value, not {value!r}")
 
 
 def options_of(command: str) -> set[str]:
@@ -43,6 +63,8 @@ def configured(command: str, given: Mapping[str, Any]) -> dict[str, Any]:
     for section, known in ((shared, anywhere), (tables.get(command, {}), own)):
         for key, value in section.items():
             name = {"class": "classes"}.get(key, key.replace("-", "_"))
+            if name != key and name in section:
+                raise TermsiftError(f"{os.fspath(path)}: {key} and {name} are one option; keep one")
             if name not in known:
                 close = get_close_matches(name, known, 1)
                 raise TermsiftError(
@@ -73,6 +95,7 @@ def takes_config(function: Callable[Arguments, Result]) -> Callable[Arguments, R
         for name in function.__code__.co_varnames[: len(arguments)]:
             if name not in options:
                 merged.pop(name, None)  # it was given by position
+        check_values(merged)
         return function(*arguments, **merged)
 
     return call

@@ -41,6 +41,10 @@ def listing(names: Iterable[object], most: int = 30) -> str:
     return ", ".join(quoted[:most]) + more
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
 def cause_of(error: BaseException) -> str:
     """The words of a system error, without its number."""
     return getattr(error, "strerror", None) or " ".join(str(error).split()) or type(error).__name__

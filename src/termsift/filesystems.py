@@ -12,13 +12,19 @@ from contextlib import contextmanager
 from typing import IO, NamedTuple
 
 from termsift.errors import TermsiftError
+from termsift.swapping import recover
 
 TABLE_MARKER = "_termsift.json"
+INPUTS_FILE = "_inputs.json"
 RESULTS_MARKER = "_termsift-results"
 # Tasks put the files of a table or of results in this subfolder of a job's output.
 PARTS = "parts"
 LITTER = {"_success", "_temporary", "_logs", "__macosx", "thumbs.db", "desktop.ini"}
-KEPT_LIST = re.compile(r"counted-[0-9a-f]{16}\.json")  # what `count --parts` writes beside each table
+MARKERS = re.compile(
+    r"""_(started|committed)_.* | _(spark_|common_)?metadata | _symlink_format_manifest | .*_\$folder\$
+    | counted-[0-9a-f]{16}\.json  # what `count --parts` writes beside each table""",
+    re.VERBOSE,
+)
 MISSING = "No such file"
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://[^/]*")
 LISTED = re.compile(r"([-d]\S+) +\S+ +(\S*) +.*?(\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.*)")
@@ -52,7 +58,7 @@ def local_uri(path: str) -> str:
 def is_litter(path: str) -> bool:
     """What systems and tools leave in folders."""
     name = os.path.basename(path)
-    return name.startswith(".") or name.lower() in LITTER or KEPT_LIST.fullmatch(name) is not None
+    return name.startswith(".") or name.lower() in LITTER or MARKERS.fullmatch(name) is not None
 
 
 def literal(uri: str) -> str:
@@ -138,9 +144,18 @@ class Files:
             entry for entry in map(_local_entry, paths) if not (entry.is_folder and pattern.endswith("**"))
         ]
 
+    def matching_any(self, patterns: Sequence[str]) -> list[str]:
+        """The paths that match some globs, all local or all not, in one look."""
+        if patterns and is_remote(patterns[0]):
+            return [entry.path for entry in self.hadoop.list("-d", *patterns)]
+        return [path for pattern in patterns for path in glob.glob(pattern)]
+
     def is_table(self, folder: str) -> bool:
         marker = f"{folder}/{TABLE_MARKER}"
-        return bool(self.hadoop.list(literal(marker))) if is_remote(folder) else os.path.isfile(marker)
+        if is_remote(folder):
+            return bool(self.hadoop.list(literal(marker)))
+        recover(folder)
+        return os.path.isfile(marker)
 
     def identity(self, path: str) -> str:
         return path if is_remote(path) else os.path.realpath(path)

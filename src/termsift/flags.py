@@ -52,6 +52,12 @@ def count_or_share(text: str) -> float:
     return int(text) if text.isdecimal() else float(f"{text[:-1]}e-2" if text.endswith("%") else text)
 
 
+def list_name(text: str) -> str:
+    from termsift.analysis.stop_lists import ListName
+
+    return ListName(text)
+
+
 def number_or_all(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
@@ -77,7 +83,9 @@ GROUPS = {
         ),
         flag("--label-separator TEXT", "split a label into several at this text"),
         flag("--label-pattern REGEX", "keep the match in each label, or its first group"),
-        flag("--label-bins BINS", "put numbers in bins: cuts such as 2.5,3.5, or bad=1..2,good=4..5"),
+        flag(
+            "--label-bins BINS", "put numbers or dates in bins: cuts such as 2.5,3.5, or bad=1..2,good=4..5"
+        ),
         flag("--many-classes", "allow labels that are nearly all distinct"),
         flag(
             "--where CONDITION", "keep only records such as lang=en or stars>=4; repeatable", action="append"
@@ -89,13 +97,18 @@ GROUPS = {
         ),
         flag("--quote CHARACTER", "what quotes the fields of CSV, or none (default: found)"),
         flag("--no-header", "CSV has no header, and its columns are numbered from 1"),
-        flag("--skip-lines N", "pass over N lines above the header of CSV", type=int),
-        flag("--record ELEMENT", "the element of XML that is a document"),
+        flag(
+            "--skip-lines N", "pass over the first N lines, such as a title above the header of CSV", type=int
+        ),
+        flag(
+            "--record ELEMENT",
+            "the element of XML, or the list within JSON or a table, whose items are documents",
+        ),
         flag("--skip-bad N", "skip up to N bad records (default: 0)", type=int),
         flag("--limit N", "read only the first N records", type=int),
     ],
     "analysing": [
-        flag("--stop-words LANGUAGE|FILE", "drop these words"),
+        flag("--stop-words LANGUAGE|FILE", "drop these words; repeatable", action="append", type=list_name),
         flag("--stem LANGUAGE", "reduce words to their Snowball stems"),
         flag("--min-length N", "drop words of fewer characters", type=int),
         flag("--token-pattern REGEX", "what a word is, in any letter case"),
@@ -123,7 +136,7 @@ GROUPS = {
         ),
         flag("--temp-dir FOLDER", "where to keep temporary files"),
         flag("--config FILE.toml", "take options from this file; flags win"),
-        flag("--overwrite", "replace a table that exists"),
+        flag("--overwrite", "replace a table, a model, or a file that is not this command's result"),
         flag("--quiet", "show no progress and no summary"),
     ],
     "clusters": [
@@ -162,7 +175,11 @@ QUESTION = [
     *FREQUENCIES,
     flag("--class NAME", "show only this class; repeatable", action="append", dest="classes"),
     flag("--terms A,B", "show only these terms, in both directions; repeatable", action="append"),
-    flag("--against CLASS", "set each class against this one, not against all the rest"),
+    flag(
+        "--against CLASS",
+        "set each class against this one, not against all the rest; repeatable",
+        action="append",
+    ),
     flag("--unit NAME", "what the 2x2 tables count: documents (default) or occurrences"),
     flag("--stats", "add rates, the log odds ratio with its interval, and log10 p"),
 ]
@@ -192,6 +209,7 @@ COMMANDS = {
         [
             operand("tables", "TABLE", "count tables, or globs of them", "+"),
             flag("--minus TABLE", "subtract this table; repeatable", action="append"),
+            flag("--allow-overlap", "merge even if the tables seem to hold the same documents"),
             TABLE_FOLDER,
         ],
         ("running",),
@@ -228,7 +246,9 @@ COMMANDS = {
             INPUTS,
             flag("--vocabulary FILE", "a result of select, or a term to a line"),
             flag("--reduction FILE.parquet", "a result of reduce, whose features are then the columns"),
-            flag("-o --output FILE", "a .npz or .svmlight file (default: svmlight on standard output)"),
+            flag(
+                "-o --output FILE", "a .npz, .svmlight or .libsvm file (default: svmlight on standard output)"
+            ),
         ],
         ("reading", "analysing", "running"),
     ),

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, TypedDict, TypeVar
 
-from termsift.analysis import Analyser, Analysing, as_terms
+from termsift.analysis import Analyser, Analysing, read_query
+from termsift.config import check_values
 from termsift.errors import TermsiftError, flag, require_choice, require_whole
 from termsift.reading.options import Reading
 from termsift.scoring.question import Question
@@ -64,12 +65,15 @@ class Options(RunningOptions, total=False):
     record: str | None
     token_pattern: str | None
     min_length: int | None
-    stop_words: PathLike | Sequence[str] | None
+    stop_words: PathLike | Iterable[PathLike | Iterable[str]] | None
     stem: str | None
     ngrams: int | str | tuple[int, int] | None
     by_field: bool | None
     skip_bad: int | None
     limit: int | None
+
+
+class CountOptions(Options, total=False):
     shard: str | None
 
 
@@ -138,11 +142,14 @@ class Settings:
     """`own` are the dataclasses that hold a command's own options."""
 
     def __init__(self, options: Mapping[str, Any], *own: Any, shared: Any = Options) -> None:
-        known = {*shared.__annotations__, *(each.name for group in own for each in fields(group))}
+        if options.get("shard") is not None and shared is not CountOptions:
+            raise TermsiftError("shard is for `count`, whose tables `merge` adds up; leave it out")
+        known = {"shard", *shared.__annotations__, *(each.name for group in own for each in fields(group))}
         for name in options.keys() - known:
             close = get_close_matches(name, known, 1)
             raise TypeError(f"unknown option {name!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
         self._given = {name: value for name, value in options.items() if value is not None}
+        check_values(self._given)
         self.running = self.build(Running)
         for name, engines in ENGINE_OPTIONS.items():
             if name in self._given and self.running.engine not in engines:
@@ -153,13 +160,17 @@ class Settings:
         return self.build(Reading)
 
     @cached_property
+    def analysing(self) -> Analysing:
+        return self.build(Analysing)
+
+    @cached_property
     def analyser(self) -> Analyser:
-        return self.build(Analysing).analyser(self.reading.text_field)
+        return self.analysing.analyser(self.reading.text_field)
 
     def question(self, analyser: Analyser) -> Question:
         given = self.given(Question)
         if "terms" in given:
-            given["terms"] = as_terms(given["terms"], analyser)
+            given["terms"] = read_query(given["terms"], analyser).terms
         return Question(**given)
 
     def given(self, group: Any) -> dict[str, Any]:

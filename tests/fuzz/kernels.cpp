@@ -34,7 +34,7 @@ void links(std::string_view block) {
     }
 }
 
-void quotes(std::string_view block) { assert(scan_quotes(block, ',', '"').whole <= block.size()); }
+void quotes(std::string_view block) { assert(scan_quotes(block, ',', '"', 2).whole <= block.size()); }
 
 // Every kind of character lies a small mutation away from every other.
 std::string classify(u32 first, u32 last) {

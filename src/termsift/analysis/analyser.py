@@ -4,21 +4,32 @@ import unicodedata
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from termsift.errors import listing
+from termsift.errors import TermsiftError, listing
+
+# Version 1 cuts words at invisible characters, and keeps the dot of a folded İ. What it counted still needs it.
+VERSION = 2
 
 
 @dataclass(frozen=True)
 class Analyser:
     """Holds its lists and patterns in full, so a table that stores it can be used anywhere."""
 
+    version: int = VERSION
     unicode_version: str = unicodedata.unidata_version
     token_pattern: str | None = None
     min_length: int = 1
     stop_words: tuple[str, ...] = ()
+    stop_stems: tuple[str, ...] = ()
+    dotless_i: bool = False  # whether I is the capital of ı, as in Turkish
     stem: str | None = None
     stemmer_version: str | None = None
     ngrams: tuple[int, int] = (1, 1)
     fields: tuple[str, ...] = ()  # set if terms are told apart by field
+
+    @property
+    def unit(self) -> str:
+        """What a total of occurrences counts."""
+        return "n-gram" if self.ngrams[1] > 1 else "token"
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -28,13 +39,19 @@ class Analyser:
         values: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
         }
+        if values.setdefault("version", 1) > VERSION:
+            raise TermsiftError("the terms were made by later rules for words; upgrade termsift")
         return cls(**values)
 
     def difference(self, other: "Analyser") -> str | None:
-        """The first setting in which two differ, in words."""
+        """The first setting in which two differ, in words. A later Unicode only adds characters, so it is none."""
         for name, value in vars(self).items():
-            if value != (theirs := getattr(other, name)):
-                if name == "stop_words":
-                    return f"stop words: only one has {listing(sorted(set(value) ^ set(theirs)), 3)}"
-                return f"{name.replace('_', ' ')}: {value!r} against {theirs!r}"
+            theirs = getattr(other, name)
+            if value == theirs or name == "unicode_version":
+                continue
+            if name == "version":
+                return f"rules for words: version {value} against {theirs}"
+            if name in ("stop_words", "stop_stems"):
+                return f"stop words: only one has {listing(sorted(set(value) ^ set(theirs)), 3)}"
+            return f"{name.replace('_', ' ')}: {value!r} against {theirs!r}"
         return None

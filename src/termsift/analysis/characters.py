@@ -5,6 +5,8 @@ import unicodedata
 from enum import IntEnum
 from functools import cache
 
+from termsift.analysis.analyser import VERSION
+
 LONGEST_TOKEN = 255
 
 UNSPACED_SCRIPTS = re.compile(
@@ -19,6 +21,16 @@ UNSPACED_SCRIPTS = re.compile(
 )
 # Unicode files these as letters, but they are the half-width forms of two marks and stay with their kana.
 HALF_WIDTH_VOICING = "\uff9e\uff9f"
+# Soft hyphens, joiners, marks of direction, variation selectors and the like: the characters that Unicode says
+# to ignore by default, less the zero-width space, which parts words.
+INVISIBLE = (
+    "\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200c-\u200f\u202a-\u202e\u2060-\u206f\u3164"
+    "\ufe00-\ufe0f\ufeff\uffa0\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
+)
+IS_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+# After an emoji they choose its picture, and stay.
+EMOJI = "\u2600-\u2bff\U0001f000-\U0001faff"
+INVISIBLE_RUN = re.compile(f"[{INVISIBLE}](?<![{EMOJI}{INVISIBLE}].)[{INVISIBLE}]*")
 
 
 class Kind(IntEnum):
@@ -28,9 +40,17 @@ class Kind(IntEnum):
     MARK = 3
 
 
-def kind_of(character: str) -> Kind:
+def is_ignored(character: str, version: int) -> bool:
+    return version > 1 and IS_INVISIBLE.match(character) is not None
+
+
+def without_ignored(text: str, version: int) -> str:
+    return text if version == 1 or text.isascii() else INVISIBLE_RUN.sub("", text)
+
+
+def kind_of(character: str, version: int) -> Kind:
     category = unicodedata.category(character)[0]
-    if category == "M" or character in HALF_WIDTH_VOICING:
+    if category == "M" or character in HALF_WIDTH_VOICING or is_ignored(character, version):
         return Kind.MARK
     if category not in "LN":
         return Kind.SEPARATOR
@@ -38,10 +58,13 @@ def kind_of(character: str) -> Kind:
 
 
 @cache
-def classify(first: int, last: int) -> bytes:
-    return bytes(kind_of(chr(code)) for code in range(first, last))
+def classify(version: int, first: int, last: int) -> bytes:
+    return bytes(kind_of(chr(code), version) for code in range(first, last))
 
 
-def normalise(text: str) -> str:
+def normalise(text: str, version: int = VERSION) -> str:
     """Works on many spellings at once if newlines part them: nothing composes across one."""
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    folded = unicodedata.normalize("NFKC", without_ignored(text, version)).casefold()
+    if version > 1 and "\u0307" in folded:  # İ folds to an i and a second dot
+        folded = re.sub("[iı]\u0307+", "i", folded)
+    return unicodedata.normalize("NFKC", folded)

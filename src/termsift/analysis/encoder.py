@@ -1,20 +1,22 @@
 """Runs an analyser: the kernel finds tokens, and asks here about each spelling once."""
 
 import threading
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.analysis.analyser import Analyser
-from termsift.analysis.characters import LONGEST_TOKEN, classify, normalise
+from termsift.analysis.characters import LONGEST_TOKEN, classify, normalise, without_ignored
+from termsift.analysis.languages import stemmer_for
 from termsift.analysis.patterns import Pattern
 from termsift.arrays import Array, Texts, take, to_arrow
-from termsift.reading.records import text_of
+from termsift.reading.paths import text_of
 
 FIELD_SEPARATOR = ":"
 # A numbering that only serves for look-ups starts afresh at this size.
@@ -26,29 +28,33 @@ class _Speller:
 
     def __init__(self, analyser: Analyser, shortest: int) -> None:
         self._analyser, self._shortest = analyser, shortest
-        self._stop_words = frozenset(analyser.stop_words)
-        self._stemmer = None
-        if analyser.stem:
-            import Stemmer
-
-            self._stemmer = Stemmer.Stemmer(analyser.stem, 0)
+        self._stop_words, self._stop_stems = frozenset(analyser.stop_words), frozenset(analyser.stop_stems)
+        self._stemmer = stemmer_for(analyser.stem, analyser.stemmer_version) if analyser.stem else None
         self.changes_ascii = bool(self._stemmer or self._stop_words or max(shortest, analyser.min_length) > 1)
 
     def __call__(self, lines: str) -> str:
+        version = self._analyser.version
         if not self.changes_ascii:
-            return normalise(lines)
-        words = normalise(lines).split("\n")
+            return normalise(lines, version)
+        words = normalise(lines, version).split("\n")
         if self._shortest > 1:
-            spellings = lines.split("\n")
+            spellings = without_ignored(lines, version).split("\n")
             words = [
-                word * (len(spelling) >= self._shortest)
+                word if len(spelling) >= self._shortest else ""
                 for word, spelling in zip(words, spellings, strict=True)
             ]
         if (least := self._analyser.min_length) > 1:
-            words = [word * (len(word) >= least) for word in words]
-        if not self._stop_words.isdisjoint(words):
-            words = ["" if word in self._stop_words else word for word in words]
-        return "\n".join(self._stemmer.stemWords(words) if self._stemmer else words)
+            words = [word if len(word) >= least else "" for word in words]
+        words = _blanked(words, self._stop_words)
+        return "\n".join(
+            _blanked(self._stemmer.stemWords(words), self._stop_stems) if self._stemmer else words
+        )
+
+
+def _blanked(words: list[str], stopped: frozenset[str]) -> list[str]:
+    if not stopped or stopped.isdisjoint(words):
+        return words
+    return ["" if word in stopped else word for word in words]
 
 
 class Encoder:
@@ -57,11 +63,12 @@ class Encoder:
     def __init__(
         self, analyser: Analyser, count_spellings: bool = False, instructions: str | None = None
     ) -> None:
-        self._pattern = Pattern(analyser.token_pattern) if analyser.token_pattern else None
+        self._analyser = analyser
+        self._pattern = Pattern(analyser.token_pattern, analyser.version) if analyser.token_pattern else None
         self._count_spellings = count_spellings and analyser.stem is not None
         speller = _Speller(analyser, self._pattern.shortest if self._pattern else 1)
         self.kernel = _kernel.Encoder(
-            self._pattern.classify if self._pattern else classify,
+            self._pattern.classify if self._pattern else partial(classify, analyser.version),
             speller,
             LONGEST_TOKEN,
             instructions or _kernel.instruction_sets()[0],
@@ -91,7 +98,9 @@ class Encoder:
         seen = np.flatnonzero(occurrences)
         spellings = Texts(*self.kernel.texts(0, False)).take(seen)
         if spellings.data.max(initial=0) > 127:
-            spellings = Texts.of(normalise("\n".join(spellings.strings())).split("\n"))
+            spellings = Texts.of(
+                normalise("\n".join(spellings.strings()), self._analyser.version).split("\n")
+            )
         columns = [
             take(self.texts().to_arrow(), terms[seen]),
             spellings.to_arrow(),
@@ -100,6 +109,8 @@ class Encoder:
         return pa.Table.from_arrays(columns, ["term", "spelling", "occurrences"])
 
     def _prepared(self, fields: Sequence[Texts]) -> Sequence[Texts]:
+        if self._analyser.dotless_i:  # before the kernel makes i of every I
+            fields = [Texts.from_arrow(pc.replace_substring(each.to_arrow(), "I", "ı")) for each in fields]
         return list(map(self._pattern.prepare, fields)) if self._pattern else fields
 
 
@@ -131,23 +142,3 @@ class Tokeniser:
         ids, offsets = own.encoder.encode(fields)
         own.names += own.encoder.texts(len(own.names)).strings()
         return list(map(own.names.__getitem__, ids.tolist())), offsets
-
-
-def as_terms(phrases: str | Iterable[str], analyser: Analyser) -> tuple[str, ...]:
-    """What a user types, as it stands and as the analyser would spell it. One text lists several by commas."""
-    typed = [
-        piece.strip()
-        for each in ([phrases] if isinstance(phrases, str) else phrases)
-        for piece in str(each).split(",")
-    ]
-    words, prefixes = (
-        Tokeniser(replace(analyser, ngrams=(1, 1), fields=())),
-        [name + FIELD_SEPARATOR for name in analyser.fields],
-    )
-    terms = set(typed)
-    for text in typed:
-        own = [prefix for prefix in prefixes if text.startswith(prefix)]
-        spelled = words(text.removeprefix("".join(own[:1])))
-        spelled = spelled if analyser.ngrams[1] == 1 else [" ".join(spelled)]
-        terms.update(prefix + term for prefix in own or prefixes or [""] for term in spelled)
-    return tuple(sorted(terms))

@@ -1,17 +1,18 @@
 """The analysing options, and the analyser that they make."""
 
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
-from termsift.analysis.analyser import Analyser
+from termsift.analysis.analyser import VERSION, Analyser
 from termsift.analysis.characters import normalise
 from termsift.analysis.encoder import Tokeniser
+from termsift.analysis.languages import language_of, stemmer_for
 from termsift.analysis.patterns import compile_pattern
-from termsift.errors import TermsiftError, cause_of, require_whole
+from termsift.analysis.stop_lists import StopLists
+from termsift.errors import TermsiftError, listing, require_whole
 
 LONGEST_NGRAM = 8
 
@@ -27,24 +28,69 @@ class Analysing:
     ngrams: int | str | tuple[int, int] = 1
     by_field: bool = False
 
-    def analyser(self, text_fields: tuple[str, ...]) -> Analyser:
-        require_whole("--min-length", self.min_length, 1)
-        if self.token_pattern is not None:
-            compile_pattern(self.token_pattern)
-        analyser = Analyser(token_pattern=self.token_pattern)
-        if self.stop_words is not None:
-            analyser = replace(analyser, stop_words=_as_terms(_word_list(self.stop_words), analyser))
-        if self.stem is not None:
-            import Stemmer
+    @cached_property
+    def stop_lists(self) -> StopLists:
+        return StopLists.of(self.stop_words)
 
-            language = _language("--stem", self.stem, Stemmer.algorithms())
-            analyser = replace(analyser, stem=language, stemmer_version=Stemmer.version())
-        return replace(
-            analyser,
+    @cached_property
+    def _own_stop_words(self) -> list[str]:
+        return self.stop_lists.own_entries()
+
+    def analyser(self, text_fields: tuple[str, ...], version: int = VERSION) -> Analyser:
+        """An earlier `version` serves to compare the options with those that were stored."""
+        require_whole("--min-length", self.min_length, 1)
+        plain = self._plain(version)
+        analyser = replace(
+            plain,
             min_length=self.min_length,
             ngrams=_range(self.ngrams),
             fields=text_fields if self.by_field else (),
         )
+        own = _as_words(self._own_stop_words, plain)
+        if self.stop_words is not None:
+            words = own | _as_words(self.stop_lists.of_languages(), plain)
+            analyser = replace(analyser, stop_words=tuple(sorted(words)))
+        if self._stem_language:
+            import Stemmer
+
+            # A user's entry is often a stem from a result. A language's list keeps to its words, since
+            # French `ton` is also the stem of `tonne`.
+            stemmer = stemmer_for(self._stem_language, Stemmer.version())
+            stems = own | set(stemmer.stemWords(own)) if version > 1 else set()
+            analyser = replace(
+                analyser,
+                stop_stems=tuple(sorted(stems)),
+                stem=self._stem_language,
+                stemmer_version=Stemmer.version(),
+            )
+        return analyser
+
+    def notes(self) -> list[str]:
+        """Names the user's stop words that are no words to the analyser."""
+        if not self._own_stop_words:
+            return []
+        tokenise = Tokeniser(self._plain(VERSION))
+        idle = [entry for entry in dict.fromkeys(self._own_stop_words) if not _stopped_by(entry, tokenise)]
+        return (
+            [f"these stop words match nothing, as they are not one word each: {listing(idle, 10)}"]
+            if idle
+            else []
+        )
+
+    @cached_property
+    def _stem_language(self) -> str | None:
+        if self.stem is None:
+            return None
+        import Stemmer
+
+        return language_of("--stem", self.stem, Stemmer.algorithms())
+
+    def _plain(self, version: int) -> Analyser:
+        """Finds and normalises words, and drops none."""
+        if self.token_pattern is not None:
+            compile_pattern(self.token_pattern)
+        turkish = "turkish" in (self._stem_language, *self.stop_lists.languages)
+        return Analyser(version, token_pattern=self.token_pattern, dotless_i=turkish and version > 1)
 
 
 def _range(ngrams: int | str | tuple[int, int]) -> tuple[int, int]:
@@ -57,36 +103,16 @@ def _range(ngrams: int | str | tuple[int, int]) -> tuple[int, int]:
     return int(match[1] or 1), int(match[2])
 
 
-def _language(flag: str, given: str, known: list[str]) -> str:
-    from stop_words import LANGUAGE_MAPPING
-
-    name: str = LANGUAGE_MAPPING.get(given.lower(), given.lower())
-    if name not in known:
-        raise TermsiftError(f"{flag} {given!r} is unknown; the languages are {', '.join(sorted(known))}")
-    return name
-
-
-def _word_list(given: Any) -> list[str]:
-    if not isinstance(given, str | os.PathLike):
-        return list(map(str, given))
-    if isinstance(given, str) and given.isalpha() and not os.path.isfile(given):
-        from stop_words import AVAILABLE_LANGUAGES, get_stop_words
-
-        return list(get_stop_words(_language("--stop-words", given, AVAILABLE_LANGUAGES)))
-    try:
-        lines = Path(given).read_text("utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
-        raise TermsiftError(
-            f"cannot read the stop words in {given}, which must be UTF-8: {cause_of(error)}"
-        ) from None
-    # Snowball's own lists put comments after a bar.
-    return [word for line in lines for word in re.split(r"[\s,;]+", re.split(r"[#|]", line)[0]) if word]
-
-
-def _as_terms(words: Iterable[str], plain: Analyser) -> tuple[str, ...]:
+def _stopped_by(entry: str, tokenise: Tokeniser) -> list[str]:
     """A text's `don't` is two tokens, so a list's `don't` must stop both."""
-    tokenise, terms = Tokeniser(plain), set()
-    for word in words:
-        pieces = tokenise(word)
-        terms.update(pieces if len(pieces) == 1 or re.search("['’]", word) else [normalise(word)])
-    return tuple(sorted(terms))
+    pieces = tokenise(entry)
+    return pieces if len(pieces) == 1 or re.fullmatch(r"\S*['’]\S*", entry) else []
+
+
+def _as_words(entries: Iterable[str], plain: Analyser) -> set[str]:
+    tokenise = Tokeniser(plain)
+    return {
+        word
+        for entry in entries
+        for word in _stopped_by(entry, tokenise) or [normalise(entry, plain.version)]
+    }

@@ -6,15 +6,16 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
-from termsift.api.models import INHERITED, session_for
+from termsift.api.inheriting import INHERITED, session_for
 from termsift.api.session import Session
 from termsift.config import takes_config
 from termsift.errors import TermsiftError, listing, needing_extra, require_whole
 from termsift.local.engine import require_local
 from termsift.output.summary import reading_notes
 from termsift.reading.audit import Audit
-from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
-from termsift.reading.labels import FILTERED
+from termsift.reading.corpus import Corpus
+from termsift.reading.labels import FILTERED, list_in_cell
+from termsift.reading.paths import text_of
 from termsift.settings import Options, PathLike
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def evaluate(
     )
     engine = session.local_engine("evaluate")
     reading = replace(carrying(session.reading, [] if by is None else [str(by)]), needs_labels=True)
-    corpus = find_corpus(*paths_or_records(inputs), reading, engine.files)
+    corpus = session.corpus(inputs, reading)
     require_local(session.paths(corpus))
 
     start = time.perf_counter()
@@ -68,7 +69,7 @@ def evaluate(
     figures = cards.figures(loaded.classes if loaded else None)
     if loaded:
         figures["documents_per_hour"] = round(figures["documents"] * 3600 / (time.perf_counter() - start))
-    session.tell(*reading_notes(audit, corpus.passed_over))
+    session.tell(*reading_notes(audit))
     if cards.unlabelled:
         session.tell(f"{cards.unlabelled:,} left out for lack of a label")
     if figures["unseen_classes"]:
@@ -82,13 +83,16 @@ def _judge_columns(corpus: Corpus, cards: "Scorecards", audit: Audit) -> None:
     """The predictions are read as the text, where the items of a list are lines, and so keep their order."""
     from termsift.evaluation.judging import judge_lists
 
-    labelling = replace(corpus.reading, where=()).labelling
+    labelling = corpus.reading.labelling
     for batch in corpus.batches():
         audit.add(batch.audit)
         audit.check_records(corpus.reading)
         if len((batch := batch.only(~batch.marks(FILTERED))).label_codes):
             labels = [batch.labels[code] for code in batch.label_codes.tolist()]
-            ranked = [labelling.in_order(text.split("\n")) for text in batch.fields[0].strings()]
+            ranked = [
+                labelling.in_order(text_of(list_in_cell(text)).split("\n"))
+                for text in batch.fields[0].strings()
+            ]
             for card, rows in cards.shares(labels, batch.fields[1] if corpus.reading.carried else None):
                 judge_lists(card, [labels[row] or () for row in rows], [ranked[row] for row in rows])
     audit.check(corpus.reading)

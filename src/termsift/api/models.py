@@ -1,31 +1,28 @@
 """`train` and `predict`."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import pyarrow as pa
 
-from termsift.analysis import Analysing
+from termsift.api.inheriting import INHERITED, session_for
 from termsift.api.session import Session, finished
 from termsift.api.sources import table_and_documents
 from termsift.config import takes_config
-from termsift.errors import TermsiftError, needing_extra, require_whole
+from termsift.errors import TermsiftError, counted, needing_extra, require_whole
 from termsift.filesystems import plain_path
 from termsift.local.engine import LocalEngine, require_local
-from termsift.output.atomic import check_output, new_file
+from termsift.output.atomic import check_output, is_stream, new_file
 from termsift.output.formats import is_folder_of_parts, write_results
-from termsift.output.summary import counted, reading_notes
+from termsift.output.replacing import is_result_of
+from termsift.output.summary import reading_notes
 from termsift.reading.audit import Audit
-from termsift.reading.corpus import find_corpus, paths_or_records
 from termsift.reading.frames import is_spark_frame
 from termsift.settings import Options, PathLike
 
 if TYPE_CHECKING:
     from termsift.models.model import Model
-
-# How a model's own corpus was read is the default for others. Its filters are not.
-INHERITED = ("text_field", "label_field", "label_from", "label_separator", "label_pattern", "label_bins")
 
 
 @takes_config
@@ -56,7 +53,6 @@ def train(
         import sklearn  # noqa: F401
 
         from termsift.features.reducing import reduce_terms
-        from termsift.models.model import is_model
         from termsift.models.options import Training
         from termsift.models.training import Trainer
     terms = measure, top, across, min_df, max_df, per_class, reduce, shortlist, time_limit
@@ -66,11 +62,11 @@ def train(
     if output is not None:
         require_local([output := plain_path(output)])
         check_output(output, session.paths(source))
-        if os.path.exists(output) and not (session.running.overwrite and is_model(output)):
-            raise TermsiftError(
-                f"{output} exists; "
-                + ("give --overwrite to replace it" if is_model(output) else "choose another name")
-            )
+        if os.path.exists(output) and not is_stream(output):
+            if not is_result_of("train", output):
+                raise TermsiftError(f"{output} exists; choose another name")
+            if not session.running.overwrite:
+                raise TermsiftError(f"{output} exists; give --overwrite to replace it")
     needed_by = None if training.from_table else model + f" with {training.reduce}" * bool(training.reduce)
     with table_and_documents(session, engine, source, needed_by) as (table, documents):
         trainer, reduction = Trainer(engine, table, documents, training), None
@@ -82,29 +78,11 @@ def train(
         with new_file(output) as draft, open(draft, "wb") as file:
             trained.save(file)
     kind = "one class each" if trained.thresholds is None else "any number of classes each"
+    if trained.thresholds is not None and documents is None:
+        kind += ", by Bayes' rule, since tuning thresholds needs the documents"
     size = counted(len(trained.idf), "feature" if trained.projection else "term")
     session.tell(f"{trained.name} over {size}; documents get {kind}")
     return trained
-
-
-def session_for(
-    model: "Model | PathLike", inputs: object, options: Mapping[str, Any], inherited: Sequence[str]
-) -> tuple["Model", Session]:
-    with needing_extra("learn", "a model"):
-        from termsift.models.model import Model
-    loaded = model if isinstance(model, Model) else Model.load(os.fspath(model))
-    given = {name: value for name, value in options.items() if value is not None}
-    defaults = {
-        name: loaded.reading[name] for name in inherited if loaded.reading.get(name, "mixed") != "mixed"
-    }
-    session = Session(inputs, defaults | given)
-    if session.given(Analysing):
-        raise TermsiftError("a model carries its own analyser; leave out the analysing options")
-    if len(loaded.vocabulary.analyser.fields) not in (0, len(session.reading.text_field)):
-        raise TermsiftError(
-            f"the model tells {len(loaded.vocabulary.analyser.fields)} text fields apart; name as many"
-        )
-    return loaded, session
 
 
 @takes_config
@@ -140,8 +118,8 @@ def stream_predictions(
     if ranked is not None:
         require_whole("--ranked", ranked, 1)
     reading = carrying(session.reading, [] if id_field is None else [str(id_field)])
-    corpus = find_corpus(*paths_or_records(inputs), reading, session.engine.files)
-    session.check_results(output, corpus)
+    corpus = session.corpus(inputs, reading)
+    session.check_results("predict", output, corpus)
     if session.running.engine == "spark":
         from termsift.spark_jobs.predict import predict_on_spark
 
@@ -152,11 +130,9 @@ def stream_predictions(
     def batches() -> Iterator[pa.RecordBatch]:
         predictor, audit, documents = Predictor(loaded, reading), Audit(), 0
         for scored in predictor.stream(corpus, engine.workers, audit):
-            yield predictor.rows(scored, documents + 1, ranked)
+            yield predictor.rows(scored, ranked)
             documents += len(scored.labels)
-        session.tell(
-            *reading_notes(audit, corpus.passed_over), f"{counted(documents, 'document')} classified"
-        )
+        session.tell(*reading_notes(audit), f"{counted(documents, 'document')} classified")
 
     results = pa.RecordBatchReader.from_batches(SCHEMA, batches())
     if output is None or not is_folder_of_parts(output):

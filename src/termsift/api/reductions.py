@@ -42,7 +42,7 @@ def reduce(
     session, output = Session(inputs, options), None if output is None else plain_path(output)
     source = session.corpus_or_table(inputs)
     require_local([output or ""])
-    session.check_results(output, source)
+    session.check_results("reduce", output, source)
     engine = LocalEngine(session.running)
     needed_by = None if method == "cluster" else method
     with table_and_documents(session, engine, source, needed_by) as (table, documents):

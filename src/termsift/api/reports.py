@@ -59,7 +59,8 @@ def report(
     }
     require_local([output])
     attached = [os.fspath(each) for each in (evaluation, sweep) if isinstance(each, str | os.PathLike)]
-    check_output(output, session.paths(source) + attached)
+    check_output(output, attached)
+    session.check_file("report", output, source)
 
     corpus = rereadable(source) if passages else None
     with on_this_machine(session, engine, corpus or source) as table:

@@ -1,7 +1,7 @@
 """What every command does first and last: find its engine and input, guard its output, and sum up."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from importlib import import_module
 from typing import Any, Protocol
@@ -20,6 +20,7 @@ from termsift.local.engine import LocalEngine
 from termsift.output.atomic import check_folder, check_output, check_replaceable
 from termsift.output.formats import format_of, is_folder_of_parts, write_results
 from termsift.output.messages import tell
+from termsift.output.replacing import check_file
 from termsift.output.summary import describe, look_alikes, reading_notes
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
 from termsift.reading.frames import is_spark_frame
@@ -50,12 +51,15 @@ class Engine(Protocol):
 class Session(Settings):
     """A Spark DataFrame among `inputs` picks the Spark engine."""
 
+    inherited: Collection[str] = ()  # the options that come from a model, and not from the user
+
     def __init__(self, inputs: object, options: Mapping[str, Any], *own: Any, shared: Any = Options) -> None:
         if is_spark_frame(inputs):
             if options.get("engine") not in (None, "spark"):
                 raise TermsiftError("a Spark DataFrame stays on Spark; leave out the engine")
             options = {**options, "engine": "spark"}
         super().__init__(options, *own, shared=shared)
+        self.notes: list[str] = []  # they wait for the summary, so that an error stays one line
 
     @cached_property
     def engine(self) -> Engine:
@@ -86,19 +90,24 @@ class Session(Settings):
     def analyser_of(self, source: Input) -> Analyser:
         return source.layout.header.analyser if isinstance(source, StoredTable) else self.analyser
 
-    def corpus(self, inputs: object) -> Corpus:
-        return find_corpus(*paths_or_records(inputs), self.reading, self.engine.files)
+    def corpus(self, inputs: object, reading: Reading | None = None) -> Corpus:
+        corpus = find_corpus(inputs, reading or self.reading, self.engine.files)
+        corpus.require_records([name for name in self.reading.record_options if name not in self.inherited])
+        self.notes += [*self.analysing.notes(), *corpus.notes()]
+        return corpus
 
     def corpus_or_table(self, inputs: object) -> Input:
-        paths, records = paths_or_records(inputs)
+        paths, records = ([], inputs) if isinstance(inputs, Mapping) else paths_or_records(inputs)
         if len(paths) != 1 or not self.engine.files.is_table(paths[0]):
-            return find_corpus(paths, records, self.reading, self.engine.files)
+            return self.corpus(paths or records)
         table = StoredTable.open(paths[0], self.engine.files)
         header, asked = table.layout.header, self.reading.counted
         conflicts = [name for name in self.given(Reading) if asked.get(name) != header.counted.get(name)]
+        analyser = self.analysing.analyser(self.reading.text_field, header.analyser.version)
         for name in self.given(Analysing):
             stored = "fields" if name == "by_field" else name
-            conflicts += [name] * (getattr(self.analyser, stored) != getattr(header.analyser, stored))
+            if getattr(analyser, stored) != getattr(header.analyser, stored):
+                conflicts.append(name)
         if conflicts:
             raise TermsiftError(
                 f"{paths[0]} is already counted, so {flag(conflicts[0])} has no effect; give it to `termsift count`"
@@ -107,8 +116,7 @@ class Session(Settings):
 
     def paths(self, *sources: Input | GraphInput) -> list[str]:
         """Every file that the command reads."""
-        words = self.given(Analysing).get("stop_words")
-        lists = [os.fspath(words)] if isinstance(words, str | os.PathLike) and os.path.isfile(words) else []
+        lists = list(filter(os.path.isfile, self.analysing.stop_lists.files))
         return lists + [
             path
             for source in sources
@@ -131,28 +139,28 @@ class Session(Settings):
             output, None if paths == [target] else list(map(os.path.basename, paths)), self.running.overwrite
         )
 
-    def check_results(self, output: str | None, *sources: Input | GraphInput) -> None:
+    def check_file(self, command: str, output: str, *sources: Input | GraphInput) -> None:
+        check_output(output, self.paths(*sources))
+        check_file(output, command, self.running.overwrite)
+
+    def check_results(self, command: str, output: str | None, *sources: Input | GraphInput) -> None:
         if output is None:
             return
         if is_folder_of_parts(output):
             self.check_folder(output, *sources)
         else:
-            check_output(output, self.paths(*sources))
-            if os.path.isdir(output):
-                raise TermsiftError(
-                    f"the output {output} is a folder; name a file, or end it with / for parts"
-                )
+            self.check_file(command, output, *sources)
         format_of(output)
 
     def summarise(self, census: Census, source: Input) -> None:
-        passed_over = source.passed_over if isinstance(source, Corpus) else []
-        self.tell(
-            *reading_notes(census.audit, passed_over), *look_alikes(census.totals), describe(census.totals)
-        )
+        options = source.reading.counted if isinstance(source, Corpus) else source.layout.header.counted
+        summary = describe(census.totals, self.analyser_of(source), options)
+        self.tell(*reading_notes(census.audit), *look_alikes(census.totals), summary)
 
     def tell(self, *lines: str) -> None:
+        waiting, self.notes = self.notes, []
         if not self.running.quiet:
-            for line in lines:
+            for line in dict.fromkeys([*waiting, *lines]):
                 tell(line)
 
 

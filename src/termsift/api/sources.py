@@ -15,8 +15,9 @@ from termsift.counting.totals import Census
 from termsift.errors import TermsiftError
 from termsift.filesystems import is_remote
 from termsift.local.engine import LocalEngine
-from termsift.local.matrix import build_matrix
+from termsift.local.matrix import Matrix, build_matrix
 from termsift.reading.corpus import Corpus
+from termsift.reading.fingerprints import Fingerprint
 from termsift.reading.frames import is_spark_frame
 from termsift.vocabulary import Vocabulary
 
@@ -40,6 +41,7 @@ def table_and_documents(
 ) -> Iterator[tuple[Table, Callable[[Vocabulary], Any] | None]]:
     """The function, if there is one, gives the labelled documents' counts of a vocabulary, and their labels."""
     corpus = rereadable(source)
+    corpus = corpus and corpus.fingerprinted()
     if needed_by and not corpus:
         raise TermsiftError(
             f"{needed_by} needs the documents, as local files or Python objects; "
@@ -48,10 +50,20 @@ def table_and_documents(
 
     def documents(vocabulary: Vocabulary) -> Any:
         assert corpus
-        return build_matrix(corpus, vocabulary, engine.workers)[0].labelled()
+        return read_again(corpus, table, vocabulary, engine).labelled()
 
     with on_this_machine(session, engine, corpus or source) as table:
         yield table, documents if corpus else None
+
+
+def read_again(corpus: Corpus, table: Table, vocabulary: Vocabulary, engine: LocalEngine) -> Matrix:
+    """The second pass over a fingerprinted corpus, of which `table` was the first."""
+    matrix, census = build_matrix(corpus, vocabulary, engine.workers)
+    if (census.audit.fingerprint or Fingerprint()).checksum != table.header.totals.checksum:
+        raise TermsiftError(
+            "the input changed between the two passes over it; run again on a copy that stays as it is"
+        )
+    return matrix
 
 
 def rereadable(source: Input) -> Corpus | None:

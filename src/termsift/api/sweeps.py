@@ -8,18 +8,18 @@ from typing import Unpack
 import pyarrow as pa
 
 from termsift.api.session import Session
-from termsift.api.sources import rereadable
+from termsift.api.sources import read_again, rereadable
 from termsift.config import takes_config
-from termsift.errors import TermsiftError, needing_extra, require_choice
+from termsift.errors import TermsiftError, counted, needing_extra, require_choice
 from termsift.filesystems import plain_path
 from termsift.local.engine import LocalEngine, require_local
 from termsift.local.matrix import build_matrix
 from termsift.local.selecting import every_term
 from termsift.output import curves
-from termsift.output.atomic import check_output, new_file
+from termsift.output.atomic import new_file
 from termsift.output.formats import write_results
 from termsift.output.messages import progress
-from termsift.output.summary import counted
+from termsift.output.summary import reading_notes
 from termsift.settings import Options, PathLike
 
 # Reductions are for few features, and slow with many.
@@ -73,17 +73,23 @@ def sweep(
         raise TermsiftError("the training corpus is read twice, so it must be local files or Python objects")
     output, plot = (None if path is None else plain_path(path) for path in (output, plot))
     require_local([output or "", plot or "", *session.paths(held_out)])
-    session.check_results(output, training, held_out)
+    session.check_results("sweep", output, training, held_out)
     if plot is not None:
         require_choice("the suffix of --plot", PurePath(plot).suffix.lower(), (".png", ".svg", ".pdf"))
-        check_output(plot, session.paths(training, held_out))
+        session.check_file("sweep", plot, training, held_out)
     if not all(can_learn_from(each, method) for each in models for method in reductions):
         session.tell("Naive Bayes is not tried with svd, which gives no counts")
 
-    table, _ = engine.table_of(training, session.analyser)
+    training = training.fingerprinted()
+    table, audit = engine.table_of(training, session.analyser)
     everything = every_term(engine, table, 1, None)
-    matrices = (build_matrix(corpus, everything, engine.workers)[0] for corpus in (training, held_out))
-    sweeper = Sweep(LocalEngine(replace(session.running, quiet=True)), table, everything, *matrices)
+    trained_on = read_again(training, table, everything, engine)
+    tested_on, census = build_matrix(held_out, everything, engine.workers)
+    audit.add(census.audit)
+    session.tell(*reading_notes(audit))
+    sweeper = Sweep(
+        LocalEngine(replace(session.running, quiet=True)), table, everything, trained_on, tested_on
+    )
     rows = []
     with progress("sweeping", len(trials) * len(shares), session.running.quiet) as advance:
         for part in shares:

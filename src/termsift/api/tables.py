@@ -12,27 +12,36 @@ from termsift.api.session import Session
 from termsift.api.sources import on_this_machine
 from termsift.config import takes_config
 from termsift.counting.storage import StoredTable
-from termsift.errors import TermsiftError, needing_extra
+from termsift.errors import TermsiftError, counted, listing, needing_extra
 from termsift.filesystems import plain_path
 from termsift.local.engine import LocalEngine, require_local
 from termsift.local.matrix import Matrix, build_matrix, matrix_writer
 from termsift.local.selecting import select_terms
-from termsift.output.atomic import check_output, new_file
+from termsift.output.atomic import new_file
 from termsift.output.formats import write_results
-from termsift.output.summary import counted, describe, reading_notes
-from termsift.reading.corpus import find_corpus, paths_or_records
+from termsift.output.summary import describe, reading_notes
 from termsift.scoring.selection import Selection
 from termsift.settings import Options, PathLike, RunningOptions
-from termsift.vocabulary import vocabulary_of, with_analyser
+from termsift.vocabulary import with_analyser
+from termsift.vocabulary_files import vocabulary_of
 
 Paths = PathLike | Sequence[PathLike]
 
 
 @takes_config
 def merge(
-    tables: Paths, output: PathLike | None = None, *, minus: Paths = (), **options: Unpack[RunningOptions]
+    tables: Paths,
+    output: PathLike | None = None,
+    *,
+    minus: Paths = (),
+    allow_overlap: bool = False,
+    **options: Unpack[RunningOptions],
 ) -> str:
-    """Adds up count tables, less those in `minus`, and returns the path of the new one."""
+    """Adds up count tables, less those in `minus`, and returns the path of the new one.
+
+    It refuses tables that seem to hold the same documents, unless `allow_overlap`.
+    """
+    from termsift.counting.headers import merge_notes
     from termsift.local.merging import merged
 
     session = Session(None, options, shared=RunningOptions)
@@ -42,9 +51,10 @@ def merge(
         raise TermsiftError("name at least one table to merge")
     require_local([output])
     session.check_folder(output, *plus, *less)
-    table = merged(engine, plus, less)
+    table = merged(engine, plus, less, allow_overlap)
     engine.save(table, output)
-    session.tell(describe(table.header.totals))
+    header = table.header
+    session.tell(*merge_notes(plus), describe(header.totals, header.analyser, header.counted))
     return output
 
 
@@ -75,7 +85,7 @@ def select(
     session, output = Session(inputs, options), None if output is None else plain_path(output)
     source = session.corpus_or_table(inputs)
     require_local([output or ""])
-    session.check_results(output, source)
+    session.check_results("select", output, source)
     engine = LocalEngine(session.running)
     with on_this_machine(session, engine, source) as table:
         chosen = with_analyser(select_terms(engine, table, selection), table.header.analyser)
@@ -115,11 +125,12 @@ def matrix(
     reading = replace(
         session.reading, every_record=True, text_field=chosen.analyser.fields or session.reading.text_field
     )
-    corpus = find_corpus(*paths_or_records(inputs), reading, engine.files)
+    corpus = session.corpus(inputs, reading)
     require_local(source.path for source in corpus.sources)
     if output is not None:
         write = matrix_writer(output := plain_path(output))
-        check_output(output, session.paths(corpus))
+        session.check_file("matrix", output, corpus)
+
     result, census = build_matrix(corpus, chosen, engine.workers)
     unseen = len(chosen) - len(np.unique(result.indices))
     if projection:
@@ -131,5 +142,7 @@ def matrix(
     size = f"{counted(len(result.labels), 'row')}, {counted(len(result.terms), 'column')}, {len(result.data):,} values"
     left_out = {"of the terms are in no document": unseen, "filtered out": census.totals.filtered}
     notes = [f"{number:,} {note}" for note, number in left_out.items() if number]
-    session.tell(*reading_notes(census.audit, corpus.passed_over), "; ".join([size, *notes]))
+    if output is not None and write is Matrix.write_libsvm:
+        notes.append(f"labels count from 0 in the order {listing(result.classes)}")
+    session.tell(*reading_notes(census.audit), "; ".join([size, *notes]))
     return result

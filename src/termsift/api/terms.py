@@ -7,14 +7,16 @@ from typing import Any, Literal, Unpack
 
 import pyarrow as pa
 
+from termsift.analysis import Analyser, read_query
 from termsift.api.session import Session, finished
 from termsift.config import takes_config
+from termsift.counting.totals import Census
 from termsift.filesystems import plain_path
 from termsift.output.formats import is_folder_of_parts
 from termsift.reading.frames import is_spark_frame
 from termsift.scoring.question import Question
 from termsift.scoring.results import Results
-from termsift.settings import Options, PathLike
+from termsift.settings import CountOptions, Options, PathLike
 
 
 @takes_config
@@ -23,21 +25,21 @@ def count(
     output: PathLike | None = None,
     *,
     parts: PathLike | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[CountOptions],
 ) -> str:
     """Counts a corpus into a table, a folder that `score` reads in its place, and returns its path.
 
     `inputs` is a path, a glob or `NAME=PATH`, or a list of those; (label, text) pairs; or a pandas, Polars,
     Arrow or Spark table. The options are those of the command line, as in `text_field=["title", "body"]`.
     """
-    session = Session(inputs, options)
+    session = Session(inputs, options, shared=CountOptions)
     output = session.required(output)
-    corpus = session.corpus(inputs)
+    corpus = session.corpus(inputs).fingerprinted()
     session.check_folder(output, corpus)
     if parts is None:
         census = session.engine.count(corpus, session.analyser, output)
     else:
-        from termsift.local.merging import count_keeping_parts
+        from termsift.local.resuming import count_keeping_parts
 
         census, fresh = count_keeping_parts(
             session.local_engine("--parts"), corpus, session.analyser, Path(parts), output
@@ -96,13 +98,12 @@ def stream_scores(
     source = session.corpus_or_table(inputs)
     analyser = session.analyser_of(source)
     question = session.question(analyser)
-    session.check_results(output, source)
+    session.check_results("score", output, source)
     census, groups = session.engine.score(
         source, analyser, question, output if is_folder_of_parts(output) else None
     )
     session.summarise(census, source)
-    if question.against is not None and census.totals.several_classes:
-        session.tell(f"a document that is in {question.against!r} and another class counts on both sides")
+    _explain(session, question, analyser, census)
     if groups is None:
         return None
     filled = (pairs for pairs in groups if len(pairs.rows))
@@ -116,6 +117,15 @@ def _score_frame(frame: object, options: Mapping[str, Any]) -> Any:
     session = Session(frame, options, Question)
     corpus = session.corpus(frame)
     engine: Any = session.engine
-    census, result = engine.score_frame(corpus, session.analyser, session.question(session.analyser))
+    question = session.question(session.analyser)
+    census, result = engine.score_frame(corpus, session.analyser, question)
     session.summarise(census, corpus)
+    _explain(session, question, session.analyser, census)
     return result
+
+
+def _explain(session: Session, question: Question, analyser: Analyser, census: Census) -> None:
+    if question.terms is not None:
+        session.tell(*read_query(session.given(Question)["terms"], analyser).notes)
+    if question.against and census.totals.several_classes:
+        session.tell(f"a document that is in {question.against[0]!r} and another class counts on both sides")

@@ -14,7 +14,7 @@ from termsift.errors import TermsiftError
 from termsift.filesystems import Files
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
-from termsift.reading.corpus import Corpus
+from termsift.reading.corpus import Corpus, Origin
 from termsift.reading.files import Source
 from termsift.reading.formats import read_split
 from termsift.reading.options import Reading
@@ -43,7 +43,7 @@ class Plan:
     files: Files = field(default_factory=Files)
     result_format: str | None = None  # set if tasks write the results, in `result_parts` ranges of classes
     result_parts: int = 1
-    inputs: tuple[str, ...] = ()
+    origin: Origin = field(default_factory=Origin)
 
     def batches(self, sources: Sequence[Source]) -> Iterator[Batch]:
         return Corpus(self.reading, sources).batches()
@@ -102,7 +102,7 @@ class Plan:
                 running.add(message)
         try:
             census.audit.check(self.reading)
-            header = Header.of(self.analyser, self.reading, census.totals, self.inputs)
+            header = Header.of(self.analyser, self.reading, census, self.origin)
             if self.question:
                 Margins(census.totals, self.question)
         except TermsiftError:

@@ -1,7 +1,5 @@
 """What merging needs beside adding: cutting a partial table into buckets, and subtracting."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,8 +9,6 @@ from termsift import _kernel
 from termsift.arrays import places_by_bucket, starts_of
 from termsift.counting.counts import Counts, add_counts
 from termsift.counting.spellings import split_spellings, summed
-from termsift.counting.storage import StoredTable
-from termsift.counting.table import Header
 from termsift.counting.totals import Totals
 from termsift.errors import TermsiftError
 
@@ -92,42 +88,3 @@ def subtract(plus: Counts, minus: Counts, totals: Totals) -> Counts:
         kept_cells,
         left.spellings,
     )
-
-
-def merged_header(plus: Sequence[StoredTable], minus: Sequence[StoredTable]) -> Header:
-    first = plus[0].layout.header
-    counted = dict(first.counted)
-    for table in [*plus, *minus]:
-        header = table.layout.header
-        if difference := first.analyser.difference(header.analyser):
-            raise TermsiftError(
-                f"{plus[0].folder} and {table.folder} have different terms, by their {difference}; count one again"
-            )
-        counted = {
-            name: value if header.counted.get(name) == value else "mixed" for name, value in counted.items()
-        }
-    (totals, inputs), (less, removed) = _sum(plus), _sum(minus)
-    for name, amount in vars(less).items():
-        own = getattr(totals, name)
-        short = next(iter(amount - own), None) if isinstance(own, Counter) else None
-        if short is not None or (isinstance(own, int) and amount > own):
-            what = f"the class {short!r}" if short is not None else f"the total of {name.replace('_', ' ')}"
-            raise TermsiftError(f"{what} would fall below zero; {NOT_PART}")
-        setattr(totals, name, own - amount)
-    if totals.class_tokens.keys() - totals.class_documents.keys():
-        raise TermsiftError(f"a class would keep terms but no documents; {NOT_PART}")
-    totals.class_tokens = Counter({name: totals.class_tokens[name] for name in totals.class_documents})
-    return Header(first.analyser, counted, totals, tuple(sorted(inputs - removed)))
-
-
-def _sum(tables: Sequence[StoredTable]) -> tuple[Totals, set[str]]:
-    totals = Totals()
-    owners: dict[str, StoredTable] = {}
-    for table in tables:
-        totals.add(table.layout.header.totals)
-        for mark in (*table.layout.header.inputs, table.files.identity(table.folder)):
-            if (owner := owners.setdefault(mark, table)) is not table:
-                raise TermsiftError(
-                    f"{owner.folder} and {table.folder} count the same input; give each shard once"
-                )
-    return totals, {mark for table in tables for mark in table.layout.header.inputs}

@@ -5,6 +5,7 @@ import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +14,14 @@ import pyarrow.compute as pc
 from termsift.analysis import Analyser
 from termsift.arrays import Texts, scalar, starts_of, strings, take, to_arrow, to_numpy, whole
 from termsift.counting.counts import Counts
+from termsift.counting.inputs import Inputs
 from termsift.counting.spellings import summed
 from termsift.counting.table import Header, Table
 from termsift.counting.totals import Totals
 from termsift.errors import TermsiftError, cause_of
-from termsift.filesystems import TABLE_MARKER, Files
+from termsift.filesystems import INPUTS_FILE, TABLE_MARKER, Files
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STAMP = b"termsift.part"
 NUMBERS = ("documents", "occurrences", "corpus_documents", "corpus_occurrences")
 
@@ -38,12 +40,23 @@ def part_name(index: int) -> str:
     return f"part-{index:05}.parquet"
 
 
+class DamagedTable(TermsiftError):
+    def __init__(self, folder: str, file: str, cause: str) -> None:
+        super().__init__(folder, file, cause)
+        self.folder = folder
+
+    def __str__(self) -> str:
+        return "the table {} is damaged ({}: {}); copy or count it again".format(*self.args)
+
+
 @dataclass(frozen=True)
 class TableLayout:
-    """What the marker says. Each part is stamped with it, so a part from another table is noticed."""
+    """What the marker says. Each file is stamped with it, so one from another table is noticed."""
 
     header: Header
     parts: int
+    version: int = FORMAT_VERSION
+    stored_checksum: str | None = None
 
     @cached_property
     def marker(self) -> bytes:
@@ -52,7 +65,6 @@ class TableLayout:
             "analyser": self.header.analyser.to_json(),
             "counted": self.header.counted,
             "totals": self.header.totals.to_json(),
-            "inputs": self.header.inputs,
             "parts": self.parts,
         }
         return json.dumps(marker, indent=1).encode() + b"\n"
@@ -61,27 +73,27 @@ class TableLayout:
     def parse(cls, text: bytes, name: str) -> "TableLayout":
         try:
             marker = json.loads(text)
-            if marker["format_version"] > FORMAT_VERSION:
+            if (version := marker["format_version"]) > FORMAT_VERSION:
                 raise TermsiftError(
-                    f"{name} has table format {marker['format_version']}, and this termsift reads up to "
+                    f"{name} has table format {version}, and this termsift reads up to "
                     f"{FORMAT_VERSION}; upgrade termsift"
                 )
             header = Header(
                 Analyser.from_json(marker["analyser"]),
                 marker["counted"],
                 Totals.from_json(marker["totals"]),
-                tuple(marker["inputs"]),
+                Inputs.of_format_1(marker["inputs"] if version == 1 else []),
             )
-            return cls(header, int(marker["parts"]))
+            return cls(header, int(marker["parts"]), version, _checksum(marker))
         except (ValueError, KeyError, TypeError) as error:
-            raise _damaged(name, TABLE_MARKER, error) from None
+            raise DamagedTable(name, TABLE_MARKER, cause_of(error)) from None
 
     @cached_property
-    def _totals_checksum(self) -> int:
-        return zlib.crc32(json.dumps(self.header.totals.to_json()).encode())
+    def checksum(self) -> str:
+        return self.stored_checksum or _checksum(json.loads(self.marker))
 
     def stamp(self, index: int) -> bytes:
-        return f"{index}/{self.parts} {self._totals_checksum:08x}".encode()
+        return f"{index}/{self.parts} {self.checksum}".encode()
 
     def write_part(self, index: int, counts: Counts, folder: Path) -> None:
         _write_part(counts, folder / part_name(index), self.stamp(index))
@@ -91,6 +103,8 @@ class TableLayout:
             _write_rows(spellings.take(order), folder / spellings_name(index), self.stamp(index))
 
     def write_marker(self, folder: Path) -> None:
+        inputs = {"stamp": self.checksum, **self.header.inputs.to_json()}
+        (folder / INPUTS_FILE).write_text(json.dumps(inputs, separators=(",", ":")) + "\n")
         (folder / TABLE_MARKER).write_bytes(self.marker)
 
 
@@ -107,6 +121,19 @@ class StoredTable:
         with files.fetched(f"{folder}/{TABLE_MARKER}") as path:
             return cls(folder, TableLayout.parse(Path(path).read_bytes(), folder), files)
 
+    def inputs(self) -> Inputs:
+        """They grow with the number of files and only a merge needs them, so they lie apart from the marker."""
+        if self.layout.version == 1:
+            return self.layout.header.inputs
+        try:
+            with self.files.reading(f"{self.folder}/{INPUTS_FILE}") as file:
+                stored = json.load(file)
+            if stored["stamp"] != self.layout.checksum:
+                raise ValueError("it is not this table's")
+            return Inputs.from_json(stored)
+        except (OSError, ValueError, LookupError, TypeError, OverflowError) as error:
+            raise DamagedTable(self.folder, INPUTS_FILE, cause_of(error)) from None
+
     def part(self, index: int) -> Counts:
         header = self.layout.header
         try:
@@ -117,7 +144,7 @@ class StoredTable:
                 spellings = self._rows(name := spellings_name(index), index, []).cast(NO_SPELLINGS.schema)
                 return replace(counts, spellings=spellings)
         except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-            raise _damaged(self.folder, name, error) from None
+            raise DamagedTable(self.folder, name, cause_of(error)) from None
         return counts
 
     def _rows(self, name: str, index: int, dictionaries: list[str]) -> pa.Table:
@@ -133,6 +160,11 @@ class StoredTable:
 
     def table(self) -> Table:
         return Table(self.layout.header, [partial(self.part, index) for index in range(self.layout.parts)])
+
+
+def _checksum(marker: dict[str, Any]) -> str:
+    stamped = marker["totals"] if marker["format_version"] == 1 else [marker["analyser"], marker["totals"]]
+    return f"{zlib.crc32(json.dumps(stamped).encode()):08x}"
 
 
 def _write_part(counts: Counts, path: Path, stamp: bytes) -> None:
@@ -186,7 +218,3 @@ def _as_counts(rows: pa.Table, classes: list[str]) -> Counts:
     for column, values in enumerate((term, documents, occurrences)):
         cells[:, column] = values[order[: len(cells)]]
     return Counts(Texts.from_arrow(terms.dictionary), corpus, classes, starts, cells)
-
-
-def _damaged(table: str, file: str, error: Exception) -> TermsiftError:
-    return TermsiftError(f"the table {table} is damaged ({file}: {cause_of(error)}); copy or count it again")

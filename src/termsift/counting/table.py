@@ -1,13 +1,15 @@
 """The count table: totals, and parts that are loaded one at a time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from termsift.analysis import Analyser
 from termsift.counting.counts import Counts
-from termsift.counting.totals import Totals
+from termsift.counting.inputs import Inputs
+from termsift.counting.totals import Census, Totals
 from termsift.errors import TermsiftError
+from termsift.reading.corpus import Origin
 from termsift.reading.options import Reading
 
 
@@ -16,20 +18,22 @@ class Header:
     analyser: Analyser
     counted: dict[str, Any]
     totals: Totals
-    inputs: tuple[str, ...] = ()  # a digest for each file, so that a merge notices one that is counted twice
+    inputs: Inputs = field(default_factory=Inputs)  # of a table that is being written
 
     @classmethod
-    def of(cls, analyser: Analyser, reading: Reading, totals: Totals, inputs: tuple[str, ...]) -> "Header":
+    def of(cls, analyser: Analyser, reading: Reading, census: Census, origin: Origin) -> "Header":
+        totals = census.totals
         if totals.documents == 0 and reading.shard is None:
-            left_out = {
-                "are bad": totals.bad,
-                "have no label": totals.no_label,
-                "are filtered out": totals.filtered,
-            }
-            why = ", ".join(f"{count:,} records {fate}" for fate, count in left_out.items() if count)
+            left_out = [
+                f"{count:,} records are {fate}"
+                for fate, count in totals.left_out(reading.counted).items()
+                if count
+            ]
+            why = "; ".join([*left_out, *census.audit.idle_conditions()])
             raise TermsiftError(f"the input has no documents: {why or 'it is empty'}")
         totals.require_classes(reading)
-        return cls(analyser, reading.counted, totals, inputs)
+        counted = reading.counted | {"saved": reading.saved, "suffixes": list(origin.suffixes)}
+        return cls(analyser, counted, totals, Inputs.of(reading, census.audit, origin.shard))
 
 
 @dataclass(frozen=True)

@@ -22,9 +22,11 @@ class Totals:
     no_class: int = 0
     several_classes: int = 0
     no_text: int = 0
-    no_label: int = 0  # this and the next two are not among the documents
+    no_label: int = 0  # this and the next three are not among the documents
     filtered: int = 0
     bad: int = 0
+    undecodable: int = 0
+    checksum: int = 0  # of the documents, if they were fingerprinted
     class_documents: Counter[str] = field(default_factory=Counter)
     class_tokens: Counter[str] = field(default_factory=Counter)
 
@@ -45,9 +47,25 @@ class Totals:
         if least_words and len(filtered):
             filtered |= (word_counts(batch.fields) < least_words) & ~unlabelled
         self.bad += batch.audit.bad
+        self.undecodable += batch.audit.undecodable
+        self.checksum += batch.audit.fingerprint.checksum if batch.audit.fingerprint else 0
         self.no_label += int(unlabelled.sum())
         self.filtered += int(filtered.sum())
         return batch.only(~(unlabelled | filtered))
+
+    def left_out(self, counted: dict[str, Any]) -> dict[str, int]:
+        """The records that are no documents, by their fate. `counted` has the options that they were read with."""
+        unlabelled = "left out for lack of a label"
+        if counted.get("label_bins"):
+            unlabelled = "left out as in no bin"
+        elif counted.get("label_pattern"):
+            unlabelled = "left out as no label matches the pattern"
+        return {
+            unlabelled: self.no_label,
+            "filtered out": self.filtered,
+            "skipped as bad": self.bad,
+            "skipped as undecodable": self.undecodable,
+        }
 
     def require_classes(self, reading: Reading, least_documents: int = 100, share: float = 0.95) -> None:
         """Labels that are nearly all distinct are ids or texts."""
@@ -93,6 +111,7 @@ class Totals:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Totals":
         totals = cls()
+        stored = {"undecodable": 0, "checksum": 0} | stored  # table format 1 lacks them
         for name in (column.name for column in fields(cls)):
             setattr(totals, name, type(getattr(totals, name))(stored[name]))
         return totals
@@ -111,9 +130,15 @@ class Census:
 
     def to_json(self) -> dict[str, Any]:
         """For the summary, once the audit has been judged."""
-        return {"totals": self.totals.to_json(), "skipped": self.audit.problems}
+        return {
+            "totals": self.totals.to_json(),
+            "skipped": self.audit.problems,
+            "outcomes": sorted(self.audit.outcomes),
+        }
 
     @classmethod
     def from_json(cls, written: dict[str, Any]) -> "Census":
         totals = Totals.from_json(written["totals"])
-        return cls(totals, Audit(totals.bad, [Problem(*problem) for problem in written["skipped"]]))
+        problems = [Problem(*problem) for problem in written["skipped"]]
+        outcomes = {(text, outcome) for text, outcome in written["outcomes"]}
+        return cls(totals, Audit(totals.bad, problems, undecodable=totals.undecodable, outcomes=outcomes))

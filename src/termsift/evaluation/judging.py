@@ -10,9 +10,9 @@ import numpy as np
 from termsift.arrays import Array, Texts
 from termsift.errors import TermsiftError
 from termsift.evaluation.scorecard import Classes, Scorecard
+from termsift.expressions import Expression
 from termsift.features.weighting import membership
 from termsift.models.model import Model
-from termsift.reading.labelling import compiled
 from termsift.reading.labels import Labels
 
 
@@ -45,7 +45,7 @@ class Scorecards:
         self.unlabelled = 0
         self._all = make()
         self._groups: defaultdict[str, Scorecard] = defaultdict(make)
-        self._pattern = None if pattern is None else compiled("--by-pattern", pattern)
+        self._pattern = None if pattern is None else Expression("--by-pattern", pattern)
 
     def shares(self, labels: Sequence[Labels], groups: Texts | None) -> Iterable[tuple[Scorecard, list[int]]]:
         """Each scorecard with its documents. A record without a label cannot be judged."""
@@ -63,8 +63,7 @@ class Scorecards:
     def _group(self, value: str) -> str:
         if self._pattern is None:
             return value.strip()
-        match = self._pattern.search(value)
-        return (match and match[min(1, self._pattern.groups)]) or ""
+        return self._pattern.extract(value) or ""
 
     def figures(self, known: Sequence[str] | None) -> dict[str, Any]:
         figures = self._all.figures(known)

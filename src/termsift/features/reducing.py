@@ -10,7 +10,7 @@ from scipy import sparse
 
 from termsift.arrays import Array, strings, take, to_arrow
 from termsift.counting.table import Table
-from termsift.errors import TermsiftError, require_choice, require_whole
+from termsift.errors import TermsiftError, counted, require_choice, require_whole
 from termsift.features import stepwise
 from termsift.features.clustering import cluster_sums, cluster_terms, information
 from termsift.features.projections import Clusters, Dimensions
@@ -19,7 +19,6 @@ from termsift.features.svd import is_solved_densely, latent_axes
 from termsift.features.weighting import idf_of, membership, weighted
 from termsift.local.engine import LocalEngine
 from termsift.local.selecting import chosen_terms, counts_within
-from termsift.output.summary import counted
 from termsift.reading.labels import Labels
 from termsift.scoring.measures import round_significant
 from termsift.scoring.question import require_contrast

@@ -40,7 +40,11 @@ def saved_reduction(given: Any) -> tuple[pa.Table, Projection | None]:
 
     advice = "give the .parquet file that `termsift reduce -o` wrote, or the Arrow table that it returned"
     try:
-        rows = parquet.ParquetFile(given).read() if isinstance(given, str | os.PathLike) else given
+        rows = (
+            parquet.ParquetFile(given, page_checksum_verification=True).read()
+            if isinstance(given, str | os.PathLike)
+            else given
+        )
     except pa.ArrowException:
         raise TermsiftError(f"{given} is damaged or is not Parquet; {advice}") from None
     except OSError as error:

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import LabelEncoder
 
 from termsift.arrays import Array, Texts
 from termsift.counting.counts import Counts
 from termsift.counting.totals import Totals
+from termsift.errors import TermsiftError
+from termsift.features.weighting import membership
+from termsift.reading.labels import Labels, labels_of
 from termsift.scoring.selection import Selection, TermScorer
 
 
@@ -23,18 +25,26 @@ def mi(X: Any, y: Any) -> Array:
     return _scores(X, y, "mi")
 
 
-def membership(y: Any) -> Any:
-    """A sparse matrix of documents by classes."""
-    if sparse.issparse(y) or (np.ndim(y) == 2 and np.shape(y)[1] > 1):
-        return (sparse.csr_matrix(y) != 0).astype(np.int64)
-    codes = LabelEncoder().fit_transform(np.ravel(y))
-    return sparse.csr_matrix((np.ones(len(codes), np.int64), (np.arange(len(codes)), codes)))
+def labels_in(y: Any) -> list[Labels]:
+    """As in scikit-learn, rows of one length that hold only 0 and 1 are an indicator matrix."""
+    if not sparse.issparse(y):
+        rows = y.to_numpy(object) if hasattr(y, "columns") else list(y)
+        widths = {len(row) if isinstance(row, list | tuple | np.ndarray) else 0 for row in rows}
+        if len(widths) != 1 or min(widths) < 2 or not all(value in (0, 1) for row in rows for value in row):
+            return list(map(labels_of, rows))
+        y = np.array(list(rows), bool)
+    return [labels_of(columns) for columns in (sparse.csr_matrix(y) != 0).tolil().rows]
 
 
 def _scores(X: Any, y: Any, measure: str) -> Array:
-    present, members = (sparse.csr_matrix(X) != 0).astype(np.int64), membership(y)
+    labels = labels_in(y)
+    if len(labels) != np.shape(X)[0]:
+        raise TermsiftError(f"there are {np.shape(X)[0]} documents and {len(labels)} labels")
+    labelled = [row for row, each in enumerate(labels) if each is not None]
+    names = sorted({name for each in labels for name in each or ()})
+    present = (sparse.csr_matrix(X)[labelled] != 0).astype(np.int64)
+    members = membership([labels[row] for row in labelled], names).astype(np.int64)
     together = sparse.csr_matrix(members.T @ present)
-    names = [f"{number:010}" for number in range(members.shape[1])]
     sizes = Counter(dict(zip(names, np.ravel(members.sum(axis=0)).tolist(), strict=True)))
     frequency = np.ravel(present.sum(axis=0))
     cells = np.column_stack([together.indices, together.data, together.data])

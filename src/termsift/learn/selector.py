@@ -3,7 +3,6 @@
 from typing import Any, Self, Unpack
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
@@ -12,13 +11,13 @@ from termsift.analysis import Tokeniser
 from termsift.api.tables import select
 from termsift.arrays import Array
 from termsift.errors import TermsiftError
-from termsift.learn.scores import membership
+from termsift.learn.scores import labels_in
 from termsift.local.matrix import build_matrix
 from termsift.local.workers import usable_cores
 from termsift.reading.corpus import Corpus
 from termsift.reading.options import Reading
 from termsift.settings import Options
-from termsift.vocabulary import vocabulary_of
+from termsift.vocabulary_files import vocabulary_of
 
 
 class TermSelector(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -48,10 +47,11 @@ class TermSelector(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.min_length, self.token_pattern, self.workers = min_length, token_pattern, workers
 
     def fit(self, X: Any, y: Any) -> Self:
-        if sparse.issparse(y) or getattr(y, "ndim", 1) == 2:
-            y = membership(y).tolil().rows
         chosen = select(
-            list(zip(y, _texts(X), strict=True)), **self.get_params(), many_classes=True, quiet=True
+            list(zip(labels_in(y), _texts(X), strict=True)),
+            **self.get_params(),
+            many_classes=True,
+            quiet=True,
         )
         self.vocabulary_, self.scores_ = vocabulary_of(chosen, {}), np.array(chosen["score"].to_pylist())
         return self

@@ -88,7 +88,7 @@ class LocalEngine:
         for counter in counters:
             census.totals.add(counter.totals)
         census.audit.check(corpus.reading)
-        header = Header.of(analyser, corpus.reading, census.totals, corpus.digests)
+        header = Header.of(analyser, corpus.reading, census, corpus.origin)
         parts, classes = parts_for(census.totals.tokens), census.totals.classes
         parts = min(parts, _spill_buckets(corpus, analyser)) if partials.spilled else parts
         spill = partials.spilled or sum(counter.bytes for counter in counters) > self.memory // 2

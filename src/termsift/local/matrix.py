@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import PurePath
@@ -14,6 +14,7 @@ from termsift.arrays import Array, starts_of
 from termsift.counting.totals import Census
 from termsift.errors import TermsiftError
 from termsift.local.workers import Shared, run_together
+from termsift.output.atomic import is_stream
 from termsift.reading.corpus import Corpus
 from termsift.reading.labels import Labels
 from termsift.vocabulary import RowCounter, Vocabulary
@@ -67,17 +68,36 @@ class Matrix:
         file.write(
             f"# columns count from 1; labels index these classes from 0: {json.dumps(self.classes)}\n".encode()
         )
-        for numbers, (start, end) in zip(self._class_numbers(), pairwise(self.indptr.tolist()), strict=True):
+        for numbers, cells in zip(self._class_numbers(), self._spelled_rows(), strict=True):
+            file.write(f"{','.join(map(str, numbers))} {cells}\n".encode())
+
+    def write_libsvm(self, file: IO[bytes]) -> None:
+        """LIBSVM's programs take no comment, and exactly one label to a row. A row without a class gets -1."""
+        labels = self._class_numbers()
+        if any(len(numbers) > 1 for numbers in labels):
+            raise TermsiftError(
+                "LIBSVM takes one class to a document, and some have several; write .svmlight or .npz"
+            )
+        for numbers, cells in zip(labels, self._spelled_rows(), strict=True):
+            file.write(f"{numbers[0] if numbers else -1}\t{cells}\n".encode())
+
+    def _spelled_rows(self) -> Iterator[str]:
+        for start, end in pairwise(self.indptr.tolist()):
             cells = map("{}:{}".format, (self.indices[start:end] + 1).tolist(), self.data[start:end].tolist())
-            # A blank line would not be a row.
-            file.write(f"{','.join(map(str, numbers))} {' '.join(cells) or '1:0'}\n".encode())
+            yield " ".join(cells) or "1:0"  # a blank line would not be a row
 
 
 def matrix_writer(output: str) -> Callable[[Matrix, IO[bytes]], None]:
-    suffix = PurePath(output).suffix.lower()
-    if suffix not in (".npz", ".svmlight", ".svm", ".libsvm"):
-        raise TermsiftError(f"{output}: the suffix must tell the format, .npz or .svmlight")
-    return Matrix.write_npz if suffix == ".npz" else Matrix.write_svmlight
+    writers = {
+        ".npz": Matrix.write_npz,
+        ".svmlight": Matrix.write_svmlight,
+        ".svm": Matrix.write_svmlight,
+        ".libsvm": Matrix.write_libsvm,
+    }
+    suffix = PurePath(output).suffix.lower() or (".svmlight" if is_stream(output) else "")
+    if suffix not in writers:
+        raise TermsiftError(f"{output}: the suffix must tell the format, .npz, .svmlight or .libsvm")
+    return writers[suffix]
 
 
 def build_matrix(corpus: Corpus, vocabulary: Vocabulary, workers: int) -> tuple[Matrix, Census]:

@@ -1,7 +1,6 @@
 """A trained model: plain arrays, how they score documents, and how they are stored."""
 
 import json
-import zipfile
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, Any
@@ -9,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
+from scipy.special import log_softmax
 
 from termsift.analysis import Analyser
 from termsift.arrays import Array, Texts, strings, to_arrow
@@ -17,7 +17,7 @@ from termsift.features.projections import Projection, stored_projection
 from termsift.features.weighting import weighted
 from termsift.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = "termsift_model"
 SIMILARITIES_AT_ONCE = 1 << 22
 
@@ -82,11 +82,14 @@ class Model:
     at_least_one: bool = True
     reading: dict[str, Any] = field(default_factory=dict)  # the fields and labels that it was trained on
     projection: Projection | None = None  # without one, the features are the terms
+    normalised: bool = False  # whether a document's scores are the logs of chances that add up to 1
 
     def scores(self, counts: Any) -> Array:
         """Documents by classes. With thresholds, a class is chosen where its score is at least 0."""
         features = self.projection.of_documents(counts) if self.projection else counts
         scores = self.scorer.scores(weighted(features, self.weighting, self.idf))
+        if self.normalised:
+            scores = log_softmax(scores, axis=1)
         return scores if self.thresholds is None else scores - self.thresholds
 
     def ranking(self, scores: Array) -> Array:
@@ -131,26 +134,27 @@ class Model:
             "analyser": self.vocabulary.analyser.to_json(),
             **{
                 name: getattr(self, name)
-                for name in ("name", "classes", "weighting", "at_least_one", "reading")
+                for name in ("name", "classes", "weighting", "at_least_one", "reading", "normalised")
             },
         }
-        arrays: dict[str, Any] = {
-            HEADER: np.frombuffer(json.dumps(header).encode(), np.uint8),
-            "sizes": self.sizes,
-            "idf": self.idf,
-        }
+        arrays: dict[str, Any] = {"sizes": self.sizes, "idf": self.idf}
         arrays |= {"term_bytes": self.vocabulary.texts.data, "term_offsets": self.vocabulary.texts.offsets}
         arrays |= {} if self.thresholds is None else {"thresholds": self.thresholds}
         arrays |= self.scorer.arrays() | (vars(self.projection) if self.projection else {})
+        arrays[HEADER] = np.frombuffer(json.dumps(header | {"arrays": sorted(arrays)}).encode(), np.uint8)
         np.savez(file, **arrays)
 
     @classmethod
     def load(cls, path: str) -> "Model":
         try:
             with open(path, "rb") as file, np.load(file, allow_pickle=False) as stored:
+                if stored.zip.testzip():  # NumPy trusts an array's own header before it reaches the checksum
+                    raise ValueError("a checksum fails")
                 header = json.loads(stored[HEADER].tobytes())
                 if header.pop("format_version") > FORMAT_VERSION:
                     raise TermsiftError(f"{path} is a model of a later format; upgrade termsift")
+                if not set(header.pop("arrays", ())) <= set(stored):
+                    raise ValueError("an array is missing")
                 terms = Texts(stored["term_bytes"], stored["term_offsets"])
                 terms.to_arrow().validate(full=True)
                 vocabulary = Vocabulary(terms, Analyser.from_json(header.pop("analyser")))
@@ -168,7 +172,9 @@ class Model:
                 )
         except (FileNotFoundError, PermissionError) as error:
             raise TermsiftError(f"cannot read {path}: {cause_of(error)}") from None
-        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+        except (TermsiftError, MemoryError):
+            raise
+        except Exception:  # damage to a zip file's index raises nearly any error
             raise TermsiftError(
                 f"{path} is damaged or is not a termsift model; copy or train it again"
             ) from None
@@ -185,10 +191,3 @@ def _stored_scorer(stored: Any, features: int, classes: int) -> Linear | Neighbo
     for matrix in matrices:
         matrix.check_format(full_check=True)
     return Neighbours(matrices[0], matrices[1], int(stored["k"]))
-
-
-def is_model(path: str) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return f"{HEADER}.npy" in archive.namelist()

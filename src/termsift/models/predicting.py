@@ -36,6 +36,7 @@ class Scored:
     scores: Array
     labels: list[Labels]
     carried: list[Texts]
+    places: Array  # of the records, from 0
 
 
 class Predictor:
@@ -48,39 +49,40 @@ class Predictor:
         if not hasattr(self._own, "counter"):
             self._own.counter = RowCounter(self.model.vocabulary)
         texts = len(self._reading.text_field)
-        batch = batch.only(self._own.counter.wanted(batch, self._reading))
-        if len(batch.label_codes) == 0:
+        wanted = self._own.counter.wanted(batch, self._reading)
+        places, batch = batch.places[wanted], batch.only(wanted)
+        if len(places) == 0:
             return []
         counts = sparse.csr_matrix(
-            self._own.counter.rows(batch.fields[:texts]), (len(batch.label_codes), len(self.model.vocabulary))
+            self._own.counter.rows(batch.fields[:texts]), (len(places), len(self.model.vocabulary))
         )
-        step, labels = (
-            max(1, SCORES_AT_ONCE // len(self.model.classes)),
-            [batch.labels[code] for code in batch.label_codes.tolist()],
-        )
-        pieces = (np.arange(start, min(start + step, len(labels))) for start in range(0, len(labels), step))
+        labels = [batch.labels[code] for code in batch.label_codes.tolist()]
+        step = max(1, SCORES_AT_ONCE // len(self.model.classes))
         return [
             Scored(
-                self.model.scores(counts[rows[0] : rows[-1] + 1]),
-                labels[rows[0] : rows[-1] + 1],
-                [each.take(rows) for each in batch.fields[texts:]],
+                self.model.scores(counts[rows]),
+                labels[rows],
+                [each.take(np.arange(len(places))[rows]) for each in batch.fields[texts:]],
+                places[rows],
             )
-            for rows in pieces
+            for rows in (slice(start, start + step) for start in range(0, len(places), step))
         ]
 
     def stream(self, corpus: Corpus, workers: int, audit: Audit) -> Iterator[Scored]:
-        def work(chunk: Chunk) -> list[tuple[Audit, list[Scored]]]:
-            return [(batch.audit, self.scored(batch)) for batch in chunk.parse()]
+        """Places count all the records of the input, those that are left out too."""
 
-        for own, pieces in chain.from_iterable(
-            map_in_order(work, chain.from_iterable(corpus.streams()), workers)
-        ):
+        def work(chunk: Chunk) -> list[tuple[Audit, int, list[Scored]]]:
+            return [(batch.audit, batch.records, self.scored(batch)) for batch in chunk.parse()]
+
+        chunks, before = chain.from_iterable(corpus.streams()), 0
+        for own, records, pieces in chain.from_iterable(map_in_order(work, chunks, workers)):
             audit.add(own)
             audit.check_records(corpus.reading)
-            yield from pieces
+            yield from (replace(piece, places=piece.places + before) for piece in pieces)
+            before += records
         audit.check(corpus.reading)
 
-    def rows(self, scored: Scored, first_row: int, ranked: int | None) -> pa.RecordBatch:
+    def rows(self, scored: Scored, ranked: int | None) -> pa.RecordBatch:
         """A row for each chosen class, or for each of the best `ranked`. A document with none gets an empty class."""
         order = self.model.ranking(scored.scores)
         chosen = (
@@ -91,11 +93,7 @@ class Predictor:
         lengths = np.maximum(chosen, 1)
         documents, ranks = np.repeat(np.arange(len(order)), lengths), positions_within(lengths)
         classes = order[documents, ranks]
-        ids = (
-            scored.carried[0].to_arrow()
-            if scored.carried
-            else to_arrow(np.arange(len(order)) + first_row).cast(TEXT)
-        )
+        ids = scored.carried[0].to_arrow() if scored.carried else to_arrow(scored.places + 1).cast(TEXT)
         names = take(
             strings([*self.model.classes, ""]),
             np.where(chosen[documents] > 0, classes, len(self.model.classes)),

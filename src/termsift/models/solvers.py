@@ -63,9 +63,12 @@ class Solver:
                 result.bias[index] = 1 if inside.any() else -1
                 return
             if self.name == "svm":
-                # The primal solver uses no random numbers, which liblinear's threads would share.
+                # The primal solver uses no random numbers, which liblinear's threads would share. Without a
+                # seed, it would still draw one from the caller's generator.
                 lift = np.sqrt(max(1, (~inside).sum() / inside.sum()))
-                solver = LinearSVC(C=SVM_COST, dual=False, class_weight={True: lift, False: 1}, tol=1e-3)
+                solver = LinearSVC(
+                    C=SVM_COST, dual=False, class_weight={True: lift, False: 1}, tol=1e-3, random_state=0
+                )
             else:
                 solver = SGDClassifier(
                     "perceptron",

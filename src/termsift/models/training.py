@@ -63,7 +63,7 @@ class Trainer:
         tunes = self._any_of and decide
 
         scorer: Linear | Neighbours
-        if self._documents is None or (training.from_table and not (tunes and needed <= self._engine.memory)):
+        if self._documents is None or (training.from_table and not tunes):
             columns = projection.cluster_of_term if isinstance(projection, Clusters) else np.arange(width)
             evidence = self._evidence(corpus, cells, columns)
             del cells  # Fitting is the peak of memory, and needs them no more.
@@ -90,6 +90,7 @@ class Trainer:
             at_least_one=not (totals.no_class or training.cost),
             reading=self._table.header.counted,
             projection=projection,
+            normalised=training.model in WEIGHTING and not solver.against_the_rest,
         )
 
     def _choose_terms(self) -> tuple[Vocabulary, list[Array] | None]:
@@ -110,12 +111,10 @@ class Trainer:
         return Evidence(inside, overall, self._sizes, self._totals.documents)
 
     def _require_memory(self, needed: int) -> None:
-        self._engine.require_memory(
-            self._training.model,
-            needed,
-            "keep fewer terms with --top, read less with --limit, give more --memory, "
-            "or choose Naive Bayes, which holds no documents",
-        )
+        advice = "keep fewer terms with --top, read less with --limit, or give more --memory"
+        if self._documents is not None:
+            advice += "; Naive Bayes from a count table holds no documents"
+        self._engine.require_memory(self._training.model, needed, advice)
 
 
 def _bayes(solver: Solver, evidence: Evidence, own_terms: list[Array] | None) -> Linear:

@@ -4,22 +4,33 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import filterfalse
 from pathlib import Path
 
 from termsift.errors import TermsiftError, cause_of
-from termsift.filesystems import RESULTS_MARKER, TABLE_MARKER, is_remote
+from termsift.filesystems import INPUTS_FILE, RESULTS_MARKER, TABLE_MARKER, is_remote
 from termsift.reading.files import STANDARD_INPUT
+from termsift.swapping import swap
 
 OWN_FILE = re.compile(
-    rf"part-\d+\.(parquet|tsv|csv|jsonl|ndjson)|_spellings-\d+\.pq|{TABLE_MARKER}|{RESULTS_MARKER}|\.DS_Store"
+    rf"part-\d+\.(parquet|tsv|csv|jsonl|ndjson)|_spellings-\d+\.pq|\.DS_Store"
+    rf"|{TABLE_MARKER}|{INPUTS_FILE}|{RESULTS_MARKER}"
 )
+
+
+def is_stream(output: str) -> bool:
+    """A named pipe or a device, which is written to and never replaced."""
+    is_special = os.path.exists(output) and not (os.path.isfile(output) or os.path.isdir(output))
+    return is_special or output == "/dev/stdout" or output.startswith("/dev/fd/")
 
 
 def check_output(output: str, inputs: Iterable[str]) -> None:
     """Called before any work, so that a long run does not end in an error that was plain at its start."""
+    if is_stream(output):
+        return
     target = Path(os.path.realpath(output))
     if not target.parent.is_dir():
         raise TermsiftError(f"cannot write {output}: the folder {Path(output).parent} does not exist")
@@ -84,6 +95,12 @@ def _sync(path: Path) -> None:
 
 @contextmanager
 def new_file(output: str) -> Iterator[Path]:
+    if is_stream(output):
+        with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
+            yield Path(folder, "draft")
+            with open(Path(folder, "draft"), "rb") as whole, open(output, "ab") as stream:
+                shutil.copyfileobj(whole, stream)
+        return
     with _draft(output) as (draft, target):
         draft.touch()
         if target.exists():
@@ -103,12 +120,7 @@ def new_folder(output: str, overwrite: bool) -> Iterator[Path]:
         for file in filter(Path.is_file, draft.rglob("*")):
             _sync(file)
         check_folder(output, overwrite)  # something may have appeared during the run
-        old = draft.with_suffix(".old")
-        try:
-            if target.exists():
-                target.rename(old)
-            draft.rename(target)
-        finally:
-            if old.exists() and not target.exists():
-                old.rename(target)
-            shutil.rmtree(old, ignore_errors=True)
+        if overwrite and target.exists():
+            swap(draft, target)
+        else:
+            draft.rename(target)  # fails if another run got there first

@@ -64,4 +64,4 @@ def plot(rows: Rows, metric: str, path: Path, format: str) -> None:
         axes.set(title=model, xlabel=across, ylabel=metric, xscale="linear" if across == "share" else "log")
         axes.grid(alpha=0.3)
         axes.legend()
-    figure.savefig(path, format=format)
+    figure.savefig(path, format=format, metadata={"Title": "termsift sweep"})

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from termsift.arrays import Texts, scalar, strings
 from termsift.errors import TermsiftError
 from termsift.filesystems import RESULTS_MARKER, is_remote
-from termsift.output.atomic import new_file, new_folder
+from termsift.output.atomic import is_stream, new_file, new_folder
 
 Writer = Callable[[pa.RecordBatchReader, IO[bytes]], None]
 
@@ -77,7 +77,7 @@ def write_json_lines(results: pa.RecordBatchReader, file: IO[bytes]) -> None:
 def write_parquet(results: pa.RecordBatchReader, file: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
-    with pq.ParquetWriter(file, results.schema, compression="zstd") as writer:
+    with pq.ParquetWriter(file, results.schema, compression="zstd", write_page_checksum=True) as writer:
         for batch in results:
             writer.write_batch(batch)
 
@@ -100,6 +100,8 @@ def is_folder_of_parts(output: str | None) -> bool:
 def format_of(output: str) -> str:
     """The suffix that picks the writer. A folder without one holds Parquet."""
     suffix = PurePath(output).suffix.lower() or (".parquet" if is_folder_of_parts(output) else "")
+    if not suffix and is_stream(output):
+        return ".tsv"
     if suffix not in WRITERS:
         raise TermsiftError(f"{output}: the suffix must tell the format, one of {', '.join(WRITERS)}")
     return suffix

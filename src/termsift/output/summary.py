@@ -1,24 +1,21 @@
 """The few lines that say what was read."""
 
+from typing import Any
+
+from termsift.analysis import Analyser
 from termsift.analysis.characters import normalise
 from termsift.counting.totals import Totals
-from termsift.errors import listing
+from termsift.errors import counted
 from termsift.reading.audit import Audit
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
-def reading_notes(audit: Audit, passed_over: list[str]) -> list[str]:
+def reading_notes(audit: Audit) -> list[str]:
     lines = [f"skipped {problem}" for problem in audit.problems]
     if audit.bad > len(audit.problems):
         lines.append(f"skipped {counted(audit.bad - len(audit.problems), 'more bad record')}")
-    if passed_over:
-        lines.append(
-            f"passed over {counted(len(passed_over), 'file')} in no class folder: {listing(passed_over, 3)}"
-        )
-    return lines
+    if audit.undecodable:
+        lines.append(f"skipped {counted(audit.undecodable, 'page')} that could not be decoded")
+    return lines + audit.idle_conditions()
 
 
 def look_alikes(totals: Totals) -> list[str]:
@@ -32,15 +29,14 @@ def look_alikes(totals: Totals) -> list[str]:
     return []
 
 
-def describe(totals: Totals) -> str:
+def describe(totals: Totals, analyser: Analyser, options: dict[str, Any]) -> str:
+    """`options` are those that the corpus was read with."""
     notes = {
         "in several classes": totals.several_classes,
         "in no class": totals.no_class,
         "without text": totals.no_text,
-        "left out for lack of a label": totals.no_label,
-        "filtered out": totals.filtered,
-        "skipped as bad": totals.bad,
+        **totals.left_out(options),
     }
-    sizes = {"document": totals.documents, "class": len(totals.class_documents), "token": totals.tokens}
+    sizes = {"document": totals.documents, "class": len(totals.class_documents), analyser.unit: totals.tokens}
     overview = ", ".join(counted(number, noun) for noun, number in sizes.items())
     return "; ".join([overview, *(f"{number:,} {note}" for note, number in notes.items() if number)])

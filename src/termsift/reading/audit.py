@@ -1,12 +1,15 @@
-"""What went wrong while reading. Audits add, so any engine can judge the whole run."""
+"""What reading found beside the documents. Audits add, so any engine can judge the whole run."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from termsift.errors import TermsiftError
+from termsift.reading.fingerprints import Fingerprint
 from termsift.reading.options import Reading
 
 MOST_LISTED = 100
+
+Outcome = Literal["kept", "dropped", "met a list"]
 
 
 class Problem(NamedTuple):
@@ -49,6 +52,9 @@ class Audit:
     bad: int = 0
     problems: list[Problem] = field(default_factory=list)
     surveys: dict[str, Survey] = field(default_factory=dict)
+    undecodable: int = 0  # web pages, which a crawl always has some of
+    outcomes: set[tuple[str, Outcome]] = field(default_factory=set)  # of each condition
+    fingerprint: Fingerprint | None = None
 
     def report(self, problem: Problem) -> None:
         self.bad += 1
@@ -63,10 +69,23 @@ class Audit:
 
     def add(self, other: "Audit") -> None:
         self.bad += other.bad
+        self.undecodable += other.undecodable
+        self.outcomes |= other.outcomes
+        if other.fingerprint:
+            self.fingerprint = self.fingerprint or Fingerprint()
+            self.fingerprint.add(other.fingerprint)
         if other.problems:
             self.problems = sorted(self.problems + other.problems)[:MOST_LISTED]
         for source, survey in other.surveys.items():
             self.survey(source, survey)
+
+    def idle_conditions(self) -> list[str]:
+        """Says which keep all or nothing, as a mistyped one does."""
+        kept, dropped = ({text for text, own in self.outcomes if own == each} for each in ("kept", "dropped"))
+        return [
+            f"--where {text!r} keeps {'every' if text in kept else 'no'} record"
+            for text in sorted(kept ^ dropped)
+        ]
 
     def check_records(self, reading: Reading) -> None:
         """May be called at any time: more input cannot mend a bad record."""

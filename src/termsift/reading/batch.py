@@ -20,13 +20,27 @@ class Batch:
     labels: list[Labels]
     label_codes: Array
     audit: Audit = field(default_factory=Audit)
+    gaps: Sequence[int] = ()  # for each record that was skipped, how many documents came before it
 
     @classmethod
-    def of(cls, documents: Sequence[tuple[Labels, Sequence[str]]], audit: Audit) -> "Batch":
+    def of(
+        cls, documents: Sequence[tuple[Labels, Sequence[str]]], audit: Audit, gaps: Sequence[int] = ()
+    ) -> "Batch":
         numbering: dict[Labels, int] = {}
         codes = [numbering.setdefault(labels, len(numbering)) for labels, _ in documents]
         fields = [Texts.of(column) for column in zip(*(texts for _, texts in documents), strict=True)]
-        return cls(fields, list(numbering), np.array(codes, np.uint32), audit)
+        return cls(fields, list(numbering), np.array(codes, np.uint32), audit, gaps)
+
+    @property
+    def records(self) -> int:
+        return len(self.label_codes) + len(self.gaps)
+
+    @property
+    def places(self) -> Array:
+        """Each document's place among the records that were read for the batch."""
+        numbers = np.arange(len(self.label_codes))
+        places: Array = numbers + np.searchsorted(self.gaps, numbers, "right")
+        return places
 
     def only(self, kept: Array) -> "Batch":
         """The documents that a mask marks."""

@@ -8,7 +8,7 @@ from typing import IO, Protocol
 
 from termsift.reading.audit import Audit, Problem
 from termsift.reading.batch import Batch
-from termsift.reading.files import line_blocks
+from termsift.reading.files import after_lines, line_blocks, lines_of
 from termsift.reading.options import TOO_LARGE
 from termsift.reading.records import RecordParser
 
@@ -40,7 +40,7 @@ class Refused:
         return self, 1
 
     def parse(self) -> list[Batch]:
-        return [Batch.of([], Audit(1, [self.problem]))]
+        return [Batch.of([], Audit(1, [self.problem]), [0])]
 
 
 @dataclass(frozen=True)
@@ -62,5 +62,14 @@ class LineChunk:
 
 
 def read_line_chunks(kind: type[LineChunk], stream: IO[bytes], parser: RecordParser) -> Stream:
-    for line, block in line_blocks(stream, parser.reading.encoding):
-        yield Refused(parser.problem(line, TOO_LARGE)) if block is None else kind(parser, line, block)
+    reading = parser.reading
+    # Among files of mixed formats, --skip-lines is meant for those with a header.
+    above = reading.skip_lines if reading.format and not parser.after_byte else 0
+    for line, block in line_blocks(stream, reading.encoding):
+        if block is None:
+            yield Refused(parser.problem(line, TOO_LARGE))
+            continue
+        if line <= above:
+            line, block = above + 1, after_lines(block, above + 1 - line)
+        parser.opens_with(lines_of(block))
+        yield kind(parser, line, block)

@@ -1,29 +1,37 @@
 """Turns anything that a user may pass as input into streams of chunks."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, counted, flag, listing
 from termsift.filesystems import Files, is_remote, plain_path
 from termsift.reading.batch import Batch
 from termsift.reading.chunks import Stream
 from termsift.reading.documents import group_documents
 from termsift.reading.files import Source, has_plain_lines
 from termsift.reading.formats import LINE_READERS, PEEK, source_streams
-from termsift.reading.frames import is_frame, read_frame, read_rows
+from termsift.reading.frames import is_frame, read_frame, rows_of_columns
 from termsift.reading.json_array import opens_array
 from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
-from termsift.reading.sources import SourceFinder
+from termsift.reading.rows import read_rows
+from termsift.reading.shards import Shard, shard_of
+from termsift.reading.sources import SourceFinder, suffix_of
 
-MOST_DIGESTS = 20_000
+PLAIN_DOCUMENT = re.compile(r"(\.(txt|text|md|eml|html?|\d+))?", re.IGNORECASE)
+
+
+class Origin(NamedTuple):
+    """What a table keeps of its input that only the driver knows."""
+
+    suffixes: tuple[str, ...] = ()
+    shard: Shard | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class Corpus:
     records: Any = None
     passed_over: list[str] = field(default_factory=list)
     files: Files = field(default_factory=Files)
+    shard: Shard | None = None
     _arrays: dict[str, bool] = field(default_factory=dict)
 
     @property
@@ -52,22 +61,21 @@ class Corpus:
         return not (self.sources or is_frame(self.records) or isinstance(self.records, Sequence))
 
     @property
-    def digests(self) -> tuple[str, ...]:
-        """One for each file, or one for all if they are very many."""
-        files = sorted(
-            repr((self.files.identity(source.path), source.size))
-            for source in self.sources
-            if source.size is not None
-        )
-        texts = files if len(files) <= MOST_DIGESTS else [repr(files)]
-        return tuple(sorted(hashlib.sha256(text.encode()).hexdigest()[:16] for text in texts))
+    def origin(self) -> Origin:
+        suffixes = {suffix_of(source.name) for source in self.sources}
+        return Origin(tuple(sorted(suffixes)), self.shard)
 
     @property
     def needs_driver(self) -> bool:
         """Whether it can only be read from its start, on this machine."""
         return self.records is not None or self.reading.limit is not None
 
+    def fingerprinted(self) -> "Corpus":
+        return replace(self, reading=replace(self.reading, fingerprinted=True))
+
     def splittable(self, source: Source) -> Source | None:
+        if self.reading.record:  # a line may then hold many records, and a record many lines
+            return None
         if source.format == "json" and not source.compression:
             # Asking HDFS is slow, so the first file of a folder there speaks for all.
             key = os.path.dirname(source.path) if is_remote(source.path) else source.path
@@ -80,6 +88,31 @@ class Corpus:
             if source.format in LINE_READERS and has_plain_lines(source, self.reading.encoding)
             else None
         )
+
+    def require_records(self, options: list[str]) -> None:
+        """Options such as `record` show that the user expects records, and not a document to a file."""
+        documents = [each for each in self.sources if each.format == "text" and not self.reading.format]
+        if len(documents) < len(self.sources):  # the options then have files that they are meant for
+            documents = [
+                each for each in documents if not PLAIN_DOCUMENT.fullmatch(os.path.splitext(each.name)[1])
+            ]
+        if options and documents:
+            raise TermsiftError(
+                f"{documents[0].name}: the suffix does not tell its format, and {flag(options[0])} is for records; "
+                "give --format (such as jsonl, csv or xml), or --format text for one document"
+            )
+
+    def notes(self) -> list[str]:
+        """Says which files are not read, or may not be meant."""
+        notes = []
+        if self.passed_over:
+            files = counted(len(self.passed_over), "file")
+            notes.append(f"passed over {files} in no class folder: {listing(self.passed_over, 3)}")
+        documents = [source.name for source in self.sources if source.format == "text"]
+        if 0 < len(documents) < len(self.sources):
+            files = counted(len(documents), "file")
+            notes.append(f"beside the records, {files} read as one document each: {listing(documents, 3)}")
+        return notes
 
     def streams(self) -> Iterator[Stream]:
         streams = self._all_streams()
@@ -94,7 +127,7 @@ class Corpus:
             yield read_frame(self.records, RecordParser(self.reading, "the table", unit="row"))
         elif self.records is not None:
             rows = islice(self.records, self.reading.limit)
-            yield read_rows(rows, RecordParser(self.reading, "the input", unit="item"))
+            yield read_rows(rows, RecordParser(self.reading, "the input", unit="item", has_opening=False))
         for format, sources in groupby(self.sources, lambda source: source.format):
             if format == "text":
                 yield from (iter([group]) for group in group_documents(sources, self.reading))
@@ -130,25 +163,16 @@ def paths_or_records(inputs: object) -> tuple[list[str], object]:
     return [plain_path(path) for path in chain(first, items)], None
 
 
-def find_corpus(paths: Sequence[str], records: object, reading: Reading, files: Files) -> Corpus:
+def find_corpus(inputs: object, reading: Reading, files: Files) -> Corpus:
+    paths, records = paths_or_records(rows_of_columns(inputs) if isinstance(inputs, Mapping) else inputs)
     finder = SourceFinder(reading.format, files, reading.label_from)
-    sources = finder.find(paths)
+    sources, shard = finder.find(paths), None
     if reading.label_from in ("file", "folder") and (
         records is not None or any(not each.labels for each in sources)
     ):
         raise TermsiftError(f"--label-from {reading.label_from} needs files; write NAME=- for standard input")
     if reading.shard is not None:
-        sources = _shard(sources, reading.shard, records)
-    return Corpus(reading, sources, records, finder.passed_over, files)
-
-
-def _shard(sources: list[Source], shard: str, records: object) -> list[Source]:
-    """Shards 0 and N are the same, so that job arrays may count from either 0 or 1."""
-    match = re.fullmatch(r"(\d+)/([1-9]\d*)", shard)
-    if not match or int(match[1]) > int(match[2]):
-        raise TermsiftError(f"--shard takes I/N, such as 3/8, not {shard!r}")
-    if records is not None or any(source.size is None for source in sources):
-        raise TermsiftError("--shard shares out files, and the input is not files")
-    return sorted(sources, key=lambda source: source.path)[
-        (int(match[1]) - 1) % int(match[2]) :: int(match[2])
-    ]
+        if records is not None or any(source.size is None for source in sources):
+            raise TermsiftError("--shard shares out files, and the input is not files")
+        shard, sources = shard_of(sources, reading.shard)
+    return Corpus(reading, sources, records, finder.passed_over, files, shard)

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import shlex
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -12,14 +13,16 @@ import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.arrays import scalar
+from termsift.errors import TermsiftError
 from termsift.reading.batch import BLOCK_SIZE, Batch
 from termsift.reading.chunks import Chunk, Refused, Stream
 from termsift.reading.dialect import UNCLOSED, Columns, find_columns
-from termsift.reading.files import line_blocks
+from termsift.reading.files import after_lines, line_blocks, lines_of
 from termsift.reading.frames import TABLE_BYTES, ArrowRows
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, undecodable
-from termsift.reading.records import Record, RecordParser
+from termsift.reading.paths import Record
+from termsift.reading.records import RecordParser
 
 UNDECODED = re.compile("[\ud800-\udfff]")
 
@@ -33,16 +36,16 @@ class DelimitedRows:
     size: int = 0
 
     def head(self, records: int) -> tuple[Chunk, int]:
-        ends = [end for _, end, _ in islice(self.columns.dialect.rows(self.block), records)]
+        ends = [end for _, end, _ in islice(self.columns.rows(self.block), records)]
         return replace(
-            self, block=self.block[: len(self.block) - len(_after_lines(self.block, max(ends, default=0)))]
+            self, block=self.block[: len(self.block) - len(after_lines(self.block, max(ends, default=0)))]
         ), len(ends)
 
     def parse(self) -> list[Batch]:
         try:
             return [ArrowRows(self.parser, 0, self._table()).by_columns()]
         except (pa.ArrowException, BadRecord, KeyError):
-            rows = self.columns.dialect.rows(self.block)
+            rows = self.columns.rows(self.block)
             return [self.parser.parse(((self.first_line + line, row) for line, _, row in rows), self._record)]
 
     def _table(self) -> pa.Table:
@@ -90,11 +93,6 @@ class DelimitedRows:
         return record
 
 
-def _after_lines(block: bytes, count: int) -> bytes:
-    parts = block.split(b"\n", count)
-    return parts[-1] if len(parts) > count else b""
-
-
 def read_delimited(stream: IO[bytes], parser: RecordParser, suffix_delimiter: str) -> Stream:
     columns = None
     line, held = 1, b""  # `held` starts with a record, on that line
@@ -111,7 +109,7 @@ def read_delimited(stream: IO[bytes], parser: RecordParser, suffix_delimiter: st
                 continue
             line, held = (
                 1 + columns.preamble_lines,
-                _after_lines(held.removeprefix(codecs.BOM_UTF8), columns.preamble_lines),
+                after_lines(held.removeprefix(codecs.BOM_UTF8), columns.preamble_lines),
             )
         line, held = yield from _whole_records(parser, columns, line, held, ended=False)
     if columns:
@@ -124,17 +122,32 @@ def _whole_records(
     """Gives back what waits for a closing quote. A broken quote costs the line on which its record starts."""
     dialect = columns.dialect
     while held:
-        whole, malformed = (
-            _kernel.scan_quotes(held, dialect.delimiter, dialect.quote)
+        whole, malformed, row_like = (
+            _kernel.scan_quotes(held, dialect.delimiter, dialect.quote, len(columns.names))
             if dialect.quote
-            else (len(held), False)
+            else (len(held), False, [])
         )
+        if parser.reading.quote is None:
+            _refuse_swallowed_rows(parser, columns, line, held, row_like)
         if whole:
+            parser.opens_with(lines_of(held))
             chunk = DelimitedRows(parser, columns, line, held[:whole])
             yield chunk
             line, held = line + _kernel.count_newlines(chunk.block), held[whole:]
         if not held or not (malformed or ended or len(held) > LARGEST_RECORD):
             break
         yield Refused(parser.problem(line, UNCLOSED if malformed or ended else f"{UNCLOSED}; or {TOO_LARGE}"))
-        line, held = line + 1, _after_lines(held, 1)
+        line, held = line + 1, after_lines(held, 1)
     return line, held
+
+
+def _refuse_swallowed_rows(
+    parser: RecordParser, columns: Columns, line: int, block: bytes, quotes: list[tuple[int, int]]
+) -> None:
+    """In a file that was written without quoting, two stray quotes join all the rows between them."""
+    for opening, closing in quotes:
+        start, end = block.rfind(b"\n", 0, opening) + 1, block.find(b"\n", closing) + 1 or len(block)
+        if columns.are_rows(block[start:end]):
+            cause = "a quoted field holds what look like rows; if they are, give --quote none"
+            problem = parser.problem(line + block.count(b"\n", 0, start), cause)
+            raise TermsiftError(f"{problem}, and if not, --quote {shlex.quote(columns.dialect.quote)}")

@@ -12,11 +12,14 @@ from typing import Literal
 
 from termsift.errors import TermsiftError, listing
 from termsift.reading.options import LARGEST_RECORD, undecodable
-from termsift.reading.records import RecordParser, columns_named
+from termsift.reading.paths import columns_named
+from termsift.reading.records import RecordParser
 
 DELIMITERS = ",\t;|"
 QUOTES = ('"', "'", "")  # earlier ones win a tie
 SAMPLE_ROWS = 200
+# So many lines of a text do not all have the same number of delimiters. Texts seldom have tabs at all.
+ROWS_PAST_CHANCE, ROWS_PAST_CHANCE_TSV = 20, 3
 # Stands for a lone CR while the csv module, which would end a row there, reads.
 LONE_CR = "\ufdd0"
 
@@ -26,8 +29,11 @@ class Dialect:
     delimiter: str
     quote: str  # empty for none
 
-    def rows(self, block: bytes) -> Iterator[tuple[int, int, list[str] | None]]:
-        """Each row that is not blank, with the lines before it and to its end. None has a broken quote."""
+    def rows(self, block: bytes, one_column: bool = False) -> Iterator[tuple[int, int, list[str] | None]]:
+        """Each row that is not blank, with the lines before it and to its end. None has a broken quote.
+
+        A file of one column spells an empty text as "", which is a row.
+        """
         text = re.sub(r"\r(?!\n|\Z)", LONE_CR, block.decode(errors="surrogateescape"))
         quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
         csv.field_size_limit(max(csv.field_size_limit(), LARGEST_RECORD))
@@ -47,7 +53,7 @@ class Dialect:
             except csv.Error:
                 yield before, reader.line_num, None
             else:
-                if any(map(str.strip, row)):
+                if any(map(str.strip, row)) or (one_column and len(row) == 1):
                     yield before, reader.line_num, row
 
 
@@ -58,6 +64,22 @@ class Columns:
     wanted: dict[str, int]  # the place of each field that is read
     preamble_lines: int
     has_header: bool
+    label_place: int | None
+    labels: set[str]  # of the first rows
+
+    def rows(self, block: bytes) -> Iterator[tuple[int, int, list[str] | None]]:
+        return self.dialect.rows(block, len(self.names) == 1)
+
+    def are_rows(self, block: bytes) -> bool:
+        """Whether the lines of a quoted field, each as wide as a row, are rows between two stray quotes."""
+        rows = [row for _, _, row in Dialect(self.dialect.delimiter, "").rows(block) if row]
+        if any(len(row) != len(self.names) for row in rows):
+            return False
+        if self.label_place is not None and 2 * sum(
+            row[self.label_place] in self.labels for row in rows
+        ) > len(rows):
+            return True
+        return len(rows) >= (ROWS_PAST_CHANCE_TSV if self.dialect.delimiter == "\t" else ROWS_PAST_CHANCE)
 
 
 def find_columns(head: bytes, parser: RecordParser, suffix_delimiter: str) -> Columns | None:
@@ -81,7 +103,7 @@ def find_columns(head: bytes, parser: RecordParser, suffix_delimiter: str) -> Co
         return None
 
     dialect = _best(samples, parser, suffix_delimiter)
-    (before, after, first), *rest = samples[dialect]
+    (before, _, first), *rest = samples[dialect]
     for line, _, row in rest[:20]:
         if not reading.no_header and _names_fields(row, parser) and not _names_fields(first, parser):
             raise TermsiftError(
@@ -90,13 +112,21 @@ def find_columns(head: bytes, parser: RecordParser, suffix_delimiter: str) -> Co
             )
     if first is None:
         raise TermsiftError(f"{parser.problem(skipped + before + 1, UNCLOSED)}")
-    if dialect.delimiter == "\t" and dialect.quote and reading.quote is None:
-        _refuse_swallowed_rows([row for _, _, row in samples[dialect] if row], parser)
+    rows = [row for _, _, row in samples[dialect] if row]
     if reading.no_header:
-        widths = Counter(len(row) for _, _, row in samples[dialect] if row)
-        names = [str(number + 1) for number in range(widths.most_common(1)[0][0])]
-        return Columns(dialect, names, _places(names, parser), skipped, False)
-    return Columns(dialect, first, _places(first, parser), skipped + after, True)
+        names = [str(number + 1) for number in range(Counter(map(len, rows)).most_common(1)[0][0])]
+    else:
+        names, skipped = first, skipped + _end_of_header(samples[dialect])
+    places = _places(names, parser)
+    place = places.get(reading.label_field)
+    labels = {row[place] for row in rows if len(row) == len(names)} if place is not None else set()
+    return Columns(dialect, names, places, skipped, not reading.no_header, place, labels)
+
+
+def _end_of_header(sample: "Sample") -> int:
+    """A survey from Qualtrics has its questions below the names, and then their ids."""
+    ends = [end for _, end, row in sample[1:3] if row and '{"ImportId":' in row[0].replace("'", '"')]
+    return max(ends, default=sample[0][1])
 
 
 UNCLOSED = (
@@ -139,19 +169,6 @@ def _best(samples: dict[Dialect, Sample], parser: RecordParser, suffix_delimiter
             f"{parser.source}: the rows fit each of the delimiters {listing(delimiters)}; choose one with --delimiter"
         )
     return next((dialect for dialect in best if dialect.delimiter == suffix_delimiter), best[0])
-
-
-def _refuse_swallowed_rows(rows: list[list[str]], parser: RecordParser) -> None:
-    """TSV is often written without quoting, and then two stray quotes join all the rows between them."""
-    names = [str(number + 1) for number in range(len(rows[0]))] if parser.reading.no_header else rows[0]
-    for place in columns_named(names, parser.reading.label_field)[:1]:
-        labels = {row[place] for row in rows if len(row) == len(names)}
-        for row in rows:
-            lines = [line.split("\t") for line in "\t".join(row).split("\n")]
-            if len(lines) > 1 and all(len(line) == len(names) and line[place] in labels for line in lines):
-                raise TermsiftError(
-                    f"{parser.source}: a quoted field holds what look like rows; if they are, give --quote none"
-                )
 
 
 def _names_fields(row: list[str] | None, parser: RecordParser) -> bool:

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import lzma
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,16 +9,14 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO, Any
 
-import pyarrow as pa
-
 from termsift import _kernel
 from termsift.errors import TermsiftError, cause_of
 from termsift.reading.batch import BLOCK_SIZE
+from termsift.reading.compression import SUFFIXES, Damaged, unpacked
 from termsift.reading.labels import Labels
 from termsift.reading.options import LARGEST_RECORD
 
 STANDARD_INPUT = "-"
-COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
 
 # Undecodable bytes become half a surrogate pair. That is not valid UTF-8, so their record alone is bad.
 codecs.register_error("termsift.mark", lambda error: ("\udcff", error.end))
@@ -36,7 +33,7 @@ class Source:
 
     @property
     def compression(self) -> str | None:
-        return COMPRESSIONS.get(PurePath(self.name).suffix.lower())
+        return SUFFIXES.get(PurePath(self.name).suffix.lower())
 
 
 def has_plain_lines(source: Source, encoding: str) -> bool:
@@ -51,20 +48,16 @@ def open_source(source: Source) -> Iterator[tuple[IO[bytes], Callable[[], int]]]
     piped = source.path == STANDARD_INPUT
     try:
         with open(sys.stdin.fileno() if piped else source.path, "rb", closefd=not piped) as file:
-            stream: Any = file
-            if source.compression == "xz":
-                stream = lzma.LZMAFile(file)  # noqa: SIM115 (closing `file` is enough)
-            elif source.compression:
-                stream = io.BufferedReader(pa.CompressedInputStream(file, source.compression))
+            stream = unpacked(file, source.compression) if source.compression else file
             yield stream, lambda: (source.size or 0) if file.closed or source.size is None else file.tell()
-    except (OSError, EOFError, lzma.LZMAError, UnicodeError) as error:
-        if isinstance(error, UnicodeError):
-            raise TermsiftError(f"{source.name}: {error}; name the right --encoding") from None
-        if getattr(error, "errno", None) is None:
-            raise TermsiftError(
-                f"{source.name}: the {source.compression} data is cut off or damaged "
-                f"({cause_of(error)}); copy the file again"
-            ) from None
+    except UnicodeError as error:
+        raise TermsiftError(f"{source.name}: {error}; name the right --encoding") from None
+    except Damaged as error:
+        raise TermsiftError(
+            f"{source.name}: the {source.compression} data is cut off or damaged "
+            f"({cause_of(error)}); copy the file again"
+        ) from None
+    except OSError as error:
         raise TermsiftError(f"cannot read {source.name}: {cause_of(error)}") from None
 
 
@@ -94,6 +87,16 @@ def line_blocks(stream: IO[bytes], encoding: str, scale: int = 1) -> Iterator[tu
             while rest and not rest.endswith(b"\n"):
                 rest = read_line(BLOCK_SIZE)
             line += 1
+
+
+def after_lines(block: bytes, count: int) -> bytes:
+    parts = block.split(b"\n", count)
+    return parts[-1] if len(parts) > count else b""
+
+
+def lines_of(block: bytes) -> Iterator[bytes]:
+    """Those that are not blank, without their ends."""
+    yield from filter(None, map(bytes.strip, io.BytesIO(block.removeprefix(codecs.BOM_UTF8))))
 
 
 def joined(blocks: Iterator[bytes]) -> IO[bytes]:

@@ -8,7 +8,7 @@ from termsift.errors import TermsiftError, needing_extra
 from termsift.reading.chunks import Stream
 from termsift.reading.delimited import read_delimited
 from termsift.reading.files import Source, open_source
-from termsift.reading.json_array import opens_array, read_json_array
+from termsift.reading.json_array import opens_array, read_json
 from termsift.reading.jsonl import read_json_lines
 from termsift.reading.lines import read_fasttext, read_plain_lines
 from termsift.reading.options import Reading
@@ -38,10 +38,12 @@ def read_split(stream: IO[bytes], source: Source, reading: Reading, start: int =
     """`stream` holds the whole source, or the lines of a split that starts at byte `start`."""
     parser = RecordParser(reading, source.name, source.labels, after_byte=start)
     if source.format in ("csv", "tsv"):
-        return read_delimited(stream, parser, "," if source.format == "csv" else "\t")
+        return read_delimited(
+            stream, replace(parser, lists_in_cells=True), "," if source.format == "csv" else "\t"
+        )
     if source.format == "json":
-        if opens_array(stream.peek(PEEK)[:PEEK], reading.encoding):  # type: ignore[attr-defined]
-            return read_json_array(stream, replace(parser, unit="item"))
+        if reading.record or opens_array(stream.peek(PEEK)[:PEEK], reading.encoding):  # type: ignore[attr-defined]
+            return read_json(stream, replace(parser, unit="item"))
         return read_json_lines(stream, parser)
     if source.format in LINE_READERS:
         if source.format == "lines" and not (source.labels or reading.every_record):

@@ -1,9 +1,7 @@
-"""Records that are already in memory: (label, text) pairs, and pandas, Polars or Arrow tables."""
+"""Tables in memory: pandas, Polars, Arrow, and mappings of columns."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -13,46 +11,21 @@ import pyarrow.compute as pc
 from termsift import _kernel
 from termsift.arrays import Array, Texts, to_numpy, whole
 from termsift.errors import TermsiftError, listing
+from termsift.reading.arrow_types import plain_values, spelled_out
 from termsift.reading.audit import Audit, Survey
 from termsift.reading.batch import BLOCK_SIZE, Batch
 from termsift.reading.chunks import Chunk, Stream
-from termsift.reading.labels import BadRecord, is_missing
+from termsift.reading.fingerprints import OPENING_RECORDS
+from termsift.reading.labels import BadRecord
 from termsift.reading.options import LARGEST_RECORD
-from termsift.reading.records import Record, RecordParser, columns_named
+from termsift.reading.paths import Record, columns_named
+from termsift.reading.records import RecordParser
+from termsift.reading.rows import Rows, read_rows
 
 MOST_ROWS = 16384
 # More than a block of lines, because each table costs many calls into Arrow.
 TABLE_BYTES = 4 * BLOCK_SIZE
 BINARY = (pa.binary(), pa.large_binary())  # older writers of Parquet store text so
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Python objects: mappings, (label, text) pairs, or the errors of records that could not be read."""
-
-    parser: RecordParser
-    first_row: int
-    rows: Sequence[object]
-    size: int = 0
-
-    def head(self, records: int) -> tuple[Chunk, int]:
-        return replace(self, rows=self.rows[:records]), min(records, len(self.rows))
-
-    def parse(self) -> list[Batch]:
-        return [self.parser.parse(enumerate(self.rows, self.first_row), self._record)]
-
-    def _record(self, row: object) -> Record:
-        if isinstance(row, BadRecord):
-            raise row
-        if isinstance(row, Mapping):
-            return row
-        if not isinstance(row, tuple | list | np.ndarray) or len(row) != 2:
-            raise BadRecord(f"{row!r:.60} is not a (label, text) pair")
-        reading = self.parser.reading
-        return dict.fromkeys(reading.text_field) | {
-            reading.label_field: row[0],
-            reading.text_field[0]: row[1],
-        }
 
 
 @dataclass(frozen=True)
@@ -75,7 +48,7 @@ class ArrowRows:
 
     def _record(self, row: pa.RecordBatch) -> Record:
         try:
-            record: Record = row.to_pylist()[0]
+            record = {name: plain_values(row[name])[0] for name in row.schema.names}
         except UnicodeDecodeError:
             raise BadRecord("the text is not valid UTF-8") from None
         return record
@@ -95,7 +68,7 @@ class ArrowRows:
                 (*combinations[code // len(values)], values[code % len(values)]) for code in distinct.tolist()
             ]
         labels = [self.parser.classes(dict(zip(paths, each, strict=True))) for each in combinations]
-        return Batch(fields, labels, codes.astype(np.uint32), audit)
+        return self.parser.audited(Batch(fields, labels, codes.astype(np.uint32), audit))
 
 
 def _distinct_values(chunks: pa.ChunkedArray) -> tuple[list[object], Array]:
@@ -106,15 +79,9 @@ def _distinct_values(chunks: pa.ChunkedArray) -> tuple[list[object], Array]:
         column = column.cast(pa.large_string())
     column.validate(full=True)
     if pa.types.is_nested(column.type):
-        return column.to_pylist(), np.arange(len(column))
+        return plain_values(column), np.arange(len(column))
     encoded = pc.dictionary_encode(column, null_encoding="encode")
-    return _exact_values(encoded.dictionary), to_numpy(encoded.indices)
-
-
-def _exact_values(values: pa.Array) -> list[object]:
-    if values.type == pa.float32():
-        return [value and np.float32(value) for value in values.to_pylist()]
-    return list(values.to_pylist())
+    return plain_values(encoded.dictionary), to_numpy(encoded.indices)
 
 
 def _plain_texts(column: pa.ChunkedArray) -> Texts:
@@ -131,7 +98,7 @@ def _columns_by_field(names: Sequence[Any], parser: RecordParser) -> dict[str, A
     """The columns that hold the wanted fields or lead to them, by their names as those fields spell them."""
     columns: dict[str, Any] = {}
     for path in parser.paths:
-        found = [(str(name), name) for name in names if f"{path}.".startswith(f"{name}.")]
+        found = [(str(name), name) for name in names if f"{path}.".startswith((f"{name}.", f"{name}["))]
         found = found or [(path, names[index]) for index in columns_named(names, path)]
         if len(dict(found)) < len(found):
             raise TermsiftError(f"{parser.source}: several columns are named {listing(dict(found))}")
@@ -142,16 +109,24 @@ def _columns_by_field(names: Sequence[Any], parser: RecordParser) -> dict[str, A
 
 
 def wanted_columns(names: Sequence[Any], parser: RecordParser) -> list[Any]:
+    if _holds_records(names, parser):
+        return list(names)
     return list(dict.fromkeys(_columns_by_field(names, parser).values()))
 
 
-def read_arrow(
-    batches: Iterable[pa.RecordBatch], parser: RecordParser, first_row: int = 1
-) -> Iterator[ArrowRows]:
+def _holds_records(names: Sequence[Any], parser: RecordParser) -> bool:
+    return bool(parser.reading.record) and str(parser.reading.record).partition(".")[0] in names
+
+
+def read_arrow(batches: Iterable[pa.RecordBatch], parser: RecordParser, first_row: int = 1) -> Stream:
     for batch in batches:
+        parser.opens_with(_spelled_rows(batch))
+        table = spelled_out(pa.Table.from_batches([batch]))
+        if _holds_records(batch.schema.names, parser):
+            yield from read_rows(plain_values(whole(table.to_struct_array())), replace(parser, unit="item"))
+            continue
         columns = _columns_by_field(batch.schema.names, parser)
-        table = pa.Table.from_batches([batch.select(list(columns.values()))])
-        table = _spelled_out(table.rename_columns(list(columns)))
+        table = _without_views(table.select(list(columns.values())).rename_columns(list(columns)))
         step = max(1, min(MOST_ROWS, TABLE_BYTES * len(table) // max(table.nbytes, 1)))
         for start in range(0, len(table), step):
             rows = table.slice(start, step)
@@ -159,21 +134,19 @@ def read_arrow(
         first_row += len(table)
 
 
-def _spelled_out(table: pa.Table) -> pa.Table:
-    """Arrow keeps pandas' periods and intervals as bare numbers, which only pandas can name."""
+def _spelled_rows(batch: pa.RecordBatch) -> Iterator[bytes]:
+    for row in range(len(batch)):
+        try:
+            yield ascii(tuple(batch.slice(row, 1).to_pylist()[0].values())).encode()
+        except (ValueError, OverflowError):  # such as text that is not UTF-8, which its parser reports
+            return
+
+
+def _without_views(table: pa.Table) -> pa.Table:
+    """Arrow can do little with Polars' views of strings."""
     for index, column in enumerate(table.schema):
-        if re.search(r"pandas\.(period|interval)", f"{column.type} {column.metadata}"):
-            import_module("pandas.core.arrays.arrow.extension_types")
-            if pa.types.is_dictionary(column.type):
-                values = whole(table[index]).dictionary_decode().to_pandas()
-            else:
-                schema = pa.ipc.read_schema(pa.schema([column]).serialize())  # now with pandas' own type
-                values = pa.Table.from_arrays([table[index]], schema=schema).to_pandas().iloc[:, 0]
-            table = table.set_column(
-                index,
-                column.name,
-                pa.array([None if is_missing(each) else str(each) for each in values], pa.string()),
-            )
+        if column.type == pa.string_view():
+            table = table.set_column(index, column.name, table[index].cast(pa.large_string()))
     return table
 
 
@@ -182,15 +155,40 @@ def is_spark_frame(data: object) -> bool:
 
 
 def is_frame(data: object) -> bool:
-    return is_spark_frame(data) or hasattr(data, "__arrow_c_stream__") or hasattr(data, "iloc")
+    return is_spark_frame(data) or any(
+        hasattr(data, name) for name in ("__arrow_c_stream__", "iloc", "scanner")
+    )
+
+
+def rows_of_columns(columns: Mapping[Any, Any]) -> list[dict[Any, object]]:
+    lengths = {
+        len(each) if isinstance(each, Sized) and not isinstance(each, str) else None
+        for each in columns.values()
+    }
+    if len(lengths) != 1 or None in lengths:
+        raise TermsiftError(
+            "a mapping must hold columns of one length, as in {'label': [...], 'text': [...]}"
+        )
+    values = (each.to_pylist() if hasattr(each, "to_pylist") else each for each in columns.values())
+    return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
 
 
 def read_frame(frame: Any, parser: RecordParser) -> Stream:
-    if not hasattr(frame, "columns") and not hasattr(frame, "schema"):
+    if hasattr(frame, "scanner"):  # a pyarrow Dataset
+        yield from read_arrow(frame.to_batches(columns=wanted_columns(frame.schema.names, parser)), parser)
+    elif not hasattr(frame, "columns") and not hasattr(frame, "schema"):
         raise TermsiftError("a single column is no corpus; give a table, or pairs as in zip(labels, texts)")
-    if not hasattr(frame, "iloc"):
+    elif hasattr(frame, "iloc"):
+        yield from _read_pandas(frame, parser)
+    else:
         yield from read_arrow(pa.RecordBatchReader.from_stream(frame), parser)
+
+
+def _read_pandas(frame: Any, parser: RecordParser) -> Stream:
+    if _holds_records(list(frame.columns), parser):
+        yield from read_rows(frame.to_dict("records"), replace(parser, unit="item"))
         return
+    parser.opens_with(ascii(row).encode() for row in frame.head(OPENING_RECORDS).itertuples(False, None))
     columns = _columns_by_field(list(frame.columns), parser)
     frame = frame[list(columns.values())].set_axis(list(columns), axis=1)
     for start in range(0, len(frame), MOST_ROWS):
@@ -201,17 +199,3 @@ def read_frame(frame: Any, parser: RecordParser) -> Stream:
             yield Rows(parser, start + 1, rows.to_dict("records"), len(rows))
         else:
             yield from read_arrow(table.to_batches(), parser, start + 1)
-
-
-def read_rows(rows: Iterable[object], parser: RecordParser) -> Stream:
-    """A chunk ends early if its texts are long."""
-    group: list[object] = []
-    first_row, size = 1, 0
-    for row in rows:
-        group.append(row)
-        values = row.values() if isinstance(row, dict) else row if isinstance(row, tuple) else ()
-        size += sum(len(value) for value in values if isinstance(value, str))
-        if len(group) == 1024 or size > BLOCK_SIZE:
-            yield Rows(parser, first_row, group, len(group))
-            group, first_row, size = [], first_row + len(group), 0
-    yield Rows(parser, first_row, group, len(group))

@@ -3,10 +3,10 @@
 import codecs
 import io
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import IO
 
 from termsift import _kernel
@@ -15,8 +15,10 @@ from termsift.reading.audit import Audit, Survey
 from termsift.reading.batch import Batch
 from termsift.reading.chunks import LineChunk, Stream, read_line_chunks
 from termsift.reading.labels import BadRecord, Labels
-from termsift.reading.options import undecodable
-from termsift.reading.records import Record, RecordParser
+from termsift.reading.options import TOO_LARGE, undecodable
+from termsift.reading.paths import Record
+from termsift.reading.records import RecordParser
+from termsift.reading.rows import read_rows
 
 # Whole numbers stay text, however long. Raw tabs and carriage returns in a string have only one meaning.
 DECODER = json.JSONDecoder(parse_int=str, strict=False)
@@ -34,6 +36,8 @@ def written_classes(parser: RecordParser, written: bytes) -> Labels:
 class JsonLines(LineChunk):
     def parse(self) -> list[Batch]:
         parser = self.parser
+        if any("[" in path for path in parser.paths):  # the kernel chooses no items
+            return [self.parse_plainly()]
         fields, written, codes, found, declined = _kernel.scan_lines(
             self.block, parser.paths, len(parser.reading.fields)
         )
@@ -51,7 +55,7 @@ class JsonLines(LineChunk):
                 if not found >> bit & 1 and path in parser.required_paths
             ]
             audit.survey(parser.source, Survey(missing, self._some_fields() if missing else []))
-        batches = [Batch([Texts(*field) for field in fields], labels, codes, audit)]
+        batches = [parser.audited(Batch([Texts(*field) for field in fields], labels, codes, audit))]
         if len(declined):
             places = declined.reshape(-1, 3).tolist()
             lines = ((self.first_line + line, self.block[start:end]) for line, start, end in places)
@@ -62,6 +66,14 @@ class JsonLines(LineChunk):
         """Parses the lines without the kernel."""
         lines: Iterable[bytes] = islice(io.BytesIO(self.block), most)
         return self.parser.parse(enumerate(lines, self.first_line), self._decode)
+
+    def records(self) -> Iterator[object]:
+        for line in io.BytesIO(self.block):
+            try:
+                if (record := self._decode(line)) is not None:
+                    yield record
+            except (BadRecord, RecursionError) as error:
+                yield BadRecord(error)
 
     def _some_fields(self) -> list[str]:
         survey = self.parse_plainly(10).audit.surveys.get(self.parser.source)
@@ -79,7 +91,7 @@ class JsonLines(LineChunk):
         except json.JSONDecodeError as error:
             raise BadRecord(
                 f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.pos + 1}); "
-                "each line must be one whole JSON object, unless --format says otherwise"
+                "each line must be one whole JSON object, unless --format or --record says otherwise"
             ) from None
         if not isinstance(record, dict):
             raise BadRecord("the line is not a JSON object; for one array of records, give --format json")
@@ -87,4 +99,8 @@ class JsonLines(LineChunk):
 
 
 def read_json_lines(stream: IO[bytes], parser: RecordParser) -> Stream:
-    return read_line_chunks(JsonLines, stream, parser)
+    chunks = read_line_chunks(JsonLines, stream, parser)
+    if not parser.reading.record:
+        return chunks
+    groups = (chunk.records() if isinstance(chunk, JsonLines) else [BadRecord(TOO_LARGE)] for chunk in chunks)
+    return read_rows(chain.from_iterable(groups), replace(parser, unit="item"))

@@ -1,10 +1,15 @@
 """Labels are text, whatever type they come in."""
 
+import ast
+import json
 import math
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
+import pyarrow as pa
 
 # A document's classes in order; empty for a document in no class; None for a record without a label.
 Labels = tuple[str, ...] | None
@@ -14,16 +19,31 @@ FILTERED = ("",)
 
 LISTS = (list, tuple, set, frozenset, np.ndarray)
 
+QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+ITEM = rf"{QUOTED}|-?\d++(?:\.\d*+)?|None|null|nan"
+# Tuples and sets count only if they hold text, since (1, 5) may be a range.
+SPELLED_LIST = re.compile(rf"\s*(?:\[\s*(?:(?:{ITEM}),?\s*)*+\]|[({{](?:(?:{QUOTED}),?\s*)++[)}}])\s*")
+
 
 class BadRecord(ValueError):
     """Says what is wrong with one record. Its reader adds where the record is."""
 
 
+class UndecodablePage(BadRecord):
+    """It is counted, and stops nothing."""
+
+
 def is_missing(value: object) -> bool:
     if isinstance(value, float | np.floating):
         return math.isnan(value)
-    # pandas' markers are told by name, so that pandas need not be imported.
-    return value is None or type(value).__name__ in ("NAType", "NaTType")
+    if isinstance(value, Decimal):
+        return value.is_nan()
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return bool(np.isnat(value))
+    if isinstance(value, pa.Scalar):
+        return is_missing(value.as_py())
+    # The markers of pandas and of masked arrays are told by name, so that neither need be imported.
+    return value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
 
 
 def as_text(value: object) -> str:
@@ -37,19 +57,37 @@ def as_text(value: object) -> str:
         return str(int(value)) if number.is_integer() else repr(number)
     if isinstance(value, bytes):
         raise BadRecord("a field holds bytes, not text; decode it first")
-    return str(value)
+    return as_text(value.as_py()) if isinstance(value, pa.Scalar) else str(value)
 
 
 def labels_of(value: object) -> Labels:
-    if isinstance(value, LISTS):
-        return tuple(sorted({label for item in value for label in labels_of(item) or ()}))
-    if isinstance(value, Mapping):
-        raise BadRecord("the label is an object; name a field inside it, as in --label-field outer.inner")
-    if is_missing(value):
-        return None
+    if not isinstance(value, str):
+        if isinstance(value, pa.Scalar):
+            return labels_of(value.as_py())
+        if is_missing(value):
+            return None
+        if isinstance(value, LISTS):
+            return tuple(sorted({label for item in value for label in labels_of(item) or ()}))
+        if isinstance(value, Mapping):
+            raise BadRecord("the label is an object; name a field inside it, as in --label-field outer.inner")
     label = as_text(value).strip()
     try:
         label.encode()
     except UnicodeEncodeError:
         raise BadRecord(f"the label {label!r} is not valid Unicode") from None
     return (label,) if label else None
+
+
+def list_in_cell(cell: object) -> object:
+    """CSV has no lists, so pandas writes them as Python or NumPy prints them, and others as JSON."""
+    if not (isinstance(cell, str) and SPELLED_LIST.fullmatch(cell)):
+        return cell
+    with suppress(ValueError, SyntaxError):
+        return [_item(item) for item in re.findall(ITEM, cell)]
+    return cell
+
+
+def _item(spelled: str) -> object:
+    if spelled in ("None", "null", "nan"):
+        return None
+    return json.loads(spelled) if spelled[0] == '"' else ast.literal_eval(spelled)

@@ -9,7 +9,8 @@ from termsift.reading.batch import Batch
 from termsift.reading.chunks import LineChunk, Stream, read_line_chunks
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import undecodable
-from termsift.reading.records import Record, RecordParser
+from termsift.reading.paths import Record
+from termsift.reading.records import RecordParser
 
 LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 

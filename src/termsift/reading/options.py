@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from termsift.errors import TermsiftError, flag, listing, require_choice, require_whole
+from termsift.reading.conditions import Condition
 from termsift.reading.labelling import Labelling
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "fasttext", "lines", "xml", "warc", "text")
@@ -39,6 +40,7 @@ class Reading:
     shard: str | None = None
     every_record: bool = False  # keeps the records' order, and needs no labels unless it says so
     needs_labels: bool = False
+    fingerprinted: bool = False  # whether audits get fingerprints, which only tables and second passes need
     carried: tuple[str, ...] = ()  # read like text fields and after them, such as an id
 
     def __post_init__(self) -> None:
@@ -66,13 +68,15 @@ class Reading:
             require_whole(flag(name), getattr(self, name), 0)
         if self.limit is not None:
             require_whole("--limit", self.limit, 1)
-        assert self.labelling  # reads the options, so that their errors come before any work
+        _ = self.conditions, self.labelling  # so that their errors come before any work
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        return list(map(Condition, self.where))
 
     @cached_property
     def labelling(self) -> Labelling:
-        return Labelling(
-            self.where, self.label_separator, self.label_from == "host", self.label_pattern, self.label_bins
-        )
+        return Labelling(self.label_separator, self.label_from == "host", self.label_pattern, self.label_bins)
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -95,6 +99,19 @@ class Reading:
         return {
             name: list(value) if isinstance(value := getattr(self, name), tuple) else value for name in names
         }
+
+    @property
+    def saved(self) -> dict[str, Any]:
+        """The options that say how the files were saved, where they are set."""
+        names = ("format", "encoding", "delimiter", "quote", "no_header", "record")
+        return {name: getattr(self, name) for name in names if getattr(self, name) != getattr(Reading, name)}
+
+    @property
+    def record_options(self) -> list[str]:
+        """Those that are set and that mean nothing to a file that is one document."""
+        defaults = Reading(label_from=self.label_from)
+        names = ("record", "text_field", "label_field", "delimiter", "quote", "no_header", "skip_lines")
+        return [name for name in names if getattr(self, name) != getattr(defaults, name)]
 
     def lacks_field(self, source: str, path: str, present: Sequence[str]) -> TermsiftError:
         if any(columns <= set(present) for columns in RESULT_COLUMNS):

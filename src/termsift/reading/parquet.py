@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import PurePath
 from urllib.parse import unquote
 
@@ -34,14 +35,24 @@ def read_parquet(source: Source, parser: RecordParser) -> Iterator[Stream]:
         metadata = pq.read_metadata(source.path)
     except (OSError, pa.ArrowException) as error:
         raise _damaged(source, error) from None
+    parser.opens_with(_ends_of(source, metadata.serialized_size))
     stored = metadata.schema.to_arrow_schema().names
     constants = {key: value for key, value in folder_fields(source.name).items() if key not in stored}
     columns = [name for name in wanted_columns([*stored, *constants], parser) if name in stored] or stored[:1]
+    # Some writers leave the footer's own total at 0.
+    lengths = [metadata.row_group(index).num_rows for index in range(metadata.num_row_groups)]
+    total_rows = max(1, sum(lengths))
 
     def batches(index: int) -> Iterator[pa.RecordBatch]:
         group = metadata.row_group(index)
         rows = max(1, min(MOST_ROWS, TABLE_BYTES // 2 * group.num_rows // max(1, group.total_byte_size)))
-        with pq.ParquetFile(source.path, metadata=metadata, buffer_size=BLOCK_SIZE, pre_buffer=False) as file:
+        with pq.ParquetFile(
+            source.path,
+            metadata=metadata,
+            buffer_size=BLOCK_SIZE,
+            pre_buffer=False,
+            page_checksum_verification=True,
+        ) as file:
             for batch in file.iter_batches(rows, [index], columns, use_threads=False):
                 for key, value in constants.items():
                     batch = batch.append_column(key, pa.repeat(scalar(value), len(batch)))
@@ -50,14 +61,20 @@ def read_parquet(source: Source, parser: RecordParser) -> Iterator[Stream]:
     def row_group(index: int, first_row: int) -> Stream:
         try:
             for chunk in read_arrow(batches(index), parser, first_row):
-                yield replace(chunk, size=chunk.size * (source.size or 0) // metadata.num_rows)
+                yield replace(chunk, size=chunk.size * (source.size or 0) // total_rows)  # type: ignore[type-var]
         except (OSError, pa.ArrowException) as error:
             raise _damaged(source, error) from None
 
-    first_row = 1
-    for index in range(metadata.num_row_groups):
+    for index, first_row in zip(range(len(lengths)), accumulate(lengths, initial=1), strict=False):
         yield row_group(index, first_row)
-        first_row += metadata.row_group(index).num_rows
+
+
+def _ends_of(source: Source, footer_size: int) -> Iterator[bytes]:
+    """Parquet has no first records to show, but its first pages and its footer tell it from other files."""
+    with open(source.path, "rb") as file:
+        head = file.read(1 << 16)
+        file.seek(max(0, (source.size or 0) - footer_size - 8))
+        yield head + file.read() + repr(folder_fields(source.name)).encode()
 
 
 def _damaged(source: Source, error: Exception) -> TermsiftError:

@@ -1,77 +1,18 @@
 """The rules that take a document out of a record. The kernel's shortcut for JSON Lines must agree."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from termsift.reading.audit import Audit, Problem, Survey
+from termsift.reading.audit import Audit, Outcome, Problem, Survey
 from termsift.reading.batch import Batch
-from termsift.reading.labels import LISTS, BadRecord, Labels, as_text, is_missing, labels_of
+from termsift.reading.fingerprints import Fingerprint, Opening
+from termsift.reading.labels import FILTERED, BadRecord, Labels, UndecodablePage, labels_of, list_in_cell
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading
+from termsift.reading.paths import Record, field_names, matches, text_of, value_at
 
 Raw = TypeVar("Raw")
-Record = Mapping[Any, object]
-
-
-def matches(value: object, path: str) -> list[object]:
-    """All values at a dotted path, through lists too. A key may itself hold dots."""
-    if isinstance(value, LISTS):
-        return [match for item in value for match in matches(item, path)]
-    if not isinstance(value, Mapping):
-        return []
-    if "." not in path or path == ".":
-        return [value[path]] if path in value else []
-    found = []
-    for key, inner in value.items():
-        if key == path:
-            found.append(inner)
-        elif path.startswith(f"{key}."):
-            found += matches(inner, path.removeprefix(f"{key}."))
-    return found
-
-
-def crosses_list(value: object, path: str) -> bool:
-    """Whether a list lies on the way, so that no match means an empty list of labels."""
-    steps = [path[:at] for at, character in enumerate(path) if character == "."]
-    return any(isinstance(match, LISTS) for step in steps for match in matches(value, step))
-
-
-def value_at(record: Record, path: str) -> object:
-    """The one value at a path, or a list of all."""
-    found = matches(record, path)
-    if len(found) > 1 or ("." in path and crosses_list(record, path)):
-        return found
-    return found[0] if found else None
-
-
-def columns_named(names: Sequence[object], path: str) -> list[int]:
-    """Letter case and surrounding spaces count only where a column is spelled exactly so."""
-    exact = [index for index, name in enumerate(names) if name == path]
-    return exact or [
-        index for index, name in enumerate(names) if str(name).strip().casefold() == path.casefold()
-    ]
-
-
-def field_names(value: object, prefix: str = "") -> Iterator[str]:
-    if isinstance(value, Mapping) and value:
-        for key, inner in value.items():
-            yield from field_names(inner, f"{prefix}{key}.")
-    elif isinstance(value, LISTS) and len(value):
-        yield from field_names(next(iter(value)), prefix)
-    elif prefix:
-        yield prefix[:-1]
-
-
-def text_of(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, LISTS):
-        return "\n".join(filter(None, map(text_of, value)))
-    if isinstance(value, Mapping):
-        inner = next(field_names(value), "inner")
-        raise BadRecord(f"the text is an object; name a field inside it, as in --text-field outer.{inner}")
-    return "" if is_missing(value) else as_text(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +24,17 @@ class RecordParser:
     labels: Labels = None
     unit: str = "line"
     after_byte: int = 0
+    lists_in_cells: bool = False
+    has_opening: bool = True  # not for Python objects, whose order should change no byte of a table
+    # What is known of the source so far, which each batch's audit is told.
+    _outcomes: set[tuple[str, Outcome]] = field(default_factory=set)
+    _openings: list[Opening] = field(default_factory=list)
 
     @cached_property
     def key_paths(self) -> tuple[str, ...]:
         """The fields that decide a record's classes: the label's, and those that --where asks about."""
         label = () if self.labels else (self.reading.label_field,)
-        return label + tuple(condition.path for condition in self.reading.labelling.conditions)
+        return label + tuple(condition.path for condition in self.reading.conditions)
 
     @cached_property
     def paths(self) -> tuple[str, ...]:
@@ -103,15 +49,30 @@ class RecordParser:
         )
         return tuple(path for path in self.paths if not (optional and path == "label"))
 
+    def opens_with(self, records: Iterable[bytes]) -> None:
+        """A reader shows the source's first records, as they were saved. Later calls change nothing."""
+        wanted = self.reading.fingerprinted and self.has_opening and not (self._openings or self.after_byte)
+        if wanted and (opening := Opening.of(records)).marks:
+            self._openings.append(opening)
+
     def classes(self, values: Mapping[str, object]) -> Labels:
         """`values` has those of the `key_paths`."""
-        keys = [values.get(path) for path in self.key_paths]
-        return self.reading.labelling.classes(self.labels or labels_of(keys.pop(0)), keys)
+        if self.lists_in_cells:
+            values = {path: list_in_cell(cell) for path, cell in values.items()}
+        for condition in self.reading.conditions:
+            value = labels_of(values.get(condition.path))
+            kept = condition.holds(value)
+            self._outcomes.add((condition.text, "kept" if kept else "dropped"))
+            if value and len(value) > 1:
+                self._outcomes.add((condition.text, "met a list"))
+            if not kept:
+                return FILTERED
+        return self.reading.labelling.classes(self.labels or labels_of(values.get(self.reading.label_field)))
 
     def parse(self, numbered: Iterable[tuple[int, Raw]], decode: Callable[[Raw], Record | None]) -> Batch:
         """`decode` gives None for what is no record, such as a blank line."""
         audit = Audit()
-        documents = []
+        documents, gaps = [], []
         missing = list(self.required_paths)
         for number, raw in numbered:
             try:
@@ -122,11 +83,21 @@ class RecordParser:
                     missing = [path for path in missing if not matches(record, path)]
                     present = list(field_names(record)) if missing and len(documents) <= 10 else []
                     audit.survey(self.source, Survey(missing, present))
+                continue
+            except UndecodablePage:
+                audit.undecodable += 1
             except BadRecord as error:
                 audit.report(self.problem(number, str(error)))
             except RecursionError:
                 audit.report(self.problem(number, "the record is nested too deeply"))
-        return Batch.of(documents, audit)
+            gaps.append(len(documents))
+        return self.audited(Batch.of(documents, audit, gaps))
+
+    def audited(self, batch: Batch) -> Batch:
+        batch.audit.outcomes |= self._outcomes
+        if self.reading.fingerprinted:
+            add_fingerprint(batch, self.reading, {(self.source, opening) for opening in self._openings})
+        return batch
 
     def problem(self, number: int, cause: str) -> Problem:
         return Problem(self.source, self.after_byte, number, cause, self.unit)
@@ -136,3 +107,9 @@ class RecordParser:
         if sum(map(len, texts)) > LARGEST_RECORD:
             raise BadRecord(TOO_LARGE)
         return self.classes({path: value_at(record, path) for path in self.key_paths}), texts
+
+
+def add_fingerprint(batch: Batch, reading: Reading, openings: set[tuple[str, Opening]]) -> None:
+    texts = batch.fields[: len(reading.text_field)]
+    batch.audit.fingerprint = Fingerprint.of(texts, batch.labels, batch.label_codes)
+    batch.audit.fingerprint.openings = openings

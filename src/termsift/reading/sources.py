@@ -3,20 +3,28 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from termsift.errors import TermsiftError, cause_of
 from termsift.filesystems import Entry, Files, is_litter
-from termsift.reading.files import COMPRESSIONS, STANDARD_INPUT, Source
+from termsift.reading.compression import SUFFIXES as COMPRESSIONS
+from termsift.reading.files import STANDARD_INPUT, Source
 from termsift.reading.labels import BadRecord, Labels, labels_of
+from termsift.reading.lakes import refuse_lake_tables
 
 RECORD_SUFFIXES = {
     **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet", "fasttext", "xml", "warc")},
     ".ndjson": "jsonl",
+    ".jsonlines": "jsonl",
+    ".pq": "parquet",
     ".tab": "tsv",
     ".wet": "warc",
 }
 # Reading one of these as a single document would give a wrong answer in silence.
-UNREAD_SUFFIXES = {".zip", ".tar", ".tgz", ".7z", ".xlsx", ".xls", ".ods", ".docx", ".pdf", ".avro", ".orc"}
+UNREAD_SUFFIXES = {
+    *(".zip", ".tar", ".tgz", ".7z", ".rar", ".lz4", ".snappy", ".br", ".z"),
+    *(".xlsx", ".xls", ".ods", ".docx", ".pdf", ".avro", ".orc", ".arrow", ".feather"),
+}
 
 
 def suffix_of(path: str) -> str:
@@ -26,7 +34,7 @@ def suffix_of(path: str) -> str:
 
 
 class SourceFinder:
-    """`format` overrides what suffixes say. `passed_over` collects files that lie in no class folder."""
+    """`format` overrides what suffixes say. `passed_over` collects the files of a folder that are not read."""
 
     def __init__(self, format: str | None, files: Files, label_from: str = "field") -> None:
         self.label_from = label_from
@@ -45,6 +53,10 @@ class SourceFinder:
             ]
         except OSError as error:
             raise TermsiftError(f"cannot read {error.filename}: {cause_of(error)}") from None
+        refuse_lake_tables(
+            (each.path for each in sources if "parquet" in (each.format, suffix_of(each.path)[1:])),
+            self.files,
+        )
         return self._once_each(sources)
 
     def _expand(self, text: str) -> list[tuple[Labels, Entry]]:
@@ -56,9 +68,11 @@ class SourceFinder:
                 if pattern == STANDARD_INPUT
                 else self.files.matching(pattern)
             ):
-                return [
-                    (labels, entry) for entry in entries if len(entries) == 1 or not is_litter(entry.path)
-                ]
+                if len(entries) > 1:
+                    entries = self._without_strays(
+                        [each for each in entries if not _in_litter(each.path, pattern)]
+                    )
+                return [(labels, entry) for entry in entries]
         raise TermsiftError(f"{text if '/' in name else rest or text}: no such file or folder")
 
     def _under(self, entry: Entry, labels: Labels, in_class_folders: bool) -> list[Source]:
@@ -84,7 +98,8 @@ class SourceFinder:
     def _in_folder(self, folder: str, labels: Labels) -> list[Source]:
         if self.files.is_table(folder):
             raise TermsiftError(f"{folder} is a count table, not a corpus; give it alone to `termsift score`")
-        files = list(self.files.walk(folder))
+        steps_to = dict(self.files.walk(folder))
+        files = [(entry, steps_to[entry]) for entry in self._without_strays(list(steps_to))]
         if files and self.label_from in ("file", "folder"):
             return [self._file(entry, labels) for entry, _ in files]
         # A folder of nothing but documents is itself a class folder.
@@ -101,6 +116,26 @@ class SourceFinder:
         if not sources:
             raise TermsiftError(f"{folder} holds no files to read")
         return sources
+
+    def _without_strays(self, entries: list[Entry]) -> list[Entry]:
+        """A file such as a README, beside or above files of records, is no document."""
+        records = (
+            [] if self.format else [entry for entry in entries if suffix_of(entry.path) in RECORD_SUFFIXES]
+        )
+        if not records:
+            return entries
+        taken = {
+            above
+            for folder in {_parent(entry.path) for entry in records}
+            for above in (folder, *map(str, PurePath(folder).parents))
+        }
+        strays = {
+            entry
+            for entry in set(entries).difference(records)
+            if not entry.is_folder and _parent(entry.path) in taken and not _may_be_data(entry.path)
+        }
+        self.passed_over += sorted(entry.path for entry in strays)
+        return [entry for entry in entries if entry not in strays]
 
     def _is_document(self, entry: Entry) -> bool:
         return not entry.is_folder and entry.size is not None and self._format_of(entry.path) == "text"
@@ -131,6 +166,16 @@ class SourceFinder:
                     raise TermsiftError(f"{source.name} is given both with and without NAME=; choose one")
                 unique[key] = replace(known, labels=labels_of(known.labels + source.labels))
         return list(unique.values())
+
+
+def _may_be_data(path: str) -> bool:
+    """What is packed may be more of the corpus, and gets a message of its own."""
+    return os.path.splitext(path.lower())[1] in {*COMPRESSIONS, *UNREAD_SUFFIXES} - {".pdf"}
+
+
+def _in_litter(path: str, pattern: str) -> bool:
+    """Whether a wildcard led through litter. What the pattern spells out is wanted."""
+    return any(is_litter(step) for step in set(path.split("/")) - set(os.path.expanduser(pattern).split("/")))
 
 
 def _parent(path: str) -> str:

@@ -10,15 +10,16 @@ from lxml import etree
 
 from termsift.errors import TermsiftError, listing
 from termsift.reading.chunks import Stream
-from termsift.reading.frames import read_rows
+from termsift.reading.markup import text_of_element
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE
 from termsift.reading.records import RecordParser
+from termsift.reading.rows import in_chunks
 
 STEP = 1 << 16
 
 
 def read_xml(stream: IO[bytes], parser: RecordParser) -> Stream:
-    chunks = read_rows((_record(element, parser) for element in _elements(stream, parser)), parser)
+    chunks = in_chunks((_record(element, parser) for element in _elements(stream, parser)), parser)
     # Workers take turns at a stream, and a parse that lxml began on one thread crashes on another.
     with ThreadPoolExecutor(1) as own_thread:
         while chunk := own_thread.submit(next, chunks, None).result():
@@ -43,6 +44,7 @@ def _elements(stream: IO[bytes], parser: RecordParser) -> Iterator[Any]:
     depth = pending = found = 0
     while True:
         data = stream.read(STEP)
+        parser.opens_with([data])
         try:
             pull.feed(data) if data else pull.close()
         except etree.XMLSyntaxError as error:
@@ -76,20 +78,26 @@ def _elements(stream: IO[bytes], parser: RecordParser) -> Iterator[Any]:
 
 
 def _matches(element: Any, path: str) -> list[str]:
-    """Steps are parted by / or by dots. `.` is the element itself, and @name an attribute."""
+    """Steps are parted by / or by dots, and // goes to any depth. `.` is the element itself, and @name an attribute."""
     found = [element]
-    for step in filter(None, re.split(r"/", path) if "/" in path else path.split(".")):
-        name = step.lstrip("@").rpartition(":")[2]
+    for slashes, step in re.findall(r"(/*)([^/]+)", path if "/" in path else path.replace(".", "/")):
+        name, at_any_depth = step.lstrip("@").rpartition(":")[2], len(slashes) > 1
+        if at_any_depth:
+            found = list(dict.fromkeys(below for each in found for below in each.iter(etree.Element)))
         if step.startswith("@"):
             return [value for each in found for key, value in each.attrib.items() if _local(key) == name]
         if step != ".":
-            found = [
-                child
-                for each in found
-                for child in each.iterchildren(etree.Element)
-                if name in ("*", _local(child.tag))
-            ]
-    return [" ".join(each.itertext(etree.Element)) for each in found]
+            children = (child for each in found for child in each.iterchildren(etree.Element))
+            found = [child for child in children if name in ("*", _local(child.tag))]
+        if at_any_depth:
+            found = _outermost(found, element)
+    return list(map(text_of_element, found))
+
+
+def _outermost(found: list[Any], root: Any) -> list[Any]:
+    """In order, and without those whose text is part of another's."""
+    chosen = set(found)
+    return [each for each in root.iter() if each in chosen and chosen.isdisjoint(each.iterancestors())]
 
 
 def _record(element: Any, parser: RecordParser) -> dict[str, object]:

@@ -75,7 +75,7 @@ class Contents:
             "measures": SHOWN_MEASURES,
             "top": self.top,
             "mostGiveaways": self.most_giveaways,
-            "unit": "n-gram" if analyser.ngrams[1] > 1 else "token",
+            "unit": analyser.unit,
             "classes": [
                 self._class_json(name, lists, repeated)
                 for name, lists in zip(totals.classes, self.classes, strict=True)

@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from termsift.analysis import Analyser, Tokeniser
-from termsift.analysis.characters import UNSPACED_SCRIPTS
+from termsift.analysis.characters import INVISIBLE, UNSPACED_SCRIPTS
 from termsift.analysis.encoder import FIELD_SEPARATOR
 from termsift.analysis.patterns import compile_pattern
 from termsift.arrays import Array, Texts
@@ -20,9 +20,10 @@ LONGEST_MATCH = 300
 PHRASE = 5  # words
 
 # The kernel does not say where its tokens stand, so these find them again within a piece of text.
-_UNSPACED = regex.compile(rf"[{UNSPACED_SCRIPTS.pattern}&&[\p{{L}}\p{{N}}]][\p{{M}}\uff9e\uff9f]*", regex.V1)
+_MARK = rf"[\p{{M}}\uff9e\uff9f{INVISIBLE}]"
+_UNSPACED = regex.compile(rf"[{UNSPACED_SCRIPTS.pattern}&&[\p{{L}}\p{{N}}]]{_MARK}*", regex.V1)
 _SPACED = rf"[\p{{L}}\p{{N}}--{UNSPACED_SCRIPTS.pattern}]"
-_RUNS = regex.compile(rf"((?:{_UNSPACED.pattern})+)|{_SPACED}(?:{_SPACED}|\p{{M}})*", regex.V1)
+_RUNS = regex.compile(rf"((?:{_UNSPACED.pattern})+)|{_SPACED}(?:{_SPACED}|{_MARK})*", regex.V1)
 
 Span = tuple[int, int]
 
@@ -50,7 +51,7 @@ class Words:
         self.of_text, self._of_token = Tokeniser(plain), Tokeniser(replace(plain, token_pattern="(?s).+"))
 
     def with_spans(self, text: str) -> tuple[list[str], list[Span]]:
-        matches = compile_pattern(self.pattern).finditer(text) if self.pattern else None
+        matches = compile_pattern(self.pattern).matches(text) if self.pattern else None
         spans = list(_default_spans(text)) if matches is None else [match.span() for match in matches]
         words, starts = self._of_token.terms_in_a_row([Texts.of(text[start:end] for start, end in spans)])
         return words, [spans[index] for index in np.flatnonzero(np.diff(starts)).tolist()]

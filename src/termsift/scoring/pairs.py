@@ -12,6 +12,9 @@ from termsift.arrays import Array, positions_within, strings, take, to_numpy
 from termsift.counting.totals import Totals
 
 PAIR = np.dtype([("class", "i4"), ("term", "i4"), ("score", "f8"), ("n11", "i8"), ("with_term", "i8")])
+# Where the cells count occurrences, a test still needs the documents.
+DOCUMENTS = ("documents_in", "documents_out")
+TESTED_PAIR = np.dtype([*PAIR.descr, *((name, "i8") for name in DOCUMENTS)])
 
 
 def pair_rows(classes: Array | int, terms: Array, *others: Array | int) -> Array:
@@ -23,7 +26,7 @@ def pair_rows(classes: Array | int, terms: Array, *others: Array | int) -> Array
 
 @dataclass(frozen=True)
 class Pairs:
-    """`rows` are of type `PAIR`. Their classes index the totals' classes, and their terms `terms`."""
+    """`rows` are of type `PAIR` or `TESTED_PAIR`. Their classes index the totals' classes, and their terms `terms`."""
 
     terms: pa.Array
     rows: Array
@@ -32,7 +35,7 @@ class Pairs:
     @classmethod
     def join(cls, groups: Sequence["Pairs"]) -> "Pairs":
         groups = [group for group in groups if len(group.rows)]
-        rows = np.concatenate([np.empty(0, PAIR), *(group.rows for group in groups)])
+        rows = np.concatenate([group.rows for group in groups] or [np.empty(0, PAIR)])
         start = first_term = 0
         for group in groups:
             rows["term"][start : start + len(group.rows)] += first_term
@@ -49,13 +52,24 @@ class Pairs:
         """From the rows that users see."""
         number = {name: index for index, name in enumerate(totals.classes)}
         rows = [
-            (number[row["class"]], index, row["score"], row["n11"], row["n11"] + row["n10"])
+            (
+                number[row["class"]],
+                index,
+                row["score"],
+                row["n11"],
+                row["n11"] + row["n10"],
+                *row.get("documents", ()),
+            )
             for index, row in enumerate(records)
         ]
         spellings = (
             strings(row["spelling"] for row in records) if records and "spelling" in records[0] else None
         )
-        return cls(strings(row["term"] for row in records), np.array(rows, PAIR), spellings)
+        return cls(
+            strings(row["term"] for row in records),
+            np.array(rows, TESTED_PAIR if records and "documents" in records[0] else PAIR),
+            spellings,
+        )
 
     def subset(self, chosen: Array | slice = slice(None)) -> "Pairs":
         """Some rows, with only the terms that they have."""

@@ -56,7 +56,7 @@ class Question:
             if getattr(self, name) in (None, ""):
                 object.__setattr__(self, name, value)
         object.__setattr__(self, "classes", labels_of(self.classes))
-        object.__setattr__(self, "against", (labels_of(self.against) or [None])[0])
+        object.__setattr__(self, "against", labels_of(self.against) or ())
         require_choice("--measure", self.measure, MEASURES)
         require_choice("--direction", self.direction, DIRECTIONS)
         require_choice("--unit", self.unit, UNITS)
@@ -78,22 +78,27 @@ class Margins:
     def __init__(self, totals: Totals, question: Question) -> None:
         classes = totals.classes
         require_contrast(totals)
-        for name in {*(question.classes or ()), question.against} - {None, *classes}:
+        for name in {*(question.classes or ()), *question.against} - set(classes):
             raise TermsiftError(f"there is no class {name!r}; the classes are {listing(classes)}")
+        if len(question.against) > 1 and totals.several_classes:
+            raise TermsiftError(
+                "some documents have several classes, so the counts cannot tell how many are in any of "
+                f"{listing(question.against)}; give --against once"
+            )
         by_tokens = question.unit == "occurrences"
         self.column = int(by_tokens)  # in the counts of a term
         self.sizes = np.array(
             [(totals.class_tokens if by_tokens else totals.class_documents)[name] for name in classes],
             np.int64,
         )
-        self.against = None if question.against is None else classes.index(question.against)
+        self.against = [classes.index(name) for name in question.against]
         self._total = totals.tokens if by_tokens else totals.documents
-        chosen = set(question.classes or classes) - {question.against}
+        chosen = set(question.classes or classes) - set(question.against)
         self.asked = np.array([name in chosen for name in classes])
 
     def total(self, sizes: Any) -> Any:
         """N, for classes of these sizes."""
-        return self._total if self.against is None else sizes + self.sizes[self.against]
+        return sizes + self.sizes[self.against].sum() if self.against else self._total
 
     def tables(self, classes: Array, n11: Array, with_term: Array) -> Contingency:
         sizes = self.sizes[classes]

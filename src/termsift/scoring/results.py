@@ -1,13 +1,15 @@
 """The rows that users see."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
 from termsift.analysis import Analyser
-from termsift.arrays import positions_within, strings, take, to_arrow
+from termsift.arrays import Array, positions_within, strings, take, to_arrow
 from termsift.counting.totals import Totals
+from termsift.scoring.measures import Contingency
 from termsift.scoring.pairs import Pairs
 from termsift.scoring.question import Margins, Question
 from termsift.scoring.significance import STATISTICS, statistics
@@ -30,6 +32,13 @@ class Results:
     def reader(self, groups: Iterable[Pairs]) -> pa.RecordBatchReader:
         return pa.RecordBatchReader.from_batches(self.schema, self.batches(groups))
 
+    def _documents(self, rows: Array) -> Contingency:
+        """The tables of the same pairs, in documents."""
+        margins = Margins(self._totals, replace(self._question, unit="documents"))
+        return margins.tables(
+            rows["class"], rows["documents_in"], rows["documents_in"] + rows["documents_out"]
+        )
+
     def batches(self, groups: Iterable[Pairs]) -> Iterator[pa.RecordBatch]:
         """From pairs that are in order, within and across the groups."""
         margins, most = Margins(self._totals, self._question), self._question.most
@@ -49,8 +58,8 @@ class Results:
                 columns.append(take(directions, np.sign(table.excess).astype(int) + 1))
                 if self._stemmed:
                     columns.append(take(pairs.spellings, rows["term"]))
-                if self._question.stats:
-                    numbers, exact = statistics(table)
+                if self._question.stats and len(rows):
+                    numbers, exact = statistics(table, self._documents(rows) if margins.column else table)
                     columns += [*map(to_arrow, numbers), take(strings(["chi2", "fisher"]), exact.astype(int))]
                 if len(rows):
                     yield pa.RecordBatch.from_arrays(columns, schema=self.schema)

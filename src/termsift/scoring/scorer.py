@@ -11,7 +11,7 @@ from termsift.counting.counts import Counts
 from termsift.counting.spellings import commonest
 from termsift.counting.totals import Totals
 from termsift.scoring.measures import MEASURES, round_significant
-from termsift.scoring.pairs import PAIR, Pairs, pair_rows
+from termsift.scoring.pairs import PAIR, TESTED_PAIR, Pairs, pair_rows
 from termsift.scoring.question import Margins, Question, frequency_range
 from termsift.scoring.unseen import unseen_rows
 
@@ -36,7 +36,7 @@ class Scorer:
         )
         if question.terms is not None:
             allowed &= to_numpy(pc.is_in(terms, strings(question.terms)))
-        frequency = self._frequency(counts)
+        frequency = self._frequency(counts, margins.column)
         groups = [np.empty(0, PAIR)]
         cells = counts.cells
         if least_n11 is not None:
@@ -51,7 +51,10 @@ class Scorer:
             groups += unseen_rows(
                 counts, allowed & (frequency > 0), frequency, margins, measure.compute, question.most
             )
-        pairs = Pairs(terms, np.concatenate(groups, dtype=PAIR)).subset()
+        rows = np.concatenate(groups, dtype=PAIR)
+        if question.stats and question.unit == "occurrences":
+            rows = self._with_documents(rows, counts)
+        pairs = Pairs(terms, rows).subset()
         if question.most is not None:
             pairs = pairs.best(question.most).subset()
         return (
@@ -78,20 +81,36 @@ class Scorer:
             least[last["class"][too_few]] = n11[too_few]
         return least + 1
 
-    def _frequency(self, counts: Counts) -> Array:
-        """Each term's count in the corpus, or in the one class that the others are set against."""
-        against, column = self._margins.against, self._margins.column
-        if against is None:
+    def _frequency(self, counts: Counts, column: int) -> Array:
+        """Each term's count in the corpus, or in the classes that the others are set against."""
+        if not self._margins.against:
             return counts.corpus[:, column].astype(np.int64)
-        cells = counts.cells[counts.class_starts[against] : counts.class_starts[against + 1]]
         frequency = np.zeros(len(counts.corpus), np.int64)
-        frequency[cells[:, 0]] = cells[:, 1 + column]
+        for label in self._margins.against:
+            cells = counts.cells[counts.class_starts[label] : counts.class_starts[label + 1]]
+            frequency[cells[:, 0]] += cells[:, 1 + column].astype(np.int64)
         return frequency
+
+    def _with_documents(self, rows: Array, counts: Counts) -> Array:
+        """The rows with the documents in and outside the class that have the term."""
+        wide = np.zeros(len(rows), TESTED_PAIR)
+        wide[list(PAIR.names or ())] = rows
+        width, seen = len(counts.corpus), rows["n11"] > 0
+        keys = counts.cell_classes * width + counts.cells[:, 0].astype(np.int64)
+        order = np.argsort(keys)
+        places = np.searchsorted(
+            keys, rows["class"][seen].astype(np.int64) * width + rows["term"][seen], sorter=order
+        )
+        wide["documents_in"][seen] = counts.cells[order[places], 1]
+        wide["documents_out"] = self._frequency(counts, 0)[rows["term"]]
+        if not self._margins.against:
+            wide["documents_out"] -= wide["documents_in"]
+        return wide
 
     def _seen_rows(self, cells: Array, classes: Array, frequency: Array, allowed: Array) -> Array:
         question, measure, margins = self._question, self._measure, self._margins
         terms, n11 = cells[:, 0].astype(np.int64), cells[:, 1 + margins.column].astype(np.int64)
-        with_term = frequency[terms] if margins.against is None else frequency[terms] + n11
+        with_term = frequency[terms] + n11 if margins.against else frequency[terms]
         table = margins.tables(classes, n11, with_term)
         wanted = allowed[terms] & margins.asked[classes]
         if measure.directed and question.direction != "both":

@@ -15,27 +15,46 @@ LEAST_EXPECTED = 5
 TAIL = 60
 
 
-def statistics(table: Contingency) -> tuple[list[Array], Array]:
-    """The `STATISTICS`, and where Fisher's test took the place of chi-square."""
-    cells = (table.n11, table.n10, table.n01, table.n00)
-    ratio = log_odds(table)
-    margin = Z_95 * np.sqrt(sum(1 / (cell + 0.5) for cell in cells))
-    totals = np.broadcast_to(table.total, ratio.shape)
+def statistics(table: Contingency, documents: Contingency) -> tuple[list[Array], Array]:
+    """The `STATISTICS`, and where Fisher's test took the place of chi-square.
 
+    `table` may count occurrences. A word comes in bursts, so only the `documents` are independent trials.
+    """
+    ratio, margin = log_odds(table), Z_95 * _standard_error(table, documents)
+    log_p, exact = _log_p(documents)
+    rates = table.n11 / np.maximum(table.in_class, 1), table.n10 / np.maximum(table.total - table.in_class, 1)
+    columns = (*rates, ratio, ratio - margin, ratio + margin, log_p / math.log(10))
+    return list(map(round_significant, columns)), exact
+
+
+def _standard_error(table: Contingency, documents: Contingency) -> Array:
+    """Of the log odds ratio. For a table of documents it is Wald's.
+
+    If a word's occurrences in the d documents that have it are geometric with mean m, the variance of the log of
+    their sum is (2 - 1/m) / d.
+    """
+
+    def variance(count: Array, trials: Array) -> Array:
+        return np.asarray((2 - (trials + 0.5) / (count + 0.5)) / (trials + 0.5))
+
+    absent = 1 / (table.n01 + 0.5) + 1 / (table.n00 + 0.5)
+    return np.asarray(
+        np.sqrt(variance(table.n11, documents.n11) + variance(table.n10, documents.n10) + absent)
+    )
+
+
+def _log_p(table: Contingency) -> tuple[Array, Array]:
+    totals = np.broadcast_to(table.total, table.n11.shape)
     # Turn each table so that its first cell has the smaller margin on both sides.
     flip_term, flip_class = 2 * table.with_term > totals, 2 * table.in_class > totals
     row = np.where(flip_term, totals - table.with_term, table.with_term)
     column = np.where(flip_class, totals - table.in_class, table.in_class)
-    observed = np.choose(2 * flip_term + flip_class, cells)
+    observed = np.choose(2 * flip_term + flip_class, (table.n11, table.n10, table.n01, table.n00))
     exact = row.astype(float) * column < LEAST_EXPECTED * totals
-    log_p = np.zeros(len(ratio))
+    log_p = np.zeros(len(totals))
     log_p[~exact] = list(map(log_chi2_tail, chi2(table)[~exact].tolist()))
     log_p[exact] = list(map(log_fisher, *(each[exact].tolist() for each in (observed, row, column, totals))))
-
-    rates = table.n11 / np.maximum(table.in_class, 1), table.n10 / np.maximum(totals - table.in_class, 1)
-    return list(
-        map(round_significant, (*rates, ratio, ratio - margin, ratio + margin, log_p / math.log(10)))
-    ), exact
+    return log_p, exact
 
 
 def log_chi2_tail(statistic: float) -> float:

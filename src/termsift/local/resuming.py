@@ -1,0 +1,115 @@
+"""`count --parts`: counts a corpus by way of tables that are kept, each with a list of its files beside it."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from termsift.analysis import Analyser
+from termsift.counting.storage import DamagedTable, StoredTable
+from termsift.counting.table import Header
+from termsift.counting.totals import Census
+from termsift.errors import TermsiftError
+from termsift.filesystems import Files
+from termsift.local.engine import LocalEngine, require_local
+from termsift.local.merging import merged
+from termsift.output.atomic import new_file
+from termsift.reading.corpus import Corpus
+from termsift.reading.files import Source
+from termsift.reading.grouping import group_sources
+
+INPUT_PER_KEPT_TABLE = 256 << 20
+
+
+class Kept(NamedTuple):
+    table: StoredTable
+    files: set[str]  # a digest of each, as it was
+    census: Census
+
+    @classmethod
+    def at(cls, listing: Path) -> "Kept | None":
+        """None if it is gone or damaged, so that its files are counted again."""
+        try:
+            written = json.loads(listing.read_text())
+            table = StoredTable.open(str(listing.with_suffix("")), Files())
+            return cls(table, set(written["files"]), Census.from_json(written))
+        except (OSError, ValueError, KeyError, TypeError, TermsiftError):
+            return None
+
+
+def count_keeping_parts(
+    engine: LocalEngine, corpus: Corpus, analyser: Analyser, folder: Path, output: str
+) -> tuple[Census, int]:
+    """Counts only the files that no table in `folder` holds as they now are. Gives how many those were."""
+    if corpus.needs_driver or any(source.size is None for source in corpus.sources):
+        raise TermsiftError(
+            "--parts keeps the counts of whole files, so it takes no pipe, no objects and no --limit"
+        )
+    require_local([output, *(source.path for source in corpus.sources)])
+    if not corpus.sources:
+        return engine.count(corpus, analyser, output), 0
+    settings = repr((replace(corpus.reading, skip_bad=0, shard=None, many_classes=False), analyser))
+    sources = {_digest(settings, source): source for source in corpus.sources}
+    folder.mkdir(parents=True, exist_ok=True)
+    old: list[Kept] = []
+    unheld = set(sources)
+    for kept in filter(None, map(Kept.at, sorted(folder.glob("counted-*.json")))):
+        if kept.files <= unheld:
+            old.append(kept)
+            unheld -= kept.files
+
+    def counted(digests: Iterable[str]) -> list[Kept]:
+        return _count_groups(engine, corpus, analyser, folder, {sources[each]: each for each in digests})
+
+    fresh = counted(each for each in sources if each in unheld)
+    while True:
+        try:
+            return _save(engine, corpus, analyser, old + fresh, output), sum(
+                len(each.files) for each in fresh
+            )
+        except DamagedTable as damage:
+            if not (damaged := [each for each in old if each.table.folder == damage.folder]):
+                raise
+            old.remove(damaged[0])
+            fresh += counted(each for each in sources if each in damaged[0].files)
+
+
+def _count_groups(
+    engine: LocalEngine, corpus: Corpus, analyser: Analyser, folder: Path, digests: dict[Source, str]
+) -> list[Kept]:
+    # Only the whole corpus shows whether there are any documents, or too many classes.
+    lenient = replace(corpus, reading=replace(corpus.reading, shard="1/1", many_classes=True), shard=None)
+    kept = []
+    for group in group_sources(digests, INPUT_PER_KEPT_TABLE):
+        files = [digests[source] for source in group]
+        place = folder / f"counted-{hashlib.sha256(repr(files).encode()).hexdigest()[:16]}"
+        shutil.rmtree(place, ignore_errors=True)
+        census = engine.count(replace(lenient, sources=group), analyser, str(place))
+        with new_file(f"{place}.json") as draft:
+            draft.write_text(json.dumps({"files": files, **census.to_json()}))
+        kept.append(Kept(StoredTable.open(str(place), engine.files), set(files), census))
+    return kept
+
+
+def _save(engine: LocalEngine, corpus: Corpus, analyser: Analyser, kept: list[Kept], output: str) -> Census:
+    census = Census()
+    for each in kept:
+        census.add(each.census)
+    census.audit.check(corpus.reading)
+    table = merged(engine, [each.table for each in kept], [], allow_overlap=True)
+    header = Header.of(analyser, corpus.reading, census, corpus.origin)
+    inputs = replace(table.header.inputs, shard=header.inputs.shard)
+    engine.save(replace(table, header=replace(header, inputs=inputs)), output)
+    return census
+
+
+def _digest(settings: str, source: Source) -> str:
+    """A copy can keep a file's time of modification, but not its time of change."""
+    status = os.stat(source.path)
+    times = status.st_mtime_ns, status.st_ctime_ns
+    facts = (settings, os.path.realpath(source.path), source.labels, status.st_size, times)
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:24]

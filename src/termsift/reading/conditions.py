@@ -1,0 +1,120 @@
+"""--where: conditions on a record's fields, which compare numbers, dates and truth values by value."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from termsift.errors import TermsiftError
+from termsift.expressions import Expression
+from termsift.reading.labels import BadRecord, labels_of
+from termsift.reading.values import TRUTHS, moments_in, number_in, periods_in
+
+# The brackets of a path such as messages[role=user].content are not the comparison.
+CONDITION = re.compile(r"\s*((?:\[[^\]]*\]|.)+?)\s*(!=|<=|>=|==|=|<|>|!~|~)\s*(.*?)\s*", re.DOTALL)
+# Whether a value meets a condition whose operand reaches from `first` to `last`, as a day does.
+TESTS: dict[str, Callable[[Any, Any, Any], bool]] = {
+    "=": lambda value, first, last: first <= value <= last,
+    "<": lambda value, first, last: value < first,
+    "<=": lambda value, first, last: value <= last,
+    ">": lambda value, first, last: value > last,
+    ">=": lambda value, first, last: value >= first,
+}
+
+
+class Condition:
+    def __init__(self, text: str) -> None:
+        if not (match := CONDITION.fullmatch(text)):
+            raise TermsiftError(
+                f"--where takes a field, one of = != < <= > >= ~ !~, and a value; not {text!r}"
+            )
+        self.text, self.path, self.operand = text, _unquoted(match[1]), _unquoted(match[3])
+        self.negated = match[2].startswith("!")
+        self.operator = match[2].lstrip("!").replace("==", "=")
+        if self.operator != "~" and match[3].startswith(("<", ">")) and number_in(match[3][1:]) is not None:
+            raise TermsiftError(f"--where {text!r}: write >=, <= or !=")
+        self._expression = Expression("--where", self.operand) if self.operator == "~" else None
+        self._number = number_in(self.operand)
+        periods = periods_in(self.operand)
+        if len(periods) > 1 and self.operator not in ("=", "~"):
+            raise TermsiftError(f"--where {text!r}: the day or the month may come first; write YYYY-MM-DD")
+        self._period = periods[0] if len(periods) == 1 else None
+
+    def holds(self, value: object) -> bool:
+        """For any item of a list. A missing value is empty text, and is neither less nor more than anything."""
+        return any(map(self._holds_for, labels_of(value) or [""])) != self.negated
+
+    def excludes(self, other: "Condition", with_lists: bool) -> bool:
+        """Whether no record can meet both. A list can meet any two that do not deny each other."""
+        if self.path != other.path:
+            return False
+        if self.negated or other.negated:
+            return self.negated != other.negated and (self.operator, self.operand) == (
+                other.operator,
+                other.operand,
+            )
+        if with_lists or "~" in (self.operator, other.operator):
+            return False
+        if self.operator == other.operator == "=" and not (self._period or other._period):
+            return not self._equals(other.operand)
+        return self._is_below(other) or other._is_below(self)
+
+    def _holds_for(self, text: str) -> bool:
+        if self._expression:
+            return self._expression.search(text) is not None
+        if self._period and text:
+            return self._holds_for_date(text)
+        if self.operator == "=":
+            return self._equals(text)
+        if not text:
+            return False
+        number = number_in(text)
+        if self._number is not None:
+            if number is None:
+                raise BadRecord(f"--where compares {self.path} with a number, and {text!r} is none")
+            return TESTS[self.operator](number, *self._ends)
+        if re.search(r"\d", self.operand) and (number is not None or moments_in(text)):
+            raise BadRecord(
+                f"--where compares {text!r} with {self.operand!r}, which is no number and no date"
+            )
+        return TESTS[self.operator](text, *self._ends)
+
+    def _holds_for_date(self, text: str) -> bool:
+        answers = {TESTS[self.operator](moment, *self._ends) for moment in moments_in(text)}
+        if len(answers) > 1:
+            raise BadRecord(
+                f"in the date {text!r} the day or the month may come first; save dates as YYYY-MM-DD"
+            )
+        if not answers and self.operator != "=":
+            raise BadRecord(f"--where compares {self.path} with a date, and {text!r} is none")
+        return any(answers)
+
+    def _equals(self, text: str) -> bool:
+        if text == self.operand:
+            return True
+        pair = text.lower(), self.operand.lower()
+        if "true" in pair or "false" in pair:
+            truths = [TRUTHS.get(each.removesuffix(".0")) for each in pair]
+            return truths[0] == truths[1]
+        # Leading zeros make a code, such as a postcode, of a number.
+        is_code = any(re.match(r"0\d", each) for each in pair)
+        return self._number is not None and not is_code and number_in(text) == self._number
+
+    @property
+    def _ends(self) -> tuple[Any, Any]:
+        single = self.operand if self._number is None else self._number
+        return self._period or (single, single)
+
+    def _is_below(self, other: "Condition") -> bool:
+        """Whether all that meets this lies below all that meets the other."""
+        if self.operator.startswith(">") or other.operator.startswith("<"):
+            return False
+        top = self._ends[0 if self.operator == "<" else 1]
+        bottom = other._ends[1 if other.operator == ">" else 0]
+        if type(top) is not type(bottom):
+            return False
+        return bool(top <= bottom if self.operator == "<" or other.operator == ">" else top < bottom)
+
+
+def _unquoted(text: str) -> str:
+    quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\"`" and text[0] not in text[1:-1]
+    return text[1:-1] if quoted else text

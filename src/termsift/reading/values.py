@@ -1,0 +1,88 @@
+"""Numbers, truth values and dates, by their value and however a file spells them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal, InvalidOperation
+from functools import lru_cache
+from typing import NamedTuple
+
+TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(
+    ("false", "f", "no", "n", "0"), False
+)
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+YEAR_AND_MONTH = re.compile(rf"\d{{4}}[-/]\d\d|{MONTH}[ -]\d{{4}}", re.IGNORECASE)
+# A date has a day, a month and a year. dateutil would also make one of `May`, `10:30` or the version 1.2.3.
+DATE = re.compile(
+    rf"""(?:[a-z]+,?\ )?  # the day of the week
+    (?: \d{{4}}([-/.])\d\d?\1\d\d? | \d\d?([-/])\d\d?\2\d\d(?:\d\d)? | \d\d?\.\d\d?\.\d{{4}}
+      | \d\d?[-/ ]{MONTH}[-/, ]+\d\d(?:\d\d)? | {MONTH}[- ]+\d\d?(?:st|nd|rd|th)?[-, ].*?\d{{4}}
+    )(?!\d).*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# The hours behind UTC of the zones that mail and news name.
+ZONES = {"EDT": 4, "EST": 5, "CDT": 5, "CST": 6, "MDT": 6, "MST": 7, "PDT": 7, "PST": 8}
+EPOCH = datetime(1970, 1, 1)
+INSTANT = timedelta(microseconds=1)
+
+
+class Period(NamedTuple):
+    """Both ends belong to it."""
+
+    first: datetime
+    last: datetime
+
+
+def number_in(text: str) -> Decimal | None:
+    """Exact, since ids have more digits than a float holds."""
+    with suppress(InvalidOperation):
+        return number if (number := Decimal(text)).is_finite() else None
+    return None
+
+
+def periods_in(text: str) -> list[Period]:
+    """What a user's date stands for: an instant, a whole day or a month. 01/02/2024 has two readings."""
+    if number_in(text) is not None:
+        return []
+    starts = moments_in(text)
+    if YEAR_AND_MONTH.fullmatch(text):
+        return [Period(start, (start + timedelta(31)).replace(day=1) - INSTANT) for start in starts]
+    return [Period(start, start if ":" in text else start + timedelta(1) - INSTANT) for start in starts]
+
+
+@lru_cache(maxsize=1 << 16)
+def moments_in(text: str) -> tuple[datetime, ...]:
+    """Each reading of a record's date, in UTC if it has a zone."""
+    with suppress(ValueError, OverflowError):
+        if re.fullmatch(r"\d{8}(\d{6})?", text):
+            text = f"{text[:8]}T{text[8:] or '00'}"
+        if (number := number_in(text)) is not None:
+            return _since_1970(number)
+        return (_in_utc(datetime.fromisoformat(text)),)
+    with suppress(ValueError, OverflowError):
+        if DATE.fullmatch(text) or YEAR_AND_MONTH.fullmatch(text):
+            return _readings(text)
+    return ()
+
+
+def _since_1970(number: Decimal) -> tuple[datetime, ...]:
+    """pandas writes dates to JSON in milliseconds, and logs use seconds. Their size tells the unit."""
+    for least, per_second in ((10**17, 10**9), (10**14, 10**6), (2**32, 10**3), (10**8, 1)):
+        if abs(number) >= least:
+            return (EPOCH + int(number * 10**6 / per_second) * INSTANT,)
+    return ()
+
+
+def _readings(text: str) -> tuple[datetime, ...]:
+    from dateutil import parser
+
+    def zone(name: str | None, offset: int | None) -> int | None:
+        return -3600 * ZONES.get(name or "", 0) if offset is None else offset
+
+    orders = [False] if text[:4].isdecimal() else [False, True]
+    found = (parser.parse(text, default=EPOCH, dayfirst=day_first, tzinfos=zone) for day_first in orders)
+    return tuple(sorted(set(map(_in_utc, found))))
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
