@@ -84,6 +84,10 @@ def test_what_cannot_be_compared_is_refused():
         assert cause in refusal(kept, values, condition)
 
 
+def test_a_missing_number_as_csv_spells_it():
+    assert kept(["NaN", "NA", "", "4"], "v<5") == ["4"]
+
+
 def test_codes_stay_text():
     assert kept(["007", "7", "7.0"], "v=7") == ["7", "7.0"]
 

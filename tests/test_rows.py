@@ -300,6 +300,13 @@ def test_parquet_whose_footer_says_no_rows():
     assert class_sizes("a.parquet") == {"a": 1, "b": 4}
 
 
+def test_lines_from_an_old_mac_or_in_utf16():
+    assert class_sizes(write("a.fasttext", "__label__a one\r__label__b two\r")) == {"a": 1, "b": 1}
+    write("wide.txt", "some words".encode("utf-16-le"))
+    for format in ("lines", "text"):
+        assert "--encoding" in refusal(termsift.count, "a=wide.txt", "table", format=format)
+
+
 def test_a_title_above_plain_lines():
     write("a.txt", "Title\none\n")
     write("b.txt", "Title\ntwo\n")

@@ -137,7 +137,8 @@ def test_a_page_is_decoded_as_the_standards_say(record):
 
 
 def test_links_of_a_menu_are_words_of_their_own():
-    page = b"<a>home</a><a>news</a> <span>Top</span><span>Story</span> <span>D</span><span>rop</span> <a>link</a>s <span>1</span>Intro"
+    page = b"<a>home</a><a>news</a> <span>Top</span><span>Story</span> "
+    page += b"<span>D</span><span>rop</span> <a>link</a>s <span>1</span>Intro"
     assert terms_of_page(write("a.warc", response(page))) == {
         "home",
         "news",

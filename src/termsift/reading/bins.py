@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from termsift.errors import TermsiftError
 from termsift.reading.labels import BadRecord
-from termsift.reading.values import moments_in, number_in, periods_in
+from termsift.reading.values import MISSING, moments_in, number_in, periods_in
 
 NAMED_BIN = re.compile(r"\s*(.+?)\s*=\s*(.*?)(?:\s*\.\.\s*(.*?))?\s*")
 OPEN_ENDS = ("", "inf", "-inf", "+inf")
@@ -40,6 +40,8 @@ class Bins:
         )
 
     def name_for(self, label: str) -> str | None:
+        if label.lower() in MISSING:
+            return None
         values: Any = moments_in(label) if self._of_dates else {number_in(label)} - {None}
         names = {self._bin_of(value) for value in values}
         if len(names) > 1:

@@ -4,11 +4,11 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import IO, Protocol
+from typing import IO, ClassVar, Protocol
 
 from termsift.reading.audit import Audit, Problem
 from termsift.reading.batch import Batch
-from termsift.reading.files import after_lines, line_blocks, lines_of
+from termsift.reading.files import after_lines, line_blocks, lines_of, with_line_feeds
 from termsift.reading.options import TOO_LARGE
 from termsift.reading.records import RecordParser
 
@@ -47,6 +47,8 @@ class Refused:
 class LineChunk:
     """Whole lines, each a record unless it is blank."""
 
+    HOLDS_RETURNS: ClassVar[bool] = False  # whether a file's only line may have a CR within it
+
     parser: RecordParser
     first_line: int
     block: bytes
@@ -69,6 +71,8 @@ def read_line_chunks(kind: type[LineChunk], stream: IO[bytes], parser: RecordPar
         if block is None:
             yield Refused(parser.problem(line, TOO_LARGE))
             continue
+        if line == 1 and not (parser.after_byte or kind.HOLDS_RETURNS):
+            block = with_line_feeds(block)
         if line <= above:
             line, block = above + 1, after_lines(block, above + 1 - line)
         parser.opens_with(lines_of(block))

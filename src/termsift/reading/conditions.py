@@ -7,7 +7,7 @@ from typing import Any
 from termsift.errors import TermsiftError
 from termsift.expressions import Expression
 from termsift.reading.labels import BadRecord, labels_of
-from termsift.reading.values import TRUTHS, moments_in, number_in, periods_in
+from termsift.reading.values import MISSING, TRUTHS, moments_in, number_in, periods_in
 
 # The brackets of a path such as messages[role=user].content are not the comparison.
 CONDITION = re.compile(r"\s*((?:\[[^\]]*\]|.)+?)\s*(!=|<=|>=|==|=|<|>|!~|~)\s*(.*?)\s*", re.DOTALL)
@@ -61,6 +61,8 @@ class Condition:
     def _holds_for(self, text: str) -> bool:
         if self._expression:
             return self._expression.search(text) is not None
+        if self.operator != "=" and (self._period or self._number is not None) and text.lower() in MISSING:
+            return False
         if self._period and text:
             return self._holds_for_date(text)
         if self.operator == "=":

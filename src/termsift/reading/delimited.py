@@ -17,7 +17,7 @@ from termsift.errors import TermsiftError
 from termsift.reading.batch import BLOCK_SIZE, Batch
 from termsift.reading.chunks import Chunk, Refused, Stream
 from termsift.reading.dialect import UNCLOSED, Columns, find_columns
-from termsift.reading.files import after_lines, line_blocks, lines_of
+from termsift.reading.files import after_lines, line_blocks, lines_of, with_line_feeds
 from termsift.reading.frames import TABLE_BYTES, ArrowRows
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, undecodable
@@ -103,8 +103,7 @@ def read_delimited(stream: IO[bytes], parser: RecordParser, suffix_delimiter: st
             continue
         held += block
         if columns is None:
-            if b"\n" not in held.rstrip(b"\n"):  # old Macs end lines with CR
-                held = held.replace(b"\r", b"\n")
+            held = with_line_feeds(held)
             if (columns := find_columns(held, parser, suffix_delimiter)) is None:
                 continue
             line, held = (

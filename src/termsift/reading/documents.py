@@ -12,7 +12,7 @@ from termsift.reading.chunks import Chunk
 from termsift.reading.files import Source, open_source
 from termsift.reading.fingerprints import Opening
 from termsift.reading.labels import BadRecord, Labels
-from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading, undecodable
+from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading, decoded
 from termsift.reading.records import add_fingerprint
 
 MOST_FILES = 256
@@ -74,10 +74,7 @@ class Documents:
             )
         if len(content) > LARGEST_RECORD:
             raise BadRecord(TOO_LARGE)
-        try:
-            return content.decode(self.reading.encoding)
-        except UnicodeError:
-            raise BadRecord(undecodable(self.reading.encoding)) from None
+        return decoded(content, self.reading.encoding, self.reading.encoding)
 
 
 def group_documents(sources: Iterable[Source], reading: Reading) -> Iterator[Documents]:

@@ -89,6 +89,11 @@ def line_blocks(stream: IO[bytes], encoding: str, scale: int = 1) -> Iterator[tu
             line += 1
 
 
+def with_line_feeds(head: bytes) -> bytes:
+    """Old Macs end lines with CR, so that a whole file is one line."""
+    return head if b"\n" in head.rstrip(b"\n") else head.replace(b"\r", b"\n")
+
+
 def after_lines(block: bytes, count: int) -> bytes:
     parts = block.split(b"\n", count)
     return parts[-1] if len(parts) > count else b""

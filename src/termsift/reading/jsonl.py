@@ -34,6 +34,8 @@ def written_classes(parser: RecordParser, written: bytes) -> Labels:
 
 @dataclass(frozen=True)
 class JsonLines(LineChunk):
+    HOLDS_RETURNS = True
+
     def parse(self) -> list[Batch]:
         parser = self.parser
         if any("[" in path for path in parser.paths):  # the kernel chooses no items

@@ -7,8 +7,7 @@ from typing import IO
 
 from termsift.reading.batch import Batch
 from termsift.reading.chunks import LineChunk, Stream, read_line_chunks
-from termsift.reading.labels import BadRecord
-from termsift.reading.options import undecodable
+from termsift.reading.options import decoded
 from termsift.reading.paths import Record
 from termsift.reading.records import RecordParser
 
@@ -21,10 +20,7 @@ class PlainLines(LineChunk):
         return [self.parser.parse(enumerate(self.block.split(b"\n"), self.first_line), self._decode)]
 
     def _decode(self, line: bytes) -> Record | None:
-        try:
-            text = line.removeprefix(codecs.BOM_UTF8).strip().decode()
-        except UnicodeDecodeError:
-            raise BadRecord(undecodable(self.parser.reading.encoding)) from None
+        text = decoded(line.removeprefix(codecs.BOM_UTF8).strip(), "utf-8", self.parser.reading.encoding)
         return self._record(text) if text else None
 
     def _record(self, line: str) -> Record:

@@ -9,6 +9,7 @@ from typing import Any
 from termsift.errors import TermsiftError, flag, listing, require_choice, require_whole
 from termsift.reading.conditions import Condition
 from termsift.reading.labelling import Labelling
+from termsift.reading.labels import BadRecord
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "fasttext", "lines", "xml", "warc", "text")
 LARGEST_RECORD = 64 << 20
@@ -151,6 +152,17 @@ def codec_name(encoding: str) -> str:
 
 def undecodable(encoding: str) -> str:
     return f"the bytes are not valid {encoding}; name the right --encoding, such as cp1252 or utf-16"
+
+
+def decoded(content: bytes, encoding: str, named: str) -> str:
+    """`named` is the file's encoding, where `content` has been turned into UTF-8 already."""
+    try:
+        text = content.decode(encoding)
+    except UnicodeError:
+        raise BadRecord(undecodable(named)) from None
+    if "\0" in text and 3 * text.count("\0") > len(text):  # UTF-16 without its mark passes for UTF-8
+        raise BadRecord(undecodable(named))
+    return text
 
 
 def delimiter_of(given: str | None) -> str | None:
