@@ -2,18 +2,29 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from math import fsum
 from typing import Any
 
+from termsift.graphs.findings import Findings
 from termsift.jobs.base import Pairs
 from termsift.jobs.protocol import WireProtocol
-from termsift.jobs.reading import InputJob
+from termsift.jobs.reading import InputJob, Orders
+
+# What a mapper says of a node that it does not send a link from.
+LINKED, LISTED = [True], [False]
+
+
+@dataclass(frozen=True)
+class LinkOrders(Orders):
+    sought: frozenset[str] = frozenset()  # the driver asks which of these have a link
 
 
 class LinksJob(InputJob):
     OUTPUT_PROTOCOL = WireProtocol
 
     def mapper(self) -> Pairs:
+        findings = Findings()
         for batch in self.batches(self.orders.plan):
             sources, targets, nodes = (
                 ids.to_arrow().to_pylist() for ids in (batch.sources, batch.targets, batch.nodes)
@@ -21,31 +32,45 @@ class LinksJob(InputJob):
             weights = [None] * len(sources) if batch.weights is None else batch.weights.tolist()
             for source, target, weight in zip(sources, targets, weights, strict=True):
                 yield source, [target, weight]
-            for node in {*targets, *nodes}:
-                yield node, []  # so that a node without links of its own exists
-            if batch.comments:
-                yield None, [batch.comments]
+            yield from ((node, LINKED) for node in set(targets))
+            yield from ((node, LISTED) for node in set(nodes))
+            findings += batch.findings
+        yield None, [asdict(findings)]
 
     def reducer_init(self) -> None:
-        self.totals: Counter[str] = Counter()
+        self.sizes: Counter[str] = Counter()
+        self.findings: list[dict[str, Any]] = []
         self.teleport_found: list[str] = []
+        self.linked: list[str] = []
 
     def reducer(self, node: str | None, values: Iterable[list[Any]]) -> Pairs:
         if node is None:
-            self.totals["comments"] += sum(count for [count] in values)
+            self.findings += [findings for [findings] in values]
             return
-        repeats = defaultdict(list)
-        for target, weight in filter(None, values):
-            repeats[target].append(weight)
-        weights = {target: 1 if each[0] is None else fsum(each) for target, each in sorted(repeats.items())}
+        repeats, linked = defaultdict(list), False
+        for value in values:
+            linked |= value != LISTED
+            if value not in (LINKED, LISTED):
+                target, weight = value
+                repeats[target].append(weight)
+        weights = {target: 1 if None in each else fsum(each) for target, each in sorted(repeats.items())}
         total = fsum(weights.values())
-        self.totals.update(nodes=1, links=len(weights), dead_ends=int(total == 0))
+        self.sizes.update(nodes=1, links=len(weights), dead_ends=int(total == 0))
         if node in (self.orders.teleport or ()):
             self.teleport_found.append(node)
+        if linked and node in self.orders.sought:
+            self.linked.append(node)
         yield node, [None, [[target, weight / total] for target, weight in weights.items() if weight]]
 
     def reducer_final(self) -> None:
-        self.leave_totals({"sizes": self.totals, "teleport": self.teleport_found})
+        self.leave_totals(
+            {
+                "sizes": self.sizes,
+                "findings": self.findings,
+                "teleport": self.teleport_found,
+                "linked": self.linked,
+            }
+        )
 
 
 if __name__ == "__main__":

@@ -10,16 +10,16 @@ from termsift.cluster.failures import LineFinder
 from termsift.cluster.tasks import divide_graph
 from termsift.cluster.workspace import Workspace
 from termsift.filesystems import PARTS
+from termsift.graphs.findings import Findings
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.problem import Problem, Summary
 from termsift.graphs.ranks import Ranks
 from termsift.jobs.base import Job
 from termsift.jobs.launcher import Launcher, inputs_of
-from termsift.jobs.links import LinksJob
+from termsift.jobs.links import LinkOrders, LinksJob
 from termsift.jobs.pagerank import PageRankJob
 from termsift.jobs.protocol import WireProtocol
 from termsift.jobs.ranks import RanksJob
-from termsift.jobs.reading import Orders
 from termsift.output.formats import format_of
 
 # The links pass through JSON as Python objects, so a reducer takes far less of them than of a corpus.
@@ -37,10 +37,24 @@ class PageRankDriver:
         work = divide_graph(graph, problem, self._workspace)
         self._reducers = self._launcher.reducers_for(work.size * SLOWNESS)
         self._lines = LineFinder(work.splittable, self._launcher.files)
-        orders = Orders.of(replace(graph, sources=(), records=None), work, teleport=problem.teleport)
+        orders = LinkOrders.of(
+            replace(graph, sources=(), records=None),
+            work,
+            teleport=problem.teleport,
+            sought=frozenset(problem.sought),
+        )
         totals = self._run(LinksJob, orders, inputs_of(work, self._workspace))
-        summary = Summary(**sum((Counter(each["sizes"]) for each in totals), Counter()))
-        summary.check(problem.teleport, [node for each in totals for node in each["teleport"]])
+        sizes: Counter[str] = sum((Counter(each["sizes"]) for each in totals), Counter())
+        findings, found, linked = (
+            [item for each in totals for item in each[name]] for name in ("findings", "teleport", "linked")
+        )
+        summary = Summary(
+            sizes["nodes"],
+            sizes["links"],
+            sizes["dead_ends"],
+            sum((Findings(**each) for each in findings), Findings()),
+        )
+        summary.check(problem, found, linked)
 
         fixed = {"nodes": summary.nodes, "damping": ranking.damping, "teleport": problem.teleport}
         dead_mass = summary.dead_ends / summary.nodes

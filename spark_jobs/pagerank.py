@@ -24,7 +24,7 @@ from termsift.graphs.columns import choose_columns
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.problem import Problem, Summary
 from termsift.graphs.ranks import Ranks
-from termsift.graphs.tables import read_link_batches
+from termsift.graphs.tables import rows_of_batches
 from termsift.reading.frames import is_spark_frame
 from termsift.spark_jobs import frames
 from termsift.spark_jobs.checkpoints import Checkpoints
@@ -83,6 +83,7 @@ class SparkPageRank:
     def _build(self, graph: GraphInput) -> tuple[RDD, Summary, list[int]]:
         dealt = self._dealt_links(graph)
         count, teleport, received = self._blocks, self._problem.teleport, self._deliver(dealt)
+        sought = self._problem.sought
         outgoing = self._kept(
             received,
             lambda index, found: [(index, Outgoing.of(list(map(unpack, found)), count))],
@@ -93,7 +94,7 @@ class SparkPageRank:
         )
         both = outgoing.union(introductions)
         blocks = self._kept(
-            both, lambda index, found: [(index, Block.of(index, found[0], dict(found[1:]), teleport))]
+            both, lambda index, found: [(index, Block.of(index, found[0], dict(found[1:]), teleport, sought))]
         )
         self._nodes = self._kept(
             both, lambda index, found: [(index, found[0].nodes(dict(found[1:]))[0])], StorageLevel.DISK_ONLY
@@ -101,13 +102,14 @@ class SparkPageRank:
 
         facts = self._each(blocks, lambda _, found: [found[0].facts]).collect()
         summary = Summary(
-            *(
-                sum(getattr(each, name) for each, _, _ in facts)
-                for name in ("nodes", "links", "dead_ends", "comments")
-            )
+            sum(each.summary.nodes for each in facts),
+            sum(each.summary.links for each in facts),
+            sum(each.summary.dead_ends for each in facts),
+            facts[0].summary.findings,
         )
-        summary.check(teleport, [node for _, found, _ in facts for node in found])
-        return blocks, summary, [checksum for *_, checksum in facts]
+        found = [node for each in facts for node in each.teleport_found]
+        summary.check(self._problem, found, [node for each in facts for node in each.linked])
+        return blocks, summary, [each.checksum for each in facts]
 
     def _dealt_links(self, graph: GraphInput) -> RDD:
         """Local files are read without Spark SQL, whose start would take longer than a small graph does."""
@@ -135,21 +137,15 @@ class SparkPageRank:
         return dealt if rows is None else dealt.union(rows.rdd.map(lambda row: (row[0], bytes(row[1]))))
 
     def _dealt_rows(self, graph: GraphInput, deal: Mapper) -> DataFrame:
-        frame = graph.records
-        names = [
-            frame.columns[index]
-            for index in choose_columns(frame.columns, graph.reading, "the DataFrame")
-            if index is not None
-        ]
-        numbered = replace(
-            graph.reading, source_field="1", target_field="2", weight_field="3" if len(names) > 2 else None
-        )
+        frame, both_ways = graph.records, graph.reading.both_ways
+        chosen = choose_columns(frame.columns, graph.reading, "the DataFrame")
 
-        def deal_rows(rows: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            chunks = read_link_batches(rows, numbered, "a partition of the DataFrame")
+        def deal_rows(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            chunks = rows_of_batches(batches, chosen, both_ways, "a partition of the DataFrame")
             return as_batches(deal(chain.from_iterable(chunk.parse() for chunk in chunks)))
 
-        return self._run.executors.map(frames.select(frame, names), deal_rows, SCHEMA)
+        used = frames.select(frame, [frame.columns[index] for index in chosen.used])
+        return self._run.executors.map(used, deal_rows, SCHEMA)
 
     def _each(self, keyed: RDD, function: Callable[[int, list[Any]], Any], keep_places: bool = False) -> RDD:
         """Calls `function` with each partition's number and values. In a union, the left side's come first."""
@@ -173,8 +169,13 @@ class SparkPageRank:
         return delivered
 
     def _bound(self, inbox: RDD) -> float:
-        sums = self._each(inbox, lambda _, found: [(each.change, each.roundings) for each in found]).collect()
-        return self._problem.ranking.bound(*map(sum, zip(*sums, strict=True)))
+        sums = self._each(
+            inbox, lambda _, found: [(each.change, each.roundings, each.next_roundings) for each in found]
+        ).collect()
+        change, roundings, next_roundings = map(sum, zip(*sums, strict=True))
+        # Rank swings to and from a hub, so the mean of two steps tells best where it will settle.
+        self._problem.ranking.require_within_reach((roundings + next_roundings) / 2)
+        return self._problem.ranking.bound(change, roundings)
 
 
 def _on_partition(function: Callable[[int, list[Any]], Any], items: Iterator[Any]) -> Iterator[Any]:

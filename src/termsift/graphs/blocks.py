@@ -6,19 +6,20 @@ throughout, so a block that is built again is the same.
 """
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.arrays import Array, Texts, places_by_bucket, starts_of, to_numpy
+from termsift.graphs.findings import Findings
 from termsift.graphs.links import Links
 from termsift.graphs.problem import Summary
-from termsift.graphs.vectors import InLinks, restart_vector, shares_per_rank
+from termsift.graphs.vectors import InLinks, linked_among, restart_vector, shares_per_rank
 
 GATHERED_BYTES = 64 << 20
 
@@ -47,25 +48,11 @@ def deal_links(batches: Iterable[Links], blocks: int) -> Iterator[tuple[int, Lin
             size += batch.sources.data.nbytes + batch.targets.data.nbytes + batch.sources.offsets.nbytes * 2
         if not gathered:
             return
-        sources, targets, nodes = (
-            Texts.join(getattr(each, end) for each in gathered) for end in ("sources", "targets", "nodes")
-        )
-        weighted = [each.weights for each in gathered if each.weights is not None]
-        weights = np.concatenate(weighted) if weighted else None
-        comments = sum(each.comments for each in gathered)
+        links = Links.join(gathered)
         for block, (own, listed) in enumerate(
-            zip(_by_block(sources, blocks), _by_block(nodes, blocks), strict=True)
+            zip(_by_block(links.sources, blocks), _by_block(links.nodes, blocks), strict=True)
         ):
-            ends = sources.take(own), targets.take(own)
-            yield (
-                block,
-                Links(
-                    *ends,
-                    None if weights is None else weights[own],
-                    nodes.take(listed),
-                    0 if block else comments,
-                ),
-            )
+            yield block, replace(links.take(own), nodes=links.nodes.take(listed), findings=links.findings)
 
 
 @dataclass(frozen=True)
@@ -76,10 +63,11 @@ class Outgoing:
     targets: Texts
     cuts: Array
     links: InLinks
-    comments: int
+    findings: Findings  # of the whole graph
 
     @classmethod
     def of(cls, received: Sequence[Links], blocks: int) -> "Outgoing":
+        findings = sum((each.findings for each in received), Findings())
         sources, source_ids = _sorted_numbering(
             [each.sources for each in received] + [each.nodes for each in received]
         )
@@ -98,7 +86,7 @@ class Outgoing:
             targets.take(order),
             starts_of(list(map(len, groups))),
             links,
-            sum(each.comments for each in received),
+            findings,
         )
 
     def introductions(self, own: int) -> Iterator[tuple[int, tuple[int, Texts]]]:
@@ -122,6 +110,15 @@ class Message:
     next_roundings: float = 0  # of the sums that the block has just sent
 
 
+class Facts(NamedTuple):
+    """What the driver needs to know of a block."""
+
+    summary: Summary
+    teleport_found: list[str]
+    linked: list[str]
+    checksum: int
+
+
 @dataclass(frozen=True)
 class Block:
     index: int
@@ -131,11 +128,16 @@ class Block:
     share_per_rank: Array
     additions: Array
     restart: Array | None
-    facts: tuple[Summary, list[str], int]  # for the driver: sizes, teleport nodes found, a checksum
+    facts: Facts
 
     @classmethod
     def of(
-        cls, index: int, outgoing: Outgoing, introduced: dict[int, Texts], teleport: dict[str, float] | None
+        cls,
+        index: int,
+        outgoing: Outgoing,
+        introduced: dict[int, Texts],
+        teleport: dict[str, float] | None,
+        sought: Collection[str],
     ) -> "Block":
         nodes, (source_places, *inboxes) = outgoing.nodes(introduced)
         starts, sources, weights = outgoing.links
@@ -145,7 +147,8 @@ class Block:
         checksum = 0
         for array in (*nodes, *links, *inboxes, restart):
             checksum = checksum if array is None else zlib.crc32(array.data, checksum)
-        summary = Summary(count, len(sources), int((share_per_rank == 0).sum()), outgoing.comments)
+        summary = Summary(count, len(sources), int((share_per_rank == 0).sum()), outgoing.findings)
+        linked = linked_among(nodes.to_arrow(), [links[1], *inboxes], sought)
         return cls(
             index,
             links,
@@ -154,7 +157,7 @@ class Block:
             share_per_rank,
             additions,
             restart,
-            (summary, found, checksum),
+            Facts(summary, found, linked, checksum),
         )
 
     def start(self, nodes: int) -> Iterator[tuple[int, Message]]:

@@ -11,7 +11,8 @@ from termsift.errors import TermsiftError, cause_of
 from termsift.filesystems import Files
 from termsift.graphs.layout import Layout, find_layout
 from termsift.graphs.links import LinkReading, Links
-from termsift.graphs.tables import LinkRows, read_link_batches, read_link_objects
+from termsift.graphs.objects import is_graph_object, read_link_objects
+from termsift.graphs.tables import LinkRows, read_link_batches
 from termsift.graphs.text import LinkLines, read_link_lines
 from termsift.reading.corpus import paths_or_records
 from termsift.reading.files import Source, has_plain_lines, line_blocks, open_source
@@ -35,7 +36,7 @@ class GraphInput:
 
     @classmethod
     def find(cls, inputs: object, reading: LinkReading, files: Files) -> "GraphInput":
-        paths, records = ([], inputs) if hasattr(inputs, "tocoo") else paths_or_records(inputs)
+        paths, records = ([], inputs) if is_graph_object(inputs) else paths_or_records(inputs)
         sources = [
             replace(
                 source,
@@ -82,6 +83,8 @@ class GraphInput:
 
         try:
             with pq.ParquetFile(source.path) as file:
-                yield from read_link_batches(file.iter_batches(), self.reading, source.name)
+                yield from read_link_batches(
+                    file.iter_batches(), file.schema_arrow.names, self.reading, source.name
+                )
         except (OSError, pa.ArrowException) as error:
             raise TermsiftError(f"{source.name} is not whole Parquet: {cause_of(error)}") from None

@@ -1,86 +1,163 @@
-"""--nodes and --teleport: files of a node to a line, perhaps with a display name or a weight."""
+"""--nodes and --teleport: nodes, files and tables of them, perhaps with display names or weights."""
 
 import math
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
 
 from termsift.errors import TermsiftError
+from termsift.graphs.cells import HASHTAG
+from termsift.graphs.doubts import Doubts
 from termsift.graphs.graph_input import GraphInput
-from termsift.graphs.layout import BLANKS
-from termsift.graphs.links import weight_of
-from termsift.graphs.tables import node_id
-from termsift.graphs.text import small_table
-from termsift.reading.files import Source, has_plain_lines, open_source
-from termsift.reading.labels import BadRecord
-from termsift.reading.options import undecodable
-from termsift.reading.sources import suffix_of
+from termsift.graphs.headers import looks_like_an_id
+from termsift.graphs.links import node_id, weight_of
+from termsift.graphs.node_tables import DISPLAY_NAME, NodeTable, table_of_file, table_of_frame
+from termsift.reading.labels import BadRecord, as_text, is_missing
 
-HEADERS = {"id", "node", "vertex", "nodeid", "node_id", "node id"}
+FILE_NAME = re.compile(r".*\.(csv|tsv|txt|parquet|gz)", re.IGNORECASE)
+
+Entry = tuple[str, object, object]  # its place, the node, and its name or weight, or None
 
 
-def read_nodes(nodes: object, graph: GraphInput) -> dict[str, str]:
-    """Each node's display name, which may be empty."""
-    if isinstance(nodes, str | os.PathLike):
-        return {cells[0]: "".join(cells[1:2]) for _, cells in _rows(os.fspath(nodes), graph)}
-    try:
-        if isinstance(nodes, Mapping):
-            return {node_id(node): str(name) for node, name in nodes.items()}
-        return dict.fromkeys(map(node_id, nodes if isinstance(nodes, Iterable) else ()), "")
-    except BadRecord as error:
-        raise TermsiftError(f"--nodes: {error}") from None
+class NodeLists:
+    """Reads the lists of one run. It keeps the files that it read, and the doubts that only the links settle."""
 
+    def __init__(self, graph: GraphInput) -> None:
+        self._graph = graph
+        self.paths: list[str] = []
+        self.doubts = Doubts()
 
-def read_teleport(teleport: object, graph: GraphInput) -> dict[str, float] | None:
-    """Each node's share of the jumps. None stands for all nodes alike."""
-    if teleport is None:
-        return None
-    rows: Iterable[tuple[str, object, object]]
-    if isinstance(teleport, Mapping):
-        rows = (("--teleport", node, weight) for node, weight in teleport.items())
-    elif isinstance(teleport, os.PathLike) or (isinstance(teleport, str) and os.path.isfile(teleport)):
-        rows = ((place, cells[0], [*cells, 1][1]) for place, cells in _rows(os.fspath(teleport), graph))
-    else:
-        rows = (
-            ("--teleport", node, 1)
-            for node in (teleport if isinstance(teleport, list | tuple | set) else [teleport])
+    def names(self, nodes: object) -> dict[str, str]:
+        """Each node's display name, which may be empty."""
+        names: dict[str, str] = {}
+        for place, node, name in self._entries(Path(nodes) if isinstance(nodes, str) else nodes, "--nodes"):
+            try:
+                key = node_id(node)
+                names[key] = ("" if is_missing(name) else as_text(name)) or names.get(key, "")
+            except BadRecord as error:
+                raise TermsiftError(f"{place}: {error}") from None
+        return names
+
+    def teleport(self, teleport: object) -> dict[str, float] | None:
+        """Each node's share of the jumps. None stands for all nodes alike."""
+        if teleport is None:
+            return None
+        weights: dict[str, float] = {}
+        for place, node, weight in self._entries(teleport, "--teleport"):
+            try:
+                weights[node_id(node)] = weights.get(node_id(node), 0) + weight_of(weight)
+            except BadRecord as error:
+                raise TermsiftError(f"{place}: {error}") from None
+        if (total := math.fsum(weights.values())) == 0:
+            raise TermsiftError("--teleport needs a node with a weight above 0")
+        return {node: weight / total for node, weight in weights.items()}
+
+    def _entries(self, given: Any, flag: str) -> Iterator[Entry]:
+        weighted = flag == "--teleport"
+        alone = 1 if weighted else None
+        if given is None:
+            return
+        if isinstance(given, list | tuple):
+            for item in given:
+                if isinstance(item, tuple | list) or item is None:
+                    self._doubt(item, flag, "is no node; pass a dict to give names or weights")
+                    yield flag, item, alone
+                else:
+                    yield from self._entries(item, flag)
+        elif isinstance(given, os.PathLike) or (isinstance(given, str) and _is_file(given)):
+            path = os.fspath(given)
+            self.paths.append(path)
+            if isinstance(given, str):
+                self.doubts.unless_unlinked[path] = (
+                    f"{flag} {path} names both a file and a node; write ./{path} for the file, "
+                    "or list the node in a file"
+                )
+            yield from self._rows(table_of_file(path, self._graph, weighted), weighted)
+        elif hasattr(given, "columns"):
+            yield from self._rows(table_of_frame(given, f"the table of {flag}"), weighted)
+        elif isinstance(given, Mapping) and not type(given).__module__.startswith("networkx"):
+            yield from ((flag, node, value) for node, value in given.items())
+        elif isinstance(given, Iterable) and not isinstance(given, str | bytes):
+            yield from ((flag, node, alone) for node in _ids_in(given, flag, weighted))
+        else:
+            if isinstance(given, str) and FILE_NAME.fullmatch(given) and not weighted:
+                self._doubt(given, flag, "is not a node of the graph nor a file")
+            yield flag, given, alone
+
+    def _doubt(self, node: object, place: str, cause: str) -> None:
+        self.doubts.unless_linked[str(node)] = f"{place}: {node!r:.60} {cause}"
+
+    def _rows(self, table: NodeTable, weighted: bool) -> Iterator[Entry]:
+        ids, beside = table.columns(weighted)
+        width = len(table.header) if table.header else 2
+        for place, row in table.rows:
+            if len(row) <= ids or ((weighted or table.header) and any(row[width:])):
+                raise TermsiftError(f"{place}: the line has {len(row)} fields, not {width}")
+            if table.lines and HASHTAG.match(row[ids]) and self._graph.reading.comment is None:
+                self._doubt(
+                    row[ids], place, "has no link; give --comment '' if it is a node, or else --comment '#'"
+                )
+            if beside is not None and (beside < len(row) or (weighted and table.header)):
+                yield place, row[ids], row[beside] if beside < len(row) else ""
+            else:
+                yield place, row[ids], 1 if weighted else None
+        if table.rows and not weighted:
+            self._doubt_columns(table, ids)
+            if table.header is None:
+                self._doubt_first_row(table)
+
+    def _doubt_columns(self, table: NodeTable, ids: int) -> None:
+        def column(index: int) -> set[str]:
+            cells = (row[index] for _, row in table.rows if index < len(row))
+            return {
+                str(cell) if isinstance(cell, bytes) else as_text(cell)
+                for cell in cells
+                if not is_missing(cell)
+            }
+
+        rivals = {
+            f"column {index + 1} holds more of the graph's nodes than column {ids + 1}; "
+            "put the ids first, under the header id": column(index)
+            for index in range(max(len(row) for _, row in table.rows))
+            if index != ids
+        }
+        advice = "part ids from names by a tab, or put the header id above ids that stand alone"
+        rivals[f"its whole lines are nodes of the graph; {advice}"] = {line.strip() for line in table.lines}
+        rivals[f"only the starts of its lines are nodes of the graph; {advice}"] = {
+            re.split(r"[\s,;|]", line.strip())[0].strip("\"'") for line in table.lines
+        }
+        own = column(ids)
+        self.doubts.rivals += [(own, rival, f"{table.name}: {cause}") for cause, rival in rivals.items()]
+
+    def _doubt_first_row(self, table: NodeTable) -> None:
+        (place, first), *rest = table.rows
+        others = {row[0] for _, row in rest}
+        if not others or looks_like_an_id(first[0], others):
+            return
+        message = (
+            f"{place}: {first[0]!r:.60} has no link and could be a header or a title; "
+            "make the first line the header id, above all the nodes"
         )
-    weights: dict[str, float] = {}
-    for place, node, weight in rows:
-        try:
-            weights[node_id(node)] = weights.get(node_id(node), 0) + weight_of(weight)
-        except BadRecord as error:
-            raise TermsiftError(f"{place}: {error}") from None
-    if (total := math.fsum(weights.values())) == 0:
-        raise TermsiftError("--teleport needs a node with a weight above 0")
-    return {node: weight / total for node, weight in weights.items()}
+        if any(map(DISPLAY_NAME.fullmatch, first)) or all(looks_like_an_id(each, [each]) for each in others):
+            self.doubts.unless_linked[first[0]] = message
+        else:
+            self.doubts.outsiders.append((first[0], others, message))
 
 
-def _rows(path: str, graph: GraphInput) -> Iterator[tuple[str, list[str]]]:
-    reading = graph.reading
-    with open_source(Source(path, path, "edges")) as (stream, _):
-        raw = stream.read()
-    try:
-        content = raw.decode(reading.encoding)
-        rows = list(small_table(content, _delimiter(path, content, graph), reading.comment))
-    except UnicodeError:
-        raise TermsiftError(f"{path}: {undecodable(reading.encoding)}") from None
-    except BadRecord as error:
-        raise TermsiftError(f"{path}: {error}") from None
-    for index, (number, cells) in enumerate(rows):
-        if not cells[0]:
-            raise TermsiftError(f"{path}, line {number}: a node's id is empty")
-        if index or cells[0].lower() not in HEADERS:
-            yield f"{path}, line {number}", cells
+def _is_file(path: str) -> bool:
+    """A pipe is one too."""
+    return os.path.exists(path) and not os.path.isdir(path)
 
 
-def _delimiter(path: str, content: str, graph: GraphInput) -> str:
-    """One column says nothing of its delimiter, and ids may hold spaces or commas. The links' own is the guide."""
-    if "\t" in content:
-        return "\t"
-    if suffix_of(path) == ".csv":
-        return ";" if content.count(";") > content.count(",") else ","
-    readable = (
-        source for source in graph.sources if source.size and has_plain_lines(source, graph.reading.encoding)
-    )
-    layout = next((graph.layout_of(source) for source in readable if source.format != "parquet"), None)
-    return layout.delimiter if layout else BLANKS
+def _ids_in(column: Any, flag: str, weighted: bool) -> Iterable[object]:
+    if hasattr(column, "iloc"):
+        if column.index.dtype.kind not in "iu" or (weighted and column.dtype.kind in "iuf"):
+            raise TermsiftError(
+                f"{flag}: a Series may have its nodes in its values or its index; pass its tolist() or its to_dict()"
+            )
+    elif getattr(column, "ndim", 1) != 1:
+        raise TermsiftError(f"{flag}: an array of nodes has one dimension; pass a table or a dict instead")
+    ids: Iterable[object] = column.to_pylist() if hasattr(column, "to_pylist") else column
+    return ids

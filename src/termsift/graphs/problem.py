@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from termsift.errors import TermsiftError, listing, require_whole
+from termsift.graphs.doubts import Doubts
+from termsift.graphs.findings import Findings
 
 EPSILON = 2.0**-53
 DIGITS = 12
@@ -32,8 +34,7 @@ class Ranking:
             require_whole("--top", self.top, 1)
         if self.iterations is not None:
             require_whole("--iterations", self.iterations, 0)
-        elif self.bound(0, 0) >= self.tolerance:
-            raise self._unreachable(self.bound(0, 0))
+        self.require_within_reach(0)
 
     def bound(self, change: float, roundings: float) -> float:
         """The L1 distance to the true vector, at most, after a power step that moved the ranks by `change`.
@@ -42,6 +43,11 @@ class Ranking:
         """
         arithmetic = (roundings + OTHER_ROUNDINGS) * EPSILON
         return (self.damping * change + arithmetic) / (1 - self.damping) + PRINTING_ERROR
+
+    def require_within_reach(self, roundings: float) -> None:
+        """No number of steps helps once rounding alone exceeds the tolerance."""
+        if self.iterations is None and self.bound(0, roundings) >= self.tolerance:
+            raise self.unreachable(self.bound(0, roundings))
 
     def steps_from(self, bound: float) -> int:
         """How many more power steps are sure to be enough, rounding apart."""
@@ -52,13 +58,13 @@ class Ranking:
         if self.iterations is not None:
             return steps >= self.iterations
         if bound > self.tolerance and steps > 2 * max(0, self.steps_from(self.bound(2, 0))) + 20:
-            raise self._unreachable(bound)
+            raise self.unreachable(bound)
         return bound <= self.tolerance
 
-    def _unreachable(self, bound: float) -> TermsiftError:
+    def unreachable(self, bound: float) -> TermsiftError:
         return TermsiftError(
             f"--tolerance {self.tolerance:g} cannot be reached at damping {self.damping}: "
-            f"rounding keeps the error bound at {bound:.2g}; give a larger tolerance"
+            f"rounding keeps the error bound at {bound:.2g}; give a larger tolerance or a smaller damping"
         )
 
 
@@ -67,6 +73,12 @@ class Problem:
     ranking: Ranking
     teleport: dict[str, float] | None = None
     names: dict[str, str] = field(default_factory=dict)  # of the nodes that were listed
+    doubts: Doubts = field(default_factory=Doubts)
+
+    @property
+    def sought(self) -> set[str]:
+        """The ids of which an engine must tell whether they have a link."""
+        return self.doubts.ids.union(self.names)
 
 
 @dataclass
@@ -74,22 +86,30 @@ class Summary:
     nodes: int = 0
     links: int = 0
     dead_ends: int = 0
-    comments: int = 0
+    findings: Findings = field(default_factory=Findings)
+    unlinked: int = 0  # among the nodes that were listed
     iterations: int = 0
     resumed: int = 0  # iterations taken from a checkpoint
     bound: float = 2.0  # no two distributions are farther apart
 
-    def check(self, teleport: Collection[str] | None, found: Collection[str]) -> None:
-        """`found` are the teleport's nodes that the graph has."""
+    def check(self, problem: Problem, found: Collection[str], linked: Collection[str]) -> None:
+        """`found` are the teleport's nodes that the graph has, and `linked` the sought ids that have a link."""
         if self.nodes == 0:
             raise TermsiftError("the graph is empty: the input has no links and no nodes")
-        if unknown := sorted(set(teleport or ()) - set(found)):
+        problem.doubts.settle(set(linked))
+        self.unlinked = len(problem.names.keys() - set(linked))
+        if unknown := sorted(set(problem.teleport or ()) - set(found)):
             raise TermsiftError(
                 f"--teleport names {listing(unknown, 5)}, which is not a node of the graph nor a file"
             )
 
+    def notes(self) -> list[str]:
+        unlinked = f"{self.unlinked:,} of the listed nodes {'has' if self.unlinked == 1 else 'have'} no link"
+        return [*self.findings.notes(), unlinked] if self.unlinked else self.findings.notes()
+
     def __str__(self) -> str:
-        comments = f"; {self.comments:,} lines of header or comment" if self.comments else ""
+        lines = self.findings.comments
+        comments = f"; {lines:,} line{'' if lines == 1 else 's'} of header or comment" if lines else ""
         resumed = f" (resumed after {self.resumed})" if self.resumed else ""
         return (
             f"{self.nodes:,} nodes, {self.links:,} links, {self.dead_ends:,} dead ends; "

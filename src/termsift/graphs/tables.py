@@ -1,48 +1,65 @@
-"""Links in Parquet, in pandas, Polars or Arrow tables, in SciPy matrices and in Python tuples."""
+"""Links in rows: Parquet, pandas, Polars or Arrow tables, and Python tuples."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termsift.arrays import Texts, to_arrow, to_numpy
+from termsift.arrays import Texts, to_numpy
 from termsift.errors import TermsiftError
-from termsift.graphs.columns import choose_columns
-from termsift.graphs.links import LinkReading, Links, are_weights, weight_of
+from termsift.graphs.columns import Columns, choose_columns, numbered_names
+from termsift.graphs.headers import could_be_header, is_usual_header
+from termsift.graphs.links import LinkReading, Links, are_undirected, are_weights, link_weight, node_id
 from termsift.reading.audit import Problem, TooManyBad
-from termsift.reading.labels import BadRecord, as_text, is_missing
+from termsift.reading.labels import BadRecord
 
 ROWS = 1 << 16
+TUPLES = "links must all be (source, target), or all be (source, target, weight)"
 
 
 @dataclass(frozen=True)
 class LinkRows:
-    """Columns of sources, targets and perhaps weights, as Arrow arrays or as lists."""
-
     source: str
     first_row: int
-    columns: list[Any]
+    chosen: Columns
+    columns: list[Any]  # those that are used, as Arrow arrays or as lists
+    undirected: bool | None
+
+    @property
+    def weighted(self) -> bool:
+        return self.chosen.weight is not None
 
     def parse(self) -> list[Links]:
-        if isinstance(self.columns[0], pa.Array) and (links := self._by_columns()):
-            return [links]
+        links = (isinstance(self.columns[0], pa.Array) and self._by_columns()) or self._by_rows()
+        undirected = (
+            bool(self.undirected) if self.chosen.direction is None else are_undirected(self._directions())
+        )
+        return replace(links, findings=self.chosen.findings).with_returns(undirected, self.source)
+
+    def _directions(self) -> Texts:
+        column = self.columns[-1]
+        if not isinstance(column, pa.Array):
+            return Texts.of(map(str, column))
+        return Texts.from_arrow(pa.nulls(len(column)) if pa.types.is_nested(column.type) else column)
+
+    def _by_rows(self) -> Links:
         columns = [column.to_pylist() if isinstance(column, pa.Array) else column for column in self.columns]
         rows = []
-        for number, (source, target, *weight) in enumerate(zip(*columns, strict=True), self.first_row):
+        for number, (source, target, *rest) in enumerate(zip(*columns, strict=True), self.first_row):
             try:
-                rows.append((node_id(source), node_id(target), weight_of(weight[0]) if weight else 1))
+                rows.append((node_id(source), node_id(target), link_weight(rest[0]) if self.weighted else 1))
             except BadRecord as error:
                 raise TooManyBad(Problem(self.source, 0, number, str(error), "row"), None) from None
-        return [Links.of(rows, len(columns) > 2)]
+        return Links.of(rows, self.weighted)
 
     def _by_columns(self) -> Links | None:
         ends, weights = self.columns[:2], None
         plain = all(pa.types.is_integer(end.type) or "string" in str(end.type) for end in ends)
-        if not plain or any(column.null_count for column in self.columns):
+        if not plain or any(column.null_count for column in self.columns[: 2 + self.weighted]):
             return None
         try:
             sources, targets = map(Texts.from_arrow, ends)
@@ -50,7 +67,7 @@ class LinkRows:
                 texts.to_arrow().validate(full=True)
                 if (texts.data == ord(" ")).any() and pc.utf8_trim(texts.to_arrow(), " ") != texts.to_arrow():
                     return None
-            if len(self.columns) > 2:
+            if self.weighted:
                 weights = to_numpy(self.columns[2].cast(pa.float64(), safe=False)).astype(float)
         except pa.ArrowException:
             return None
@@ -60,74 +77,72 @@ class LinkRows:
         )
 
 
-def node_id(value: object) -> str:
-    if is_missing(value) or not (text := as_text(value).strip(" ")):
-        raise BadRecord("a node's id is empty")
-    return text
-
-
 def read_link_batches(
-    batches: Iterable[pa.RecordBatch], reading: LinkReading, name: str
+    batches: Iterable[pa.RecordBatch], names: list[str], reading: LinkReading, name: str
 ) -> Iterator[LinkRows]:
+    chosen = choose_columns(names, reading, name)
+    return rows_of_batches((batch.select(chosen.used) for batch in batches), chosen, reading.both_ways, name)
+
+
+def rows_of_batches(
+    batches: Iterable[pa.RecordBatch], chosen: Columns, undirected: bool | None, name: str
+) -> Iterator[LinkRows]:
+    """The batches have only the columns that are used."""
     first_row = 1
     for batch in batches:
-        chosen = [index for index in choose_columns(batch.schema.names, reading, name) if index is not None]
         for start in range(0, len(batch), ROWS):
-            yield LinkRows(
-                name, first_row + start, [batch.column(index).slice(start, ROWS) for index in chosen]
-            )
+            yield LinkRows(name, first_row + start, chosen, batch.slice(start, ROWS).columns, undirected)
         first_row += len(batch)
 
 
-def read_link_objects(data: Any, reading: LinkReading) -> Iterator[LinkRows | Links]:
-    if hasattr(data, "tocoo"):
-        yield from _read_matrix(data)
-    elif isinstance(data, np.ndarray) and data.shape == (len(data), len(data)):
+def read_link_frame(frame: Any, reading: LinkReading) -> Iterator[LinkRows]:
+    """For pandas."""
+    if not hasattr(frame, "columns"):
+        raise TermsiftError("a single column holds no links; pass a table, such as its reset_index()")
+    numbers = all(kind.kind in "biuf" for kind in frame.dtypes)
+    if numbers and frame.index.equals(frame.columns) and not any(reading.fields):
         raise TermsiftError(
-            "a square array may be a matrix or rows of links; pass a SciPy sparse matrix, or its tolist()"
+            "a table whose rows are named as its columns may be a matrix or rows of links; "
+            "pass its stack().reset_index() with weight_field=3, or give source_field and target_field"
         )
-    elif hasattr(data, "iloc"):
-        chosen = [
-            index
-            for index in choose_columns(list(map(str, data.columns)), reading, "the table")
-            if index is not None
-        ]
-        for start in range(0, len(data), ROWS):
-            columns = [data.iloc[start : start + ROWS, index] for index in chosen]
-            try:
-                yield LinkRows(
-                    "the table",
-                    start + 1,
-                    [pa.chunked_array(pa.array(column)).combine_chunks() for column in columns],
-                )
-            except (pa.ArrowException, OverflowError, TypeError):  # a pandas column may mix types
-                yield LinkRows("the table", start + 1, [column.tolist() for column in columns])
-    elif hasattr(data, "__arrow_c_stream__"):
-        yield from read_link_batches(pa.RecordBatchReader.from_stream(data), reading, "the table")
-    else:
-        yield from _read_tuples(iter(data))
+    if could_be_header([str(name) for name in frame.index.names]):  # as after groupby
+        frame = frame.reset_index(allow_duplicates=True)
+    chosen = choose_columns(list(map(str, frame.columns)), reading, "the table")
+    for start in range(0, len(frame), ROWS):
+        series = [frame.iloc[start : start + ROWS, index] for index in chosen.used]
+        try:
+            columns = [pa.chunked_array(pa.array(column)).combine_chunks() for column in series]
+        except (pa.ArrowException, OverflowError, TypeError):  # a pandas column may mix types
+            columns = [column.tolist() for column in series]
+        yield LinkRows("the table", start + 1, chosen, columns, reading.both_ways)
 
 
-def _read_tuples(links: Iterator[Any]) -> Iterator[LinkRows]:
-    first_row, widths = 1, set()
+def read_link_tuples(links: Iterator[Any], reading: LinkReading) -> Iterator[LinkRows]:
+    if not (head := list(islice(links, 1))):
+        return
+    links, first_row, chosen = chain(head, links), 1, None
     while rows := list(islice(links, ROWS)):
-        widths |= {len(row) if isinstance(row, tuple | list | np.ndarray) else 0 for row in rows}
-        if widths not in ({2}, {3}):
-            raise TermsiftError("links must all be (source, target), or all be (source, target, weight)")
-        yield LinkRows("the input", first_row, list(zip(*rows, strict=True)))
+        widths = {len(row) if isinstance(row, tuple | list | np.ndarray) else 0 for row in (*head, *rows)}
+        if len(widths) > 1 or min(widths) < 2:
+            raise TermsiftError(TUPLES)
+        chosen = chosen or _columns_of_tuple(head[0], reading)
+        columns = list(zip(*rows, strict=True))
+        yield LinkRows(
+            "the input", first_row, chosen, [columns[index] for index in chosen.used], reading.both_ways
+        )
         first_row += len(rows)
 
 
-def _read_matrix(matrix: Any) -> Iterator[LinkRows | Links]:
-    """Entry (i, j) is the weight of the link from node i to node j."""
-    if matrix.shape[0] != matrix.shape[-1]:
-        raise TermsiftError(f"the matrix must be square, not {matrix.shape}")
-    nothing = Texts.of([])
-    yield Links(nothing, nothing, np.zeros(0), Texts.from_arrow(to_arrow(np.arange(matrix.shape[0]))))
-    entries = matrix.tocoo()
-    for start in range(0, entries.nnz, ROWS):
-        columns = (entries.row, entries.col, entries.data)
-        sources, targets, weights = (column[start : start + ROWS] for column in columns)
-        yield LinkRows(
-            "the matrix's entries", start + 1, list(map(to_arrow, (sources, targets, weights.astype(float))))
+def _columns_of_tuple(row: Any, reading: LinkReading) -> Columns:
+    fields = list(getattr(row, "_fields", ()))
+    if fields[:1] == ["Index"]:  # pandas' itertuples puts the row's number first
+        return choose_columns(["", *fields[1:]], reading, "the input")
+    named = fields and (could_be_header(fields) or any(reading.fields))
+    if len(row) > 3 and not (named or any(reading.fields)):
+        raise TermsiftError(TUPLES)
+    if all(isinstance(cell, str) for cell in row) and is_usual_header(row) and reading.header is not False:
+        raise TermsiftError(
+            f"the first link, {row!r:.60}, looks like a header; leave it out, or give header=False"
         )
+    names = fields if named else numbered_names(len(row))
+    return choose_columns(names, reading, "the input", usual_weight=2 if len(row) == 3 else None)

@@ -3,17 +3,23 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import IO
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import IO, Any
 
 from termsift import _kernel
 from termsift.arrays import Texts
-from termsift.graphs.layout import Layout, cells_of, find_layout, is_comment, ragged
-from termsift.graphs.links import LinkReading, Links, are_weights, weight_of
+from termsift.graphs.cells import LINE, cells_of, is_comment, ragged
+from termsift.graphs.declarations import mentions_direction, says_undirected
+from termsift.graphs.findings import Findings
+from termsift.graphs.layout import HASHTAG_OR_COMMENT, Layout, could_be_link, find_layout
+from termsift.graphs.links import LinkReading, Links, are_undirected, are_weights, link_weight
 from termsift.reading.audit import Problem, TooManyBad
 from termsift.reading.files import Source, line_blocks
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import TOO_LARGE, undecodable
+
+REMARK_AMONG_HASHTAGS = re.compile(rb"(?m)^[ \t]*#+(?:[ \t][^\r\n]*|(?=\r|$))")
 
 
 @dataclass(frozen=True)
@@ -27,37 +33,69 @@ class LinkLines:
 
     def parse(self) -> list[Links]:
         layout = self.layout
-        weighted = layout.weight is not None
-        columns = (
-            layout.width,
-            layout.source,
-            layout.target,
-            layout.width if layout.weight is None else layout.weight,
-        )
-        sources, targets, weights, nodes, comments, declined = _kernel.scan_links(
-            self.block, layout.delimiter, self.reading.comment or "\0", *columns
-        )
-        if layout.quoted or not are_weights(weights):
-            return [replace(self.parse_plainly(), comments=comments)]
+        sources, targets, weights, nodes, comments, declined = self._scan(layout.source, layout.target)
+        if comments:
+            self._check_comments()
+        found = Links.of([], False, findings=Findings(comments))
+        if layout.quoted or layout.decimal_comma or not are_weights(weights):
+            return [found, *self._parse(self._lines())]
         plain = Links(
-            Texts(*sources), Texts(*targets), weights if weighted else None, Texts(*nodes), comments
+            Texts(*sources), Texts(*targets), None if layout.weight is None else weights, Texts(*nodes)
         )
-        places = declined.reshape(-1, 3).tolist()
-        return (
-            [plain, self._parse((line, self.block[start:end]) for line, start, end in places)]
-            if places
-            else [plain]
+        # The kernel gives two columns, and takes the same lines whichever they are.
+        directions = (
+            None if layout.direction is None else Texts(*self._scan(layout.direction, layout.target)[0])
         )
+        others = ((line, self.block[start:end]) for line, start, end in declined.reshape(-1, 3).tolist())
+        return [found, *self._as_declared(plain, directions), *(self._parse(others) if len(declined) else ())]
 
     def parse_plainly(self) -> Links:
         """Parses the lines without the kernel."""
-        lines = enumerate(self.block.split(b"\n"))
-        return self._parse((number, part) for number, line in lines for part in line.split(b"\r"))
+        if self.layout.comment.encode() in self.block:
+            self._check_comments()
+        return Links.join(self._parse(self._lines()))
 
-    def _parse(self, lines: Iterable[tuple[int, bytes]]) -> Links:
+    def _scan(self, source: int, target: int) -> tuple[Any, ...]:
+        layout = self.layout
+        weight = layout.width if layout.weight is None else layout.weight
+        comment = layout.comment or "\0"
+        return _kernel.scan_links(self.block, layout.delimiter, comment, layout.width, source, target, weight)
+
+    def _lines(self) -> Iterator[tuple[int, bytes]]:
+        lines = enumerate(self.block.split(b"\n"))
+        return ((number, part) for number, line in lines for part in line.split(b"\r"))
+
+    def _as_declared(self, links: Links, directions: Texts | None) -> list[Links]:
+        if self.layout.bipartite:
+            links = links.with_sides()
+        both_ways = self.layout.undirected or (directions is not None and are_undirected(directions))
+        return links.with_returns(both_ways, self.source)
+
+    def _check_comments(self) -> None:
+        """A comment far down may be a link from a hashtag, or the top of another file that was joined on."""
+        layout, reading = self.layout, self.reading
+        for match in re.finditer(
+            rb"(?<![^\r\n])[ \t]*%s[^\r\n]*" % re.escape(layout.comment.encode()), self.block
+        ):
+            comment = match[0].decode(errors="replace")
+            if comment.encode() != match[0]:
+                continue  # the parser names its encoding
+            if reading.comment is None and could_be_link(comment, layout):
+                cause = HASHTAG_OR_COMMENT
+            elif (
+                reading.both_ways is None
+                and mentions_direction(comment)
+                and says_undirected(comment) is (not layout.undirected)
+            ):
+                cause = "the comment changes the direction of links; give --directed or --undirected"
+            else:
+                continue
+            raise self._refusal(self.block.count(b"\n", 0, match.start()), cause)
+
+    def _parse(self, lines: Iterable[tuple[int, bytes]]) -> list[Links]:
         layout = self.layout
         links: list[tuple[str, str, float]] = []
-        nodes = []
+        nodes, directions = [], []
         for number, line in lines:
             try:
                 if not (cells := self._cells(line)):
@@ -68,55 +106,88 @@ class LinkLines:
                 elif len(cells) < layout.width or any(cells[layout.width :]):
                     raise BadRecord(ragged(len(cells), layout.width))
                 else:
-                    weight = 1 if layout.weight is None else weight_of(cells[layout.weight])
+                    weight = 1 if layout.weight is None else self._weight(cells[layout.weight])
                     links.append((cells[layout.source], cells[layout.target], weight))
+                    if layout.direction is not None:
+                        directions.append(cells[layout.direction])
                 if not cells[layout.source] or (layout.width and not cells[layout.target]):
                     raise BadRecord("a node's id is empty")
             except BadRecord as error:
-                raise TooManyBad(
-                    Problem(self.source, self.after_byte, self.first_line + number, str(error)), None
-                ) from None
-        return Links.of(links, layout.weight is not None, nodes)
+                raise self._refusal(number, str(error)) from None
+        parsed = Links.of(links, layout.weight is not None, nodes)
+        return self._as_declared(parsed, None if layout.direction is None else Texts.of(directions))
+
+    def _weight(self, cell: str) -> float:
+        if not self.layout.decimal_comma:
+            return link_weight(cell)
+        if "." in cell:
+            raise BadRecord(
+                f"the weight {cell!r} has a point, and others have a decimal comma; write all alike"
+            )
+        return link_weight(cell.replace(",", "."))
 
     def _cells(self, line: bytes) -> list[str]:
         try:
             text = line.removeprefix(codecs.BOM_UTF8).decode()
         except UnicodeDecodeError:
             raise BadRecord(undecodable(self.reading.encoding)) from None
-        cells = (
-            []
-            if is_comment(text, self.reading.comment)
-            else cells_of(text, self.layout.delimiter, self.layout.quoted)
-        )
+        layout = self.layout
+        cells = [] if is_comment(text, layout.comment) else cells_of(text, layout.delimiter, layout.quoted)
         return cells if any(cells) else []
+
+    def _refusal(self, line: int, cause: str) -> TooManyBad:
+        return TooManyBad(Problem(self.source, self.after_byte, self.first_line + line, cause), None)
 
 
 def read_link_lines(
     stream: IO[bytes], source: Source, reading: LinkReading, start: int = 0
 ) -> Iterator[LinkLines | Links]:
     """`stream` holds the whole source, or the lines of a split, whose source then has its layout."""
-    layout = source.layout if start else None
+    blocks = _blocks(stream, source, reading, start)
+    layout: Layout | None = source.layout
+    if layout is None:
+        head = b""
+        for _, block in blocks:
+            head += block
+            if layout := find_layout(head, reading, source.name):
+                break
+        blocks = chain([(1, head)], blocks)
+    if layout is None:
+        return
+    if start == 0:
+        yield Links.numbered(range(1, layout.numbered_nodes + 1), layout.findings)
+    # A split has the lines that start after its first byte.
+    above = sum(offset > start or start == 0 for offset in layout.preamble)
+    for line, block in blocks:
+        if skipped := [match.end() for match in islice(LINE.finditer(block), above) if match[0]]:
+            above -= len(skipped)
+            line, block = line + block.count(b"\n", 0, skipped[-1]), block[skipped[-1] :]
+        yield LinkLines(reading, layout, source.name, start, line, _plain(block, layout, reading))
+
+
+def _blocks(
+    stream: IO[bytes], source: Source, reading: LinkReading, start: int
+) -> Iterator[tuple[int, bytes]]:
     for line, block in line_blocks(stream, reading.encoding):
         if block is None:
             raise TooManyBad(Problem(source.name, start, line, TOO_LARGE), None)
-        if layout is None:
-            if (found := find_layout(block, reading, source.name)) is None:
-                continue
-            layout = source.layout or found
-            line, block = line + block.count(b"\n", 0, found.preamble), block[found.preamble :]
-            if found.header:
-                yield replace(Links.of([], False), comments=1)
-        if layout.header and layout.header in block:
-            block = re.sub(rb"(?m)^(\xef\xbb\xbf)?%s\r?$" % re.escape(layout.header), b"", block)
-        if layout.punctuated:
-            block = block.translate(bytes.maketrans(b":,;[]", b"     "))
-        yield LinkLines(reading, layout, source.name, start, line, block)
+        yield line, block
 
 
-def small_table(content: str, delimiter: str, comment: str) -> Iterator[tuple[int, list[str]]]:
-    """The numbered rows of a list of nodes, which has one or two columns."""
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", content.removeprefix("\ufeff")), 1):
-        if not is_comment(line, comment):
-            cells = line.split(None, 1) if delimiter == " " else cells_of(line, delimiter)
-            if any(cells):
-                yield number, [cell.strip() for cell in cells]
+def _plain(block: bytes, layout: Layout, reading: LinkReading) -> bytes:
+    """The same lines in the form that the kernel reads."""
+    if layout.header and layout.header in block:
+        block = re.sub(rb"(?<![^\r\n])(\xef\xbb\xbf)?%s(?![^\r\n])" % re.escape(layout.header), b"", block)
+    if not layout.comment and reading.comment is None and re.search(rb"#\s", block):
+        block = REMARK_AMONG_HASHTAGS.sub(b"", block)
+    if layout.punctuated:
+        block = block.translate(bytes.maketrans(b":,;[]", b"     "))
+    if layout.attributes:
+        if layout.weight is not None:
+            key = re.escape(repr(reading.fields[2] or "weight").encode())
+            block = re.sub(rb"\{[^\r\n]*?%s: (?:np\.\w+\()?([^,})\r\n]*)[^\r\n]*" % key, rb"\1", block)
+        elif not reading.drops_weights:
+            # The first lines had no weights. A dict that has one stays, and its line is refused.
+            return re.sub(rb"\{(?![^\r\n]*'weight':)[^\r\n]*", b"1", block)
+        block = re.sub(rb"\{[^\r\n]*", b"1", block)  # NetworkX's weight for a link without one
+    return block

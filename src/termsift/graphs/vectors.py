@@ -1,13 +1,13 @@
 """The vectors beside the links that the local and Spark engines both need."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift import _kernel
-from termsift.arrays import Array, strings, to_numpy
+from termsift.arrays import Array, strings, take, to_numpy
 
 InLinks = tuple[Array, Array, Array | None]  # starts, sources, weights
 
@@ -29,3 +29,15 @@ def restart_vector(nodes: pa.Array, teleport: dict[str, float]) -> tuple[Array, 
     shares = np.zeros(len(nodes))
     shares[listed] = np.array(list(teleport.values()))[to_numpy(places.drop_null())]
     return shares, nodes.filter(places.is_valid()).to_pylist()
+
+
+def linked_among(nodes: pa.Array, ends: Iterable[Array], sought: Collection[str]) -> list[str]:
+    """Those of `sought` that have a link. `ends` are places in `nodes` at which links start or end."""
+    if not sought:
+        return []
+    linked = np.zeros(len(nodes), bool)
+    for places in ends:
+        linked[places] = True
+    candidates = take(nodes, np.flatnonzero(linked))
+    found: list[str] = candidates.filter(pc.is_in(candidates, strings(sought))).to_pylist()
+    return found

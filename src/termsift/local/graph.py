@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.arrays import Array, Texts, keep_freed_memory, take, to_numpy
+from termsift.graphs.findings import Findings
 from termsift.graphs.graph_input import GraphInput, LinkChunk, parsed
 from termsift.graphs.vectors import InLinks
 from termsift.local.workers import SharedStreams, map_together, run_together
@@ -24,7 +25,13 @@ NEVER = 2**62
 class Graph:
     nodes: pa.Array
     ranges: list[tuple[int, InLinks]]  # the first node of each, and the links into its nodes
-    comments: int
+    findings: Findings
+
+    def ends(self) -> Iterator[Array]:
+        """The nodes at which links start or end."""
+        for first, (starts, sources, _) in self.ranges:
+            yield sources
+            yield first + np.flatnonzero(np.diff(starts))
 
 
 @dataclass
@@ -39,7 +46,7 @@ class _Numbered:
 
 def load_graph(graph: GraphInput, listed: Texts, workers: int) -> Graph:
     keep_freed_memory()
-    lists, numberings, comments = _read(graph, workers)
+    lists, numberings, findings = _read(graph, workers)
     numbering = numberings.pop(0)
     places: list[Array] = [np.arange(len(numbering))]
     while numberings:
@@ -63,27 +70,27 @@ def load_graph(graph: GraphInput, listed: Texts, workers: int) -> Graph:
     def group(first: int) -> tuple[int, InLinks]:
         return first, _kernel.group_by_target(links, first, min(size, len(nodes) - first), weighted)
 
-    return Graph(take(nodes, order), map_together(group, range(0, len(nodes), size), workers), comments)
+    return Graph(take(nodes, order), map_together(group, range(0, len(nodes), size), workers), findings)
 
 
-def _read(graph: GraphInput, workers: int) -> tuple[list[_Numbered], list[_kernel.Numbering], int]:
+def _read(graph: GraphInput, workers: int) -> tuple[list[_Numbered], list[_kernel.Numbering], Findings]:
     """Each worker numbers the ids that it meets by itself."""
     chunks = SharedStreams(_placed(index, stream) for index, stream in enumerate(graph.streams()))
     lists: list[_Numbered] = []
     worker_numbers = iter(range(workers))
 
-    def work(stop: threading.Event) -> tuple[int, _kernel.Numbering, int]:
-        worker, numbering, comments = next(worker_numbers), _kernel.Numbering(), 0
+    def work(stop: threading.Event) -> tuple[int, _kernel.Numbering, Findings]:
+        worker, numbering, findings = next(worker_numbers), _kernel.Numbering(), Findings()
         for place, chunk in chunks:
             for part, links in enumerate(parsed(chunk)):
-                comments += links.comments
+                findings += links.findings
                 numbering.number(links.nodes)
                 sources, targets = numbering.number_runs(links.sources), numbering.number(links.targets)
                 if len(targets):
                     lists.append(_Numbered((*place, part), worker, *sources, targets, links.weights))
             if stop.is_set():
                 break
-        return worker, numbering, comments
+        return worker, numbering, findings
 
     on_this_thread = isinstance(graph.records, Iterator)  # such as a database cursor
     results = sorted(
@@ -93,7 +100,7 @@ def _read(graph: GraphInput, workers: int) -> tuple[list[_Numbered], list[_kerne
     return (
         sorted(lists, key=lambda each: each.place),
         [result[1] for result in results],
-        sum(result[2] for result in results),
+        sum((result[2] for result in results), Findings()),
     )
 
 

@@ -15,21 +15,23 @@ from termsift.arrays import Array, Texts
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.problem import Problem, Ranking, Summary
 from termsift.graphs.ranks import Ranks
-from termsift.graphs.vectors import restart_vector, shares_per_rank
+from termsift.graphs.vectors import linked_among, restart_vector, shares_per_rank
 from termsift.local.graph import Graph, load_graph
 from termsift.local.workers import map_together
 from termsift.output.messages import progress
 
 SWEEPS_PER_EXTRAPOLATION = 4
+# Each power step moves the ranks less than the last, so this many without a new least move show only rounding.
+PATIENCE = 100
 
 
 def rank_nodes(source: GraphInput, problem: Problem, workers: int, quiet: bool) -> tuple[Summary, Ranks]:
     graph = load_graph(source, Texts.of(problem.names), workers)
     restart, found = restart_vector(graph.nodes, problem.teleport) if problem.teleport else (None, [])
     summary = Summary(
-        len(graph.nodes), sum(len(links[1]) for _, links in graph.ranges), comments=graph.comments
+        len(graph.nodes), sum(len(links[1]) for _, links in graph.ranges), findings=graph.findings
     )
-    summary.check(problem.teleport, found)
+    summary.check(problem, found, linked_among(graph.nodes, graph.ends(), problem.sought))
     ranking = problem.ranking
     solver = Solver(graph, ranking, restart, workers)
     summary.dead_ends = len(solver.dead_ends)
@@ -56,6 +58,7 @@ class Solver:
         self._additions += np.concatenate([np.diff(links[0]) for _, links in graph.ranges])
         map_together(lambda each: _kernel.prepare_sweeps(each[1], each[0], count), graph.ranges, workers)
         self._shares = np.empty((2, count))
+        self._least_change, self._stalled_steps = np.inf, 0
         self.dead_ends = np.flatnonzero(self._share_per_rank == 0)
         # From the teleport's own nodes, those that it cannot reach stay at exactly 0.
         self.ranks: Array = (
@@ -80,7 +83,17 @@ class Solver:
         change = np.abs(ranks - self.ranks).sum()
         roundings = (self._additions * np.maximum(ranks, self.ranks)).sum()
         self.ranks = ranks
-        return self._ranking.bound(float(change), float(roundings))
+        bound = self._ranking.bound(float(change), float(roundings))
+        self._ranking.require_within_reach(float(roundings))
+        self._stalled_steps = 0 if change < self._least_change else self._stalled_steps + 1
+        self._least_change = min(change, self._least_change)
+        if (
+            self._stalled_steps > PATIENCE
+            and self._ranking.iterations is None
+            and bound > self._ranking.tolerance
+        ):
+            raise self._ranking.unreachable(bound)
+        return bound
 
     def sweeps(self) -> Iterator[None]:
         """Sweeps until one power step should prove the bound, or for as long as the power method would take."""
@@ -92,6 +105,8 @@ class Solver:
             if count % len(moves) == 0:
                 if count:
                     _extrapolate(ranks, moves)
+                if count >= PATIENCE:  # by now the ranks tell how much rounding there will be
+                    ranking.require_within_reach(float(self._additions @ ranks / ranks.sum()))
                 total, dead = float(ranks.sum()), float(ranks[self.dead_ends].sum())
                 np.multiply(ranks, self._share_per_rank, out=old_shares)
             rest = (ranking.damping, self._restart, self._jumps(total, dead), self._share_per_rank)
