@@ -29,6 +29,11 @@ def true_ranks(links, teleport=None, damping=0.85):
     return dict(zip(graph.vs["name"], ranks, strict=True))
 
 
+def both_ways(links):
+    """A self-link is its own way back."""
+    return [*links, *((target, source, *weight) for source, target, *weight in links if source != target)]
+
+
 def distance(found, expected):
     assert found.keys() == expected.keys()
     return sum(abs(found[node] - expected[node]) for node in expected)

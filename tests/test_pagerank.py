@@ -17,7 +17,7 @@ import scipy.sparse
 from hypothesis import given, settings, strategies as st
 
 import termsift
-from termsift import TermsiftError
+from termsift import TermsiftError, _kernel
 from tests.graphs import distance, parse_ranks, random_graph, ranks_of, true_ranks, write_links
 from tests.support import TERMSIFT, error_of, output_of, run, write
 
@@ -176,6 +176,31 @@ def test_a_bound_that_rounding_keeps_out_of_reach_is_an_error():
     star = [(leaf, "hub") for leaf in range(200_000)]
     with pytest.raises(TermsiftError, match="rounding keeps the error bound"):
         termsift.pagerank(star, tolerance=6e-12)
+
+
+def test_a_star_at_high_damping_is_refused_at_once(monkeypatch):
+    passes = []
+    for name in ("sweep", "gather"):
+        kernel = getattr(_kernel, name)
+        monkeypatch.setattr(_kernel, name, lambda *given, kernel=kernel: passes.append(1) or kernel(*given))
+    star = pa.table({"source": np.arange(1, 250_000), "target": np.zeros(249_999, int)})
+    for undirected in (False, True):
+        with pytest.raises(TermsiftError, match="rounding keeps the error bound"):
+            termsift.pagerank(star, damping=0.999, undirected=undirected)
+    assert len(passes) < 250
+    assert ranked(star, damping=0.999, tolerance=1e-6, top=1) == close({"0": 0.49975})
+    assert "rounding" in error_of(
+        "pagerank", write("a.txt", "0 1"), "--damping", 0.9999999, "--engine", "sim"
+    )
+
+
+@pytest.mark.slow
+def test_spark_refuses_a_star_at_high_damping_at_once(java):
+    star = write_links("star.tsv", ((leaf, 0) for leaf in range(1, 250_000)))
+    finished = run(
+        "pagerank", star, "--damping", 0.999, "--engine", "spark", "--master", "local[1]", timeout=120
+    )
+    assert b"rounding keeps the error bound" in finished.stderr
 
 
 @pytest.mark.parametrize(

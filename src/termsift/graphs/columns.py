@@ -1,7 +1,7 @@
 """Which columns hold a link's source, target, weight and direction."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from termsift.errors import TermsiftError, listing
@@ -20,6 +20,8 @@ WEIGHT_NAME = re.compile(r"((edge|link)[ _.-]?)?weights?(:\w+| ?\(.*\))?", re.IG
 DIRECTION_NAME = re.compile(r"((edge|link)[ _.-]?)?type|direct(ed|ion)", re.IGNORECASE)
 # What pandas, R and spreadsheets call a column of row numbers.
 ROW_NUMBER_NAME = re.compile(r"#?|Unnamed: 0|__index_level_0__")
+USER_NAME = re.compile(r"(user|customer|reader|listener|author|actor)[ _.-]?(id)?", re.IGNORECASE)
+ITEM_NAME = re.compile(r"(item|movie|product|book|song|track|film|paper|business)[ _.-]?(id)?", re.IGNORECASE)
 FLAGS = ("--source-field", "--target-field", "--weight-field")
 
 
@@ -30,11 +32,19 @@ class Columns:
     weight: int | None
     direction: int | None  # says of each link whether it is undirected, as Gephi's Type does
     findings: Findings
+    two_kinds: bool = False  # the names suggest that the ends are numbered apart, as users and items are
 
     @property
     def used(self) -> list[int]:
         places = (self.source, self.target, self.weight, self.direction)
         return [place for place in places if place is not None]
+
+    def require_one_kind(self, sources: Iterable[object], targets: Iterable[object], where: str) -> None:
+        if self.two_kinds and (both := set(sources) & set(targets)):
+            raise TermsiftError(
+                f"{where}: the columns seem to hold two kinds of node, and both have the id {min(map(str, both))}; "
+                "give each kind a prefix, or name --source-field and --target-field if they are one kind"
+            )
 
 
 def numbered_names(width: int) -> list[str]:
@@ -94,7 +104,12 @@ def choose_columns(
         findings = Findings(unweighted=where, unused=f"column {names[free()[0]]!r} of {where}")
     else:
         findings = Findings(unweighted=where)
-    return Columns(source, target, weight, direction if reading.both_ways is None else None, findings)
+    two_kinds = unnamed_ends == 2 and all(
+        kind.fullmatch(names[source]) or kind.fullmatch(names[target]) for kind in (USER_NAME, ITEM_NAME)
+    )
+    return Columns(
+        source, target, weight, direction if reading.both_ways is None else None, findings, two_kinds
+    )
 
 
 def _find(names: Sequence[str], wanted: str, flag: str, where: str) -> int:

@@ -19,8 +19,10 @@ class Doubts:
 
     @property
     def ids(self) -> set[str]:
-        """What must be looked for in the graph, beside the listed nodes."""
-        return {*self.unless_linked, *self.unless_unlinked}.union(*(rival for _, rival, _ in self.rivals))
+        """What must be looked for in the graph."""
+        return {*self.unless_linked, *self.unless_unlinked}.union(
+            *(own | rival for own, rival, _ in self.rivals)
+        )
 
     def settle(self, linked: Set[str]) -> None:
         messages = [

@@ -14,6 +14,7 @@ class Findings:
     unweighted: str = ""
     undirected: str = ""
     unused: str = ""  # a column that might hold weights
+    look_alikes: str = ""  # two ids
 
     def __add__(self, other: "Findings") -> "Findings":
         total = Findings(
@@ -22,6 +23,7 @@ class Findings:
             max(self.unweighted, other.unweighted),
             max(self.undirected, other.undirected),
             max(self.unused, other.unused),
+            max(self.look_alikes, other.look_alikes),
         )
         if total.weighted and total.unweighted:
             raise TermsiftError(
@@ -36,4 +38,6 @@ class Findings:
             notes.append(f"each undirected link of {self.undirected} counts as two links, one each way")
         if self.unused:
             notes.append(f"{self.unused} is not used; if it holds weights, name it with --weight-field")
+        if self.look_alikes:
+            notes.append(f"the ids {self.look_alikes} look alike, but are two nodes")
         return notes

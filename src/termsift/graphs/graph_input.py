@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from termsift.errors import TermsiftError, cause_of
 from termsift.filesystems import Files
-from termsift.graphs.layout import Layout, find_layout
+from termsift.graphs.detection import find_layout
+from termsift.graphs.layout import Layout
 from termsift.graphs.links import LinkReading, Links
 from termsift.graphs.objects import is_graph_object, read_link_objects
 from termsift.graphs.tables import LinkRows, read_link_batches

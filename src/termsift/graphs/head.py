@@ -11,6 +11,7 @@ from termsift.graphs.headers import could_be_header
 from termsift.graphs.links import LinkReading
 
 SAMPLE_LINES = 1000
+LONGEST_LINE = 1 << 20  # the rest of a longer one is not looked at
 # Above the first row, a percent sign starts a comment unless it may start an id, as in %C3%85land.
 OPENING = re.compile(r'%(?![0-9A-Fa-f]{2})|"?sep=."?$')
 
@@ -23,6 +24,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Head:
+    block: bytes
     lines: list[Line]
     rows: list[Line]  # neither blank nor comments
     comment: str  # what starts one; empty if nothing does
@@ -35,18 +37,24 @@ class Head:
         for number, match in enumerate(LINE.finditer(block), 1):
             if not match[0] or filled == SAMPLE_LINES:
                 break
-            text = match[1].decode(errors="replace").removeprefix("\ufeff")
+            text = match[1][:LONGEST_LINE].decode(errors="replace").removeprefix("\ufeff")
             lines.append(Line(number, match.start(), text))
             filled += bool(text.strip(" \t,;")) and not re.match(r"[#%]+(\s|$)", text)
         texts = [line for line in lines if line.text.strip(' \t,;"')]
         comment = _comment_of([line.text for line in texts], reading)
         opening = list(takewhile(lambda line: _is_opening(line.text, comment, reading), texts))
         rows = [line for line in texts[len(opening) :] if not is_remark(line.text, comment, reading)]
-        return cls(lines, rows, comment, filled < SAMPLE_LINES)
+        return cls(block, lines, rows, comment, filled < SAMPLE_LINES)
 
     def above(self, row: int) -> list[Line]:
         """All lines before that one of the rows."""
         return self.lines[: self.rows[row].number - 1] if row < len(self.rows) else self.lines
+
+    def recurs(self, cell: str, delimiter: str) -> bool:
+        """Whether a cell of the first row is also one on a line unlike it, even beyond the sample."""
+        others = self.block.replace(self.rows[0].text.encode(), b"")[self.rows[0].start :]
+        edge = f'[\\n\\r"{re.escape(delimiter)}]'
+        return bool(cell and re.search(f"{edge}{re.escape(cell)}{edge}".encode(), others))
 
     @property
     def comments(self) -> list[str]:

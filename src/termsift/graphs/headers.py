@@ -7,7 +7,8 @@ from termsift.graphs.cells import NUMBER
 from termsift.graphs.columns import ENDING, SOURCE_NAME, TARGET_NAME, WEIGHT_NAME
 
 NO_NUMBER = {"", "-", "na", "n/a", "nan", "inf", "-inf", "null", "none"}
-NUMBERED_PAIR = re.compile(r"(\D*)(?:0\t\1[1]|1\t\1[2])|(.+[ _])a\t\2b", re.IGNORECASE)
+VARIABLES = (["u", "v"], ["i", "j"])
+NUMBERED_PAIR = re.compile(r"(\D*)(?:0\t\1(?:1)|1\t\1(?:2))|(.+[ _])a\t\2b", re.IGNORECASE)
 # Digits, the punctuation of addresses, spaces, and being a single character.
 TRAITS = tuple(map(re.compile, (r"\d", r"[./@:%#]", r" ", r"^.$")))
 
@@ -39,7 +40,8 @@ def has_header(first: list[str], rest: list[list[str]], complete: bool) -> bool 
         return False
     if could_be_header(first) or _are_numbered_names(first, ids) or _are_words_above_numbers(first, rest):
         return True
-    return False if not rest or any(looks_like_an_id(cell, ids) for cell in first[:2]) else None
+    alike = first[:2] not in VARIABLES and any(looks_like_an_id(cell, ids) for cell in first[:2])
+    return False if alike or not rest else None
 
 
 def looks_like_an_id(cell: str, ids: Collection[str]) -> bool:

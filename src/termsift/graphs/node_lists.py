@@ -14,6 +14,7 @@ from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.headers import looks_like_an_id
 from termsift.graphs.links import node_id, weight_of
 from termsift.graphs.node_tables import DISPLAY_NAME, NodeTable, table_of_file, table_of_frame
+from termsift.graphs.spellings import other_spellings, two_spellings
 from termsift.reading.labels import BadRecord, as_text, is_missing
 
 FILE_NAME = re.compile(r".*\.(csv|tsv|txt|parquet|gz)", re.IGNORECASE)
@@ -38,6 +39,7 @@ class NodeLists:
                 names[key] = ("" if is_missing(name) else as_text(name)) or names.get(key, "")
             except BadRecord as error:
                 raise TermsiftError(f"{place}: {error}") from None
+        self._doubt_spellings(names, "--nodes")
         return names
 
     def teleport(self, teleport: object) -> dict[str, float] | None:
@@ -52,6 +54,7 @@ class NodeLists:
                 raise TermsiftError(f"{place}: {error}") from None
         if (total := math.fsum(weights.values())) == 0:
             raise TermsiftError("--teleport needs a node with a weight above 0")
+        self._doubt_spellings(weights, "--teleport")
         return {node: weight / total for node, weight in weights.items()}
 
     def _entries(self, given: Any, flag: str) -> Iterator[Entry]:
@@ -107,6 +110,13 @@ class NodeLists:
             self._doubt_columns(table, ids)
             if table.header is None:
                 self._doubt_first_row(table)
+
+    def _doubt_spellings(self, nodes: Iterable[str], flag: str) -> None:
+        self.doubts.rivals += [
+            ({node}, {other}, f"{flag} and the links: {two_spellings(node, other)}")
+            for node in nodes
+            for other in other_spellings(node)
+        ]
 
     def _doubt_columns(self, table: NodeTable, ids: int) -> None:
         def column(index: int) -> set[str]:

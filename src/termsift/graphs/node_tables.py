@@ -128,25 +128,24 @@ def _lines(content: bytes, path: str, graph: GraphInput) -> dict[int, str]:
 
 def _is_header(cells: Sequence[str]) -> bool:
     named = any(usual.fullmatch(cell) for usual in ID_NAMES for cell in cells)
-    named = named or any(map(WEIGHT_NAME.fullmatch, cells[1:]))
+    named = named or (len(cells) > 1 and any(map(WEIGHT_NAME.fullmatch, cells)))
     return named and not any(map(NUMBER.fullmatch, cells))
 
 
 def _cells(line: str, delimiter: str, quoted: bool) -> list[str]:
     if delimiter == BLANKS and not quoted:
-        return line.strip().split(None, 1)
-    cells = cells_of(line, "\t" if delimiter == WHOLE_LINE else delimiter, quoted)
-    return [cell.strip(" ") for cell in cells]
+        return [cell[1:-1] if re.fullmatch('"[^"]*"', cell) else cell for cell in line.strip().split(None, 1)]
+    return cells_of(line, "\t" if delimiter == WHOLE_LINE else delimiter, quoted)
 
 
 def _delimiter(path: str, lines: list[str], graph: GraphInput, weighted: bool) -> str:
     """One column says nothing of its delimiter, and ids may hold spaces or commas. The links' own is a guide."""
-    if any("\t" in line for line in lines):
-        return "\t"
-    for delimiter in (";", ",", "|", BLANKS):
+    for delimiter in ("\t", ";", ",", "|", BLANKS):
         names = cells_or_nothing(lines[0], delimiter)
         if len(names) > 1 and _is_header(names) and not _is_header(lines[:1]):
             return delimiter
+    if any("\t" in line for line in lines):
+        return "\t"
     if _is_header([lines[0].strip(' "')]):
         return "," if suffix_of(path) == ".csv" else WHOLE_LINE
     in_all = [each for each in ";,|" if all(len(cells_or_nothing(line, each)) > 1 for line in lines)]

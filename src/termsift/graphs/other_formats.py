@@ -27,7 +27,7 @@ SIGNATURES = (
         _through("networkx.nx_pydot.read_dot(path)"),
     ),
     (
-        r'\[?\s*\{\s*"|\[\s*\[',
+        r'\[?\s*\{\s*"|\[\s*\[\s*("|\d+,)',
         "JSON",
         _through("its links as tuples, or networkx.node_link_graph of its content,"),
     ),

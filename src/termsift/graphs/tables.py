@@ -35,6 +35,8 @@ class LinkRows:
 
     def parse(self) -> list[Links]:
         links = (isinstance(self.columns[0], pa.Array) and self._by_columns()) or self._by_rows()
+        if self.chosen.two_kinds and self.first_row == 1:
+            self.chosen.require_one_kind(links.sources.strings(), links.targets.strings(), self.source)
         undirected = (
             bool(self.undirected) if self.chosen.direction is None else are_undirected(self._directions())
         )

@@ -11,9 +11,11 @@ from termsift import _kernel
 from termsift.arrays import Texts
 from termsift.graphs.cells import LINE, cells_of, is_comment, ragged
 from termsift.graphs.declarations import mentions_direction, says_undirected
+from termsift.graphs.detection import find_layout
 from termsift.graphs.findings import Findings
-from termsift.graphs.layout import HASHTAG_OR_COMMENT, Layout, could_be_link, find_layout
+from termsift.graphs.layout import HASHTAG_OR_COMMENT, Layout, could_be_link
 from termsift.graphs.links import LinkReading, Links, are_undirected, are_weights, link_weight
+from termsift.graphs.spellings import MISSING, has_missing
 from termsift.reading.audit import Problem, TooManyBad
 from termsift.reading.files import Source, line_blocks
 from termsift.reading.labels import BadRecord
@@ -37,11 +39,11 @@ class LinkLines:
         if comments:
             self._check_comments()
         found = Links.of([], False, findings=Findings(comments))
-        if layout.quoted or layout.decimal_comma or not are_weights(weights):
-            return [found, *self._parse(self._lines())]
         plain = Links(
             Texts(*sources), Texts(*targets), None if layout.weight is None else weights, Texts(*nodes)
         )
+        if layout.quoted or layout.decimal_comma or not are_weights(weights) or self._lacks_ids(plain):
+            return [found, *self._parse(self._lines())]
         # The kernel gives two columns, and takes the same lines whichever they are.
         directions = (
             None if layout.direction is None else Texts(*self._scan(layout.direction, layout.target)[0])
@@ -60,6 +62,10 @@ class LinkLines:
         weight = layout.width if layout.weight is None else layout.weight
         comment = layout.comment or "\0"
         return _kernel.scan_links(self.block, layout.delimiter, comment, layout.width, source, target, weight)
+
+    def _lacks_ids(self, links: Links) -> bool:
+        lettered = self.layout.numeric and (b"n" in self.block or b"N" in self.block)
+        return lettered and (has_missing(links.sources) or has_missing(links.targets))
 
     def _lines(self) -> Iterator[tuple[int, bytes]]:
         lines = enumerate(self.block.split(b"\n"))
@@ -112,6 +118,9 @@ class LinkLines:
                         directions.append(cells[layout.direction])
                 if not cells[layout.source] or (layout.width and not cells[layout.target]):
                     raise BadRecord("a node's id is empty")
+                for end in (layout.source, layout.target) if layout.numeric and layout.width else ():
+                    if cells[end] in MISSING:
+                        raise BadRecord(f"a node's id is missing: {cells[end]!r} stands among numbers")
             except BadRecord as error:
                 raise self._refusal(number, str(error)) from None
         parsed = Links.of(links, layout.weight is not None, nodes)

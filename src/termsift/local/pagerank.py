@@ -15,6 +15,7 @@ from termsift.arrays import Array, Texts
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.problem import Problem, Ranking, Summary
 from termsift.graphs.ranks import Ranks
+from termsift.graphs.spellings import refuse_invisible_differences
 from termsift.graphs.vectors import linked_among, restart_vector, shares_per_rank
 from termsift.local.graph import Graph, load_graph
 from termsift.local.workers import map_together
@@ -32,6 +33,7 @@ def rank_nodes(source: GraphInput, problem: Problem, workers: int, quiet: bool) 
         len(graph.nodes), sum(len(links[1]) for _, links in graph.ranges), findings=graph.findings
     )
     summary.check(problem, found, linked_among(graph.nodes, graph.ends(), problem.sought))
+    refuse_invisible_differences(graph.nodes)
     ranking = problem.ranking
     solver = Solver(graph, ranking, restart, workers)
     summary.dead_ends = len(solver.dead_ends)
