@@ -41,11 +41,14 @@ def cells_or_nothing(line: str, delimiter: str, quoted: bool = False) -> list[st
 def best_delimiter(lines: list[str], quoted: bool = False) -> str:
     """The one that splits most lines as widely as the first."""
 
-    def fit(delimiter: str) -> int:
-        widths = [len(cells_or_nothing(line, delimiter, quoted)) for line in lines]
-        return widths.count(widths[0]) * (widths[0] > 1)
+    def width(line: str, delimiter: str) -> int:
+        return len(cells_or_nothing(line, delimiter, quoted))
 
-    return max(DELIMITERS, key=fit)
+    def fit(delimiter: str) -> int:
+        return [width(line, delimiter) for line in lines].count(width(lines[0], delimiter))
+
+    candidates = [delimiter for delimiter in DELIMITERS if width(lines[0], delimiter) > 1]
+    return max(candidates, key=fit) if len(candidates) > 1 else [*candidates, DELIMITERS[0]][0]
 
 
 def is_comment(line: str, comment: str) -> bool:

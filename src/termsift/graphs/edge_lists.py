@@ -82,6 +82,8 @@ def edge_list_layout(head: Head, reading: LinkReading, declared: Declaration, na
 
 def _without_padding(rows: list[list[str]]) -> list[list[str]]:
     """Some programs end each line with the delimiter."""
+    if all(rows[0]):
+        return rows
     width = max((index + 1 for row in rows for index, cell in enumerate(row) if cell), default=0)
     return [row[: max(2, width)] for row in rows]
 

@@ -39,7 +39,7 @@ class Head:
                 break
             text = match[1][:LONGEST_LINE].decode(errors="replace").removeprefix("\ufeff")
             lines.append(Line(number, match.start(), text))
-            filled += bool(text.strip(" \t,;")) and not re.match(r"[#%]+(\s|$)", text)
+            filled += bool(text.strip(" \t,;")) and not text.startswith(("# ", "% "))
         texts = [line for line in lines if line.text.strip(' \t,;"')]
         comment = _comment_of([line.text for line in texts], reading)
         opening = list(takewhile(lambda line: _is_opening(line.text, comment, reading), texts))
@@ -84,10 +84,11 @@ def _comment_of(lines: list[str], reading: LinkReading) -> str:
         return reading.comment
     if lines and (KONECT.fullmatch(lines[0]) or MATRIX_MARKET.match(lines[0])):
         return "%"
-    candidates = [line for line in lines if not _is_opening(line, "", reading)]
-    plain = [line for line in candidates if not HASHTAG.match(line)]
-    if not any("#" in line for line in candidates):
+    if not any("#" in line for line in lines):
         return "#"
+    if not (candidates := [line for line in lines if not _is_opening(line, "", reading)]):
+        return "#"
+    plain = [line for line in candidates if not HASHTAG.match(line)]
     delimiter = reading.delimiter or best_delimiter(plain or candidates)
     targets = (cell for line in candidates for cell in cells_or_nothing(line, delimiter)[1:2])
     # Where links lead to hashtags, they also start from them.

@@ -65,13 +65,16 @@ def refuse_other_tables(lines: list[str], complete: bool, name: str) -> None:
         raise TermsiftError(f"{name} looks like a METIS file; {METIS_ADVICE}")
     lines = [line for line in lines if line.strip()]
     delimiter = best_delimiter(lines[:3])
-    if _is_matrix([cells_or_nothing(line, delimiter) for line in lines]):
+    wide = len(cells_or_nothing(lines[0], delimiter)) > 2
+    if wide and _is_matrix([cells_or_nothing(line, delimiter) for line in lines]):
         raise TermsiftError(f"{name} looks like an adjacency matrix; {MATRIX_ADVICE}")
 
 
 def _is_metis(lines: list[list[str]], complete: bool) -> bool:
     """Below the numbers of nodes and links, line i lists the neighbours of node i, and they all list i."""
     sizes, *rows = lines
+    if not complete and len(set(map(len, filter(None, rows)))) < 3:
+        return False  # nodes differ in their numbers of neighbours
     if not (
         2 <= len(sizes) <= 4 and all(cell.isdecimal() and len(cell) < 20 for row in lines for cell in row)
     ):
@@ -86,13 +89,13 @@ def _is_metis(lines: list[list[str]], complete: bool) -> bool:
     mutual = [node in neighbours[other - 1] for node, other in listed if other <= len(rows)]
     if complete:
         return len(listed) == 2 * links == len(mutual) > 0 and all(mutual)
-    return all(mutual) and nodes >= len(rows) and len(set(map(len, filter(None, rows)))) > 2
+    return all(mutual) and nodes >= len(rows)
 
 
 def _is_matrix(rows: list[list[str]]) -> bool:
     """Rows that are named as the columns are, or a square of zeros and ones."""
     first, *rest = rows
-    if len(rest) < 2 or len(first) < 3 or any(len(row) != len(first) for row in rest):
+    if len(rest) < 2 or any(len(row) != len(first) for row in rest):
         return False
     if not NUMBER.fullmatch(first[0]) and first[1:] == [row[0] for row in rest]:
         return all(NUMBER.fullmatch(cell or "0") for row in rest for cell in row[1:])

@@ -34,7 +34,7 @@ def two_spellings(one: str, other: str) -> str:
 
 
 def refuse_two_spellings(ids: Collection[str], name: str) -> None:
-    for node in sorted(ids):
+    for node in _beyond_digits(ids):
         if (plain := plain_spelling(node)) != node and plain in ids:
             raise TermsiftError(f"{name}: {two_spellings(plain, node)}")
 
@@ -51,11 +51,16 @@ def refuse_invisible_differences(nodes: pa.Array) -> None:
 def look_alikes(ids: Collection[str]) -> str:
     """Two ids that differ only in letter case, width or a final stop, and so may or may not be one node."""
     seen: dict[str, str] = {}
-    for node in sorted(ids):
+    for node in sorted(ids) if _beyond_digits(ids) else ():
         key = unicodedata.normalize("NFKC", node).casefold().removesuffix(".")
         if seen.setdefault(key, node) != node:
             return f"{seen[key]!r:.60} and {node!r:.60}"
     return ""
+
+
+def _beyond_digits(ids: Collection[str]) -> list[str]:
+    """Plain digits have one spelling, and most graphs have no other ids."""
+    return sorted(node for node in ids if not (node.isdigit() and node.isascii()))
 
 
 def has_missing(ids: Texts) -> bool:
