@@ -2,16 +2,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+OLDEST_PYTHON ?= python3.11
+NEWEST_PYTHON ?= python3.14
+LEAST := .cache/least
+NEWEST := .cache/newest
+BUILD_INPUTS := pyproject.toml setup.py $(wildcard native/*)
+QUICK_TESTS := -m pytest -m 'not slow' -p no:cacheprovider
 FUZZ := .cache/fuzz
 FUZZ_SECONDS ?= 240
 
-.PHONY: demo test lint bench bench-clusters bench-pagerank bench-models classics fuzz
+.PHONY: demo test test-least test-newest lint bench bench-clusters bench-pagerank bench-models classics fuzz
 
 demo: $(INSTALLED)
 	$(BIN)/termsift score examples/hobbies.jsonl --top 3
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+test-least: $(LEAST)/installed
+	$(LEAST)/bin/python $(QUICK_TESTS)
+
+test-newest: $(NEWEST)/installed
+	$(NEWEST)/bin/python $(QUICK_TESTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -46,7 +58,20 @@ fuzz-%:
 fuzz: $(INSTALLED) fuzz-json_lines fuzz-links fuzz-quotes fuzz-terms
 	TERMSIFT_FUZZ_INPUTS=$(FUZZ)/inputs $(BIN)/pytest -q tests/test_kernel_fuzz.py
 
-$(INSTALLED): pyproject.toml setup.py $(wildcard native/*)
+$(INSTALLED): $(BUILD_INPUTS)
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+# What users install is held at its lower bound in pyproject.toml. The tools that test it are not.
+$(LEAST)/installed: $(BUILD_INPUTS) | $(INSTALLED)
+	$(OLDEST_PYTHON) -m venv --clear $(LEAST)
+	$(BIN)/uv pip compile --quiet --python $(LEAST) --resolution lowest-direct --no-deps \
+		--extra all pyproject.toml --output-file $(LEAST)/versions.txt
+	$(BIN)/uv pip install --quiet --python $(LEAST) --constraints $(LEAST)/versions.txt --editable ".[dev]"
+	touch $@
+
+$(NEWEST)/installed: $(BUILD_INPUTS) | $(INSTALLED)
+	$(NEWEST_PYTHON) -m venv --clear $(NEWEST)
+	$(BIN)/uv pip install --quiet --python $(NEWEST) --editable ".[dev]"
 	touch $@
