@@ -1,5 +1,6 @@
 """An mrjob runner. mrjob prepares the tasks' files and commands; how they are run is Hadoop's way."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -7,20 +8,35 @@ import tempfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mrjob.compat import translate_jobconf
 from mrjob.local import LocalMRJobRunner
 
 from termsift.errors import TermsiftError
 from termsift.jobs.launcher import JobFailed
+from termsift.local_sim import watcher
 from termsift.local_sim.conditions import Conditions
 from termsift.local_sim.shuffle import Shuffle
 from termsift.local_sim.splits import Split, input_files, make_splits
 from termsift.local_sim.step import Step, StepReport
 
 COUNTER = re.compile(r"^reporter:counter:([^,\n]*),([^,\n]*),(-?\d+)$", re.MULTILINE)
+PRINTED = re.compile(rf"^{watcher.MARK}(.*)$", re.MULTILINE)
 MOST_COUNTERS = 120
+
+
+class Printed(NamedTuple):
+    step: int
+    task: str
+    line: str
+    place: str
+
+    def __str__(self) -> str:
+        return (
+            f"in step {self.step}, {self.task} printed {self.line!r} at {self.place}, "
+            "which Hadoop takes for a record; print to sys.stderr instead"
+        )
 
 
 class SimRunner(LocalMRJobRunner):  # type: ignore[misc]
@@ -36,6 +52,20 @@ class SimRunner(LocalMRJobRunner):  # type: ignore[misc]
         super().__init__(**options | {"bootstrap_mrjob": False, "check_input_paths": False})
         self.conditions, self.workers, self.overrides = conditions, workers, overrides
         self.reports: list[StepReport] = []
+        self.printed: list[Printed] = []
+
+    def stray_lines(self) -> list[str]:
+        """Describes the first line that each place in the job printed."""
+        firsts: dict[str, Printed] = {}
+        for each in sorted(self.printed):
+            firsts.setdefault(each.place, each)
+        return list(map(str, firsts.values()))
+
+    def _script_args_for_step(self, step_num: int, mrc: str, input_manifest: bool = False) -> list[str]:
+        """Puts the watcher between the interpreter and the script."""
+        command: list[str] = super()._script_args_for_step(step_num, mrc, input_manifest)
+        command.insert(-len(self._args_for_task(step_num, mrc)) - 1, watcher.__file__)
+        return command
 
     def _jobconf_for_step(self, step_num: int) -> dict[str, str]:
         settings: dict[str, str] = super()._jobconf_for_step(step_num) | self.overrides
@@ -97,6 +127,10 @@ class StepTasks:
             with tempfile.TemporaryDirectory(dir=self.runner._get_local_tmp_dir()) as side_files:
                 finished = self._attempt(role, number, attempt, lines, split, side_files)
                 log = finished.stderr.decode(errors="replace")
+                for note in PRINTED.findall(log):
+                    self.runner.printed.append(
+                        Printed(self.step_num + 1, f"{role} {number}", *json.loads(note))
+                    )
                 if finished.returncode == 0 and attempt >= doomed:
                     shutil.copytree(side_files, self.output, dirs_exist_ok=True)
                     counters: Counter[tuple[str, str]] = Counter()
@@ -105,13 +139,9 @@ class StepTasks:
                     report.counters.update(counters)
                     return finished.stdout
             report.failed_attempts += 1
-        last_words = [line for line in log.splitlines() if not line.startswith(("reporter:", "+ "))]
-        places = re.findall(r'File "(?:.*/)?(.*)", line (\d+)', log)
-        place = f" at {places[-1][0]}, line {places[-1][1]}" if places else ""
-        cause = last_words[-1] if last_words else f"exit status {finished.returncode}"
-        raise JobFailed(
-            f"step {self.step_num + 1}: {role} {number} failed {attempts} times{place}: {cause}", log
-        )
+        failure = f"step {self.step_num + 1}: {role} {number} failed {attempts} times"
+        cause = _cause_in(log) or f": exit status {finished.returncode}"
+        raise JobFailed("; ".join([failure + cause, *self.runner.stray_lines()[:1]]), log)
 
     def _attempt(
         self, role: str, number: int, attempt: int, lines: bytes, split: Split | None, side_files: str
@@ -135,3 +165,13 @@ class StepTasks:
             )
         finally:
             shutil.rmtree(folder)
+
+
+def _cause_in(log: str) -> str:
+    """The innermost place of a traceback, if there is one, and the task's last words."""
+    lines = [
+        line for line in log.splitlines() if line and not line.startswith(("reporter:", "+ ", watcher.MARK))
+    ]
+    places = re.findall(r'File "(?:.*/)?(.*)", line (\d+)', log)
+    place = f" at {places[-1][0]}, line {places[-1][1]}" if places else ""
+    return f"{place}: {lines[-1]}" if lines else ""

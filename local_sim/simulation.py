@@ -1,9 +1,7 @@
 """`termsift simulate`: runs a job from its file, reports on it, and checks that its answer is stable."""
 
-import inspect
 import logging
 import os
-import runpy
 import shutil
 import sys
 import tempfile
@@ -12,13 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 
-from mrjob.job import MRJob
-
-from termsift.errors import TermsiftError, cause_of, listing
+from termsift.errors import TermsiftError
 from termsift.local.workers import usable_cores
 from termsift.local_sim.conditions import PLAINEST, Conditions
+from termsift.local_sim.loading import load_job
 from termsift.local_sim.runner import SimRunner
 from termsift.local_sim.shuffle import to_records
 from termsift.local_sim.step import StepReport
@@ -33,6 +29,7 @@ class Simulation:
     parts: list[bytes]  # the content of each part file
     steps: list[StepReport]
     folder: Path  # temporary
+    stray_lines: Sequence[str] = ()  # says what tasks printed among their records
 
     def report(self) -> Iterator[str]:
         for number, step in enumerate(self.steps, 1):
@@ -43,6 +40,7 @@ class Simulation:
                     yield f"  {stage:<16}{step.records[stage]:>12,} records{step.sizes[stage]:>15,} bytes"
             for (group, name), amount in sorted(step.counters.items()):
                 yield f"  counter {group} / {name}: {amount:,}"
+        yield from self.stray_lines
 
     def answer(self) -> dict[bytes, list[bytes]]:
         """The values of each key, in whatever part or order they came."""
@@ -63,7 +61,7 @@ class Simulator(ExitStack):
     ) -> None:
         super().__init__()
         logging.getLogger("mrjob").addHandler(logging.NullHandler())
-        self._job = _load_job(script)
+        self._job = load_job(script, job_args)
         self._script, self._job_args, self._settings, self._output = (
             os.path.abspath(script),
             list(job_args),
@@ -107,6 +105,8 @@ class Simulator(ExitStack):
                         f"the key {_shown([key])} gives {_shown(found[key])}, "
                         f"against {_shown(expected[key])} without combiners and with sorted values"
                     )
+        if not expected:
+            raise TermsiftError("--check has nothing to compare: the job gives no output on this input")
 
     def keep(self, simulation: Simulation) -> None:
         if self._output is not None:
@@ -122,34 +122,9 @@ class Simulator(ExitStack):
         options = job._runner_kwargs() | {"output_dir": str(folder), "mr_job_script": self._script}
         with SimRunner(conditions, usable_cores(), self._settings, **options) as runner:
             runner.run()
-        return Simulation(
-            [path.read_bytes() for path in sorted(folder.glob("part-*"))], runner.reports, folder
-        )
+        parts = [path.read_bytes() for path in sorted(folder.glob("part-*"))]
+        return Simulation(parts, runner.reports, folder, runner.stray_lines())
 
 
 def _shown(values: list[bytes]) -> str:
     return ", ".join(value.decode(errors="replace")[:80] for value in values[:5]) if values else "nothing"
-
-
-def _load_job(script: str) -> type[MRJob]:
-    # mrjob finds a job's file, and the files that it ships, through the module of its class.
-    module = sys.modules["termsift_simulated_job"] = ModuleType("termsift_simulated_job")
-    module.__file__ = os.path.abspath(script)
-    sys.path.insert(0, os.path.dirname(module.__file__))
-    try:
-        names = runpy.run_path(script, run_name=module.__name__)
-    except Exception as error:
-        raise TermsiftError(f"cannot load {script}: {type(error).__name__}: {cause_of(error)}") from None
-    finally:
-        del sys.path[0]
-    jobs = {
-        each
-        for each in names.values()
-        if inspect.isclass(each) and issubclass(each, MRJob) and each.__module__ == module.__name__
-    }
-    leaves = [job for job in jobs if not any(job in other.__mro__[1:] for other in jobs)]
-    if len(leaves) != 1:
-        raise TermsiftError(
-            f"{script} must define one MRJob; it has: {listing(job.__name__ for job in leaves) or 'none'}"
-        )
-    return leaves[0]

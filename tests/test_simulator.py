@@ -8,9 +8,10 @@ import pytest
 
 import termsift
 from termsift.local_sim.splits import make_splits
-from tests.support import ROOT, error_of, run, write
+from tests.support import ROOT, error_of, output_of, run, write
 
 WORD_COUNT = ROOT / "examples/jobs/word_count.py"
+CASES = ROOT / "tests/cases/jobs"
 
 
 def job(body):
@@ -137,3 +138,41 @@ def test_jobs_that_hadoop_would_fail():
     assert "121 counters" in error_of("simulate", counting, "a.txt")
     assert "no such input" in error_of("simulate", WORD_COUNT, write("_hidden", "x"))
     assert "must define one MRJob" in error_of("simulate", write("plain.py", ""), "a.txt")
+
+
+@pytest.mark.parametrize("name", ["two_classes.py", "no_guard.py"])
+def test_the_job_is_the_one_that_the_script_starts(name):
+    write("a.txt", "ax\nb\nay\n")
+    assert output_of("simulate", CASES / name, "a.txt") == b'"a"\t2\n"b"\t1\n'
+
+
+def test_a_script_may_start_the_base_class_or_an_instance():
+    script = job("def mapper(self, _, line): yield 'base', 1")
+    source = script.read_text().replace("if __name__", "class Other(Job): mapper = None\nif __name__")
+    for start in ("Job.run()", "Job().execute()"):
+        write(script, source.replace("Job.run()", start))
+        assert lines_of(termsift.simulate(script, write("a.txt", "x\n"))) == ['"base"\t1']
+
+
+@pytest.mark.parametrize("check", [[], ["--check"]])
+def test_a_script_that_never_starts_its_job(check):
+    message = error_of("simulate", CASES / "no_main.py", write("a.txt", "x\n"), *check)
+    assert "nothing ran" in message
+    assert "J.run()" in message
+
+
+def test_a_check_of_no_output_is_no_proof():
+    script = job("def mapper(self, _, line): return ()")
+    with pytest.raises(termsift.TermsiftError, match="nothing to compare"):
+        termsift.simulate(script, write("a.txt", "x\n"), check=True, runs=1)
+
+
+def test_a_printed_line_is_named():
+    write("a.txt", "x\n")
+    assert "mapper 0 printed 'seen x' at prints.py, line 5" in error_of(
+        "simulate", CASES / "prints.py", "a.txt"
+    )
+    script = job("def reducer(self, key, values):\n    print('debug')\n    yield 'lines', len(list(values))")
+    finished = run("simulate", script, "a.txt")
+    assert sorted(finished.stdout.splitlines()) == [b'"lines"\t1', b"debug\t"]
+    assert b"reducer 0 printed 'debug' at job.py, line 6" in finished.stderr
