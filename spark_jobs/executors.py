@@ -10,6 +10,7 @@ from weakref import WeakSet
 from pyspark import cloudpickle
 from pyspark.sql import DataFrame, SparkSession
 
+from termsift.cluster.node import ARRAYS
 from termsift.cluster.packing import FOLDER_ON_NODES, packed
 from termsift.spark_jobs.session import Spark, is_local
 
@@ -55,7 +56,7 @@ class Executors:
         def probe(_: Iterator[int]) -> Iterator[bool]:
             import pyarrow
 
-            yield "termsift" in pyarrow.__file__.split(os.sep)[-3]
+            yield ARRAYS in pyarrow.__file__.split(os.sep)
 
         return bool(self.context.parallelize([0], 1).mapPartitions(self.wrap(probe)).collect()[0])
 
@@ -74,12 +75,10 @@ class Executors:
             if name:
                 places = [os.path.join(root, name) for root in (SparkFiles.getRootDirectory(), os.getcwd())]
                 folder = next(filter(os.path.isdir, places))
-                if folder not in sys.path:
-                    sys.path.append(folder)  # last, so that the node's own libraries stay as they are
-                if "termsift._kernel" not in sys.modules and (
-                    misfit := runpy.run_path(f"{folder}/node.py")["enter"](folder)
-                ):
-                    raise RuntimeError("termsift-failure:" + json.dumps([misfit]))
+                if "termsift._kernel" not in sys.modules:
+                    enter = runpy.run_path(f"{folder}/node.py")["enter"]
+                    if misfit := enter(os.path.abspath(folder), beside_spark=True):
+                        raise RuntimeError("termsift-failure:" + json.dumps([misfit]))
             from termsift.cluster.failures import failure_note
 
             try:
@@ -105,7 +104,7 @@ class Executors:
             context.pythonExec = sys.executable
         if self._bare:
             # Spark itself imports pyarrow before any function of ours runs.
-            context._python_includes = [*context._python_includes, self._folder]
+            context._python_includes = [*context._python_includes, self._folder, f"{self._folder}/{ARRAYS}"]
         try:
             yield
         finally:

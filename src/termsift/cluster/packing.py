@@ -1,7 +1,6 @@
 """Packs termsift and its libraries for nodes that have only a bare Python."""
 
 import hashlib
-import importlib.metadata
 import importlib.util
 import json
 import os
@@ -9,35 +8,15 @@ import py_compile
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from importlib.metadata import Distribution
 from pathlib import Path
 
 from termsift.cluster import node
+from termsift.cluster.libraries import ARRAY_LIBRARIES, least_versions, libraries_for_nodes
 from termsift.output.atomic import new_file
 
 PACKAGES = ("termsift", "termsift.jobs", "termsift.spark_jobs", "termsift.conf")
-# Those that are not installed here are not needed there.
-LIBRARIES = (
-    "numpy",
-    "pyarrow",
-    "mrjob",
-    "backports.zstd",
-    "isal",
-    "python-dateutil",
-    "regex",
-    "PyStemmer",
-    "lxml",
-    "w3lib",
-    "frostwork",
-    "typing-extensions",
-    "warcio",
-    "six",
-    "standard-distutils",
-    "standard-pipes",
-)
-# In cluster mode the driver is on a node too, and Spark asks it for pandas. Models need SciPy.
-SPARK_LIBRARIES = ("pandas", "pytz", "tzdata", "scipy")
 UNUSED = re.compile(
     r"(^|/)(tests|include|__pycache__|examples)/|^\.\.|^pyarrow/src/|flight|\.(pyi|pyx|pxd|pxi|pyc)$"
 )
@@ -47,22 +26,21 @@ FOLDER_ON_NODES = "termsift_env"
 def packed(for_spark: bool = False) -> Path:
     """The archive, named by its content and built only once."""
     own = dict(_own_files())
-    libraries = list(_installed(LIBRARIES + (SPARK_LIBRARIES if for_spark else ())))
-    digest = hashlib.sha256(json.dumps(node.this_python()).encode())
+    libraries = libraries_for_nodes(for_spark)
+    facts = {node.PYTHON_FILE: node.this_python(), node.LEAST_VERSIONS_FILE: least_versions()}
+    digest = hashlib.sha256(json.dumps(facts).encode())
     for name, path in sorted(own.items()):
         digest.update(name.encode() + path.read_bytes())
-    for library in libraries:
+    for library in libraries.values():
         digest.update(f"{library.name} {library.version} {library.read_text('RECORD')}".encode())
 
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "termsift")
     archive = cache / f"termsift-{digest.hexdigest()[:20]}.zip"
     if not archive.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        files = {
-            file.as_posix(): Path(str(file.locate())) for library in libraries for file in library.files or ()
-        }
+        files = dict(_library_files(libraries)) | own | {"node.py": Path(node.__file__)}
         with new_file(str(archive)) as draft:
-            _write(draft, files | own | {"node.py": Path(node.__file__)})
+            _write(draft, files, facts)
         for old in sorted(cache.glob("termsift-*.zip"), key=os.path.getmtime)[:-4]:
             old.unlink(missing_ok=True)
     return archive
@@ -79,23 +57,25 @@ def _own_files() -> Iterator[tuple[str, Path]]:
                 yield name, path
 
 
-def _installed(names: Iterable[str]) -> Iterator[importlib.metadata.Distribution]:
-    for name in names:
-        with suppress(importlib.metadata.PackageNotFoundError):
-            yield importlib.metadata.distribution(name)
+def _library_files(libraries: dict[str, Distribution]) -> Iterator[tuple[str, Path]]:
+    for name, library in libraries.items():
+        folder = f"{node.ARRAYS}/" if name in ARRAY_LIBRARIES else ""
+        for file in library.files or ():
+            path = Path(str(file.locate()))
+            if path.is_file() and not UNUSED.search(file.as_posix()):
+                yield folder + file.as_posix(), path
 
 
-def _write(destination: Path, files: dict[str, Path]) -> None:
+def _write(destination: Path, files: dict[str, Path], facts: Mapping[str, object]) -> None:
     with (
         zipfile.ZipFile(
             destination, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as archive,
         tempfile.TemporaryDirectory() as scratch,
     ):
-        archive.writestr(node.PYTHON_FILE, json.dumps(node.this_python()))
+        for name, fact in facts.items():
+            archive.writestr(name, json.dumps(fact))
         for name, path in files.items():
-            if UNUSED.search(name) or not path.is_file():
-                continue
             archive.write(path, name)
             # Nodes cannot write bytecode into their cache, and every task would compile it all again.
             mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
