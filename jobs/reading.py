@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from termsift.cluster.plan import TASK_MEMORY, Plan
+from termsift.cluster.splits import SplitSources
 from termsift.cluster.tasks import Reader, StoredPart, Task, Work
 from termsift.cluster.wire import unpack
 from termsift.filesystems import without_scheme
@@ -24,13 +25,13 @@ NOT_FOR_SCRIPTS = ("--format", "--limit", "--no-header", "--skip-lines", "--deli
 @dataclass(frozen=True)
 class Orders:
     plan: Any  # a `Reader`
-    splittable: dict[str, Source]  # by path; any other input file holds a task
+    splittable: SplitSources  # any other input file holds a task
     combine: str = "mapper"
     teleport: dict[str, float] | None = None
 
     @classmethod
     def of(cls, plan: Reader, work: Work, **rest: Any) -> "Orders":
-        return cls(plan, {without_scheme(source.path): source for source in work.splittable}, **rest)
+        return cls(plan, SplitSources(work.splittable), **rest)
 
 
 class InputJob(Job):
@@ -43,11 +44,11 @@ class InputJob(Job):
     @cached_property
     def source(self) -> Source | None:
         """The file whose lines are on standard input, or None if tasks are there."""
-        path = without_scheme(hadoop_setting("mapreduce.map.input.file", "standard input"))
+        uri = hadoop_setting("mapreduce.map.input.file", "standard input")
         if self.orders:
-            source: Source | None = self.orders.splittable.get(path)
-            return source
-        return Source(path, path, "jsonl")
+            sources: SplitSources = self.orders.splittable
+            return sources.source_of(uri) if sources.has(uri) else None
+        return Source(without_scheme(uri), without_scheme(uri), "jsonl")
 
     @cached_property
     def tasks(self) -> list[Task]:

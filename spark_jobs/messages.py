@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame, functions as sql
 
 from termsift.arrays import Texts, scalar, to_arrow, to_numpy
+from termsift.cluster.splits import SplitSources
 from termsift.cluster.tasks import TASK_SIZE, FileRange, Reader, Work
 from termsift.cluster.wire import pack, unpack
-from termsift.filesystems import is_remote, without_scheme
-from termsift.reading.files import Source, joined
+from termsift.filesystems import is_remote
+from termsift.reading.files import joined
 from termsift.spark_jobs.executors import Executors
 
 Keyed = Iterator[tuple[int, Any]]
@@ -63,12 +64,13 @@ def own_tasks(executors: Executors, work: Work) -> list[Any]:
 
 def map_remote_lines(executors: Executors, work: Work, reader: Reader, mapper: Mapper) -> DataFrame | None:
     """Spark splits remote files and fetches their lines, as bytes."""
-    remote = {without_scheme(source.path): source for source in work.splittable if is_remote(source.path)}
+    remote = [source for source in work.splittable if is_remote(source.path)]
     if not remote:
         return None
-    lines = executors.spark.read.text([source.path for source in remote.values()], lineSep="\n")
+    sources = SplitSources(remote)
+    lines = executors.spark.read.text([source.path for source in remote], lineSep="\n")
     lines = lines.select("_metadata.file_path", "_metadata.file_block_start", sql.col("value").cast("binary"))
-    return executors.map(lines, lambda rows: as_batches(mapper(_parse_lines(rows, remote, reader))), SCHEMA)
+    return executors.map(lines, lambda rows: as_batches(mapper(_parse_lines(rows, sources, reader))), SCHEMA)
 
 
 def map_files(executors: Executors, work: Work, reader: Reader, mapper: Mapper) -> DataFrame:
@@ -94,10 +96,10 @@ def reduce_by_key(
     return executors.map(spread.sortWithinPartitions("key"), run, SCHEMA)
 
 
-def _parse_lines(rows: Iterator[pa.RecordBatch], sources: dict[str, Source], reader: Reader) -> Iterator[Any]:
+def _parse_lines(rows: Iterator[pa.RecordBatch], sources: SplitSources, reader: Reader) -> Iterator[Any]:
     for (path, start), blocks in groupby(_blocks(rows), lambda block: block[0]):
         stream = joined(data for _, data in blocks)
-        yield from reader.split_batches(stream, sources[without_scheme(unquote(path))], start)
+        yield from reader.split_batches(stream, sources.source_of(unquote(path)), start)
 
 
 def _blocks(rows: Iterator[pa.RecordBatch]) -> Iterator[tuple[tuple[str, int], bytes]]:

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import termsift
+from termsift.cluster.libraries import libraries_for_nodes
+from termsift.cluster.splits import ambiguous
 from termsift.jobs.protocol import WireProtocol
 from termsift.local_sim.conditions import Conditions
 from termsift.local_sim.launcher import SimLauncher
@@ -122,6 +124,20 @@ def test_buckets_go_to_reducers_in_turn():
     assert {reducers.count(reducer) for reducer in range(7)} == {1000}
 
 
+def test_nodes_get_what_termsift_requires_and_what_that_requires():
+    libraries = libraries_for_nodes(for_spark=False)
+    assert {"isal", "python-dateutil", "pystemmer", "w3lib", "frostwork", "typing-extensions"} <= set(
+        libraries
+    )
+    assert not {"pandas", "pytest", "rich"} & set(libraries)
+
+
+def test_files_that_a_split_cannot_tell_apart_are_read_whole():
+    clear = ["s3a://spam/d", "s3a://ham/d", "gs://ham/d", "hdfs:///e"]
+    unclear = ["hdfs:///f", "s3a://spam/f", "hdfs://host:1/g", "hdfs://host:2/g"]
+    assert ambiguous(clear + unclear) == set(unclear)
+
+
 def test_no_hadoop(pets):
     environment = {"PATH": "/nowhere", "MRJOB_CONF": os.devnull}
     assert "set HADOOP_HOME" in error_of("score", pets, "--engine", "hadoop", env=environment)
@@ -129,7 +145,7 @@ def test_no_hadoop(pets):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
+@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13", "3.14"])
 def test_each_python_runs_the_jobs_from_a_bare_interpreter(pets, version):
     pyenv = sorted(Path.home().glob(f".pyenv/versions/{version}.*/bin/python"))
     python = pyenv[-1] if pyenv else shutil.which(f"python{version}") or lacking(f"python{version}")
@@ -162,6 +178,8 @@ def test_each_python_runs_the_jobs_from_a_bare_interpreter(pets, version):
     shutil.unpack_archive("env.zip", "env")
     job = ["env/node.py", "env/termsift/jobs/score.py", "--no-conf", "-q", pets]
     assert subprocess.check_output(["bare/bin/python", *job]) == scored
+    imports = write("imports.py", "import dateutil.parser, isal.igzip, regex, Stemmer, stop_words")
+    subprocess.run(["bare/bin/python", "env/node.py", imports], check=True)
     write("env/python.json", '"CPython 3.99 on plan9 z80"')
     assert (
         b"packed for CPython 3.99"

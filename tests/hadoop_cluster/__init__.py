@@ -60,7 +60,13 @@ def bare_python(folder):
 def site_settings(home, class_path):
     data = home / "data"
     return {
-        "core": {"fs.defaultFS": "hdfs://localhost:9000", "hadoop.tmp.dir": data},
+        "core": {
+            "fs.defaultFS": "hdfs://localhost:9000",
+            "hadoop.tmp.dir": data,
+            # viewfs://spam/data and viewfs://ham/data differ only in their authority, as two buckets do.
+            "fs.viewfs.mounttable.spam.link./data": "hdfs://localhost:9000/buckets/spam",
+            "fs.viewfs.mounttable.ham.link./data": "hdfs://localhost:9000/buckets/ham",
+        },
         "hdfs": {"dfs.replication": 1, "dfs.heartbeat.interval": 1, "dfs.namenode.safemode.extension": 0},
         "yarn": {
             "yarn.resourcemanager.hostname": "localhost",

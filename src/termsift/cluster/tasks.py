@@ -10,6 +10,7 @@ from itertools import chain
 from typing import IO, Any, Protocol
 
 from termsift.cluster.plan import Message
+from termsift.cluster.splits import ambiguous
 from termsift.cluster.workspace import Workspace
 from termsift.counting.storage import StoredTable
 from termsift.counting.totals import Census
@@ -48,6 +49,8 @@ class WholeFiles:
     def batches(self, reader: Reader) -> Iterator[Any]:
         paths = [self.bundle] if self.bundle else [source.path for source in self.sources]
         if not is_remote(paths[0]):
+            for source in self.sources:
+                _require_same_file(source)
             yield from reader.batches(self.sources)
             return
         with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
@@ -66,6 +69,15 @@ class WholeFiles:
             yield from reader.batches(copies)
 
 
+def _require_same_file(source: Source) -> None:
+    """A node with a disk of its own may have another file at the same path, or none."""
+    if not os.path.isfile(source.path) or os.path.getsize(source.path) != source.size:
+        raise TermsiftError(
+            f"a task does not see {source.name} as the driver did; "
+            "it must stay unchanged during the run, on a disk that all nodes share or at a URI"
+        )
+
+
 def _blocks(stream: IO[bytes], size: int) -> Iterator[bytes]:
     while size and (block := stream.read(min(size, BLOCK_SIZE))):
         size -= len(block)
@@ -81,6 +93,7 @@ class FileRange:
     end: int
 
     def batches(self, reader: Reader) -> Iterator[Any]:
+        _require_same_file(self.source)
         with open(self.source.path, "rb") as file:
             first = _next_line(file, self.start) if self.start else 0
             size = _next_line(file, self.end) - first
@@ -135,7 +148,8 @@ class Work:
 
 def _hadoop_sees(path: str) -> bool:
     """It hides some names, and takes some characters for globs and lists. Local files get plain names."""
-    return not is_remote(path) or not (os.path.basename(path)[0] in "_." or set(path) & set(",\\*?[]{}"))
+    hidden = os.path.basename(path)[0] in "_." or path.endswith("._COPYING_")
+    return not is_remote(path) or not (hidden or set(path) & set(",\\*?[]{}"))
 
 
 def divide_graph(graph: GraphInput, problem: Problem, workspace: Workspace) -> Work:
@@ -165,9 +179,11 @@ def divide(
     sources = [each if each.size is not None else _saved(each, workspace) for each in source.sources]
     # Among many files, only the large ones are worth tasks of their own.
     least = 0 if len(sources) <= 8 else max(task_size // 8, sum(map(weight, sources)) // MOST_FILES)
+    lookalikes = ambiguous([each.path for each in sources if is_remote(each.path)])
     splittable, whole = [], []
     for each in sources:
-        if weight(each) >= least and _hadoop_sees(each.path) and (ready := source.splittable(each)):
+        findable = _hadoop_sees(each.path) and each.path not in lookalikes
+        if weight(each) >= least and findable and (ready := source.splittable(each)):
             splittable.append(replace(ready, path=workspace.share(each.path)))
         else:
             whole.append(each)
