@@ -31,7 +31,7 @@ class SparkEngine(SparkTerms):
         ):
             job = SparkPageRank(run, problem, running.workers)
             summary, ranks = job.iterate(graph, running.checkpoint), None
-            with run.workspace.job_output(folder, running.overwrite) as place:
+            with run.job_output(folder, running.overwrite) as place:
                 if folder and top is None:
                     job.finish(
                         partial(_write_ranks, place, self.files, format_of(folder), problem.names)

@@ -55,7 +55,7 @@ def predict_on_spark(
         else:
             work = divide(corpus, run.workspace)
             run.shared(work.splittable)
-        with run.workspace.job_output(folder, running.overwrite) as place:
+        with run.job_output(folder, running.overwrite) as place:
             task = partial(_predict, model, plan, ranked, place)
             if frame is None:
                 messages = map_files(run.executors, work, plan, task)

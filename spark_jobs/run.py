@@ -39,6 +39,16 @@ class SparkRun:
         self.workspace.upload()
         self.lines = LineFinder(sources, self.workspace.files)
 
+    @contextmanager
+    def job_output(self, output: str | None, overwrite: bool) -> Iterator[str]:
+        """The place where tasks leave what is `published`. If all goes well, that becomes `output`."""
+        with self.workspace.job_output(output, overwrite) as place:
+            if output is not None and not is_remote(output):
+                self.workspace.claim()
+            if not is_remote(place):
+                os.makedirs(f"{place}/{PARTS}")
+            yield place
+
 
 @contextmanager
 def spark_run(running: Running, files: Files, frame: Any = None) -> Iterator[SparkRun]:
@@ -63,8 +73,12 @@ def spark_run(running: Running, files: Files, frame: Any = None) -> Iterator[Spa
 @contextmanager
 def published(place: str, files: Files) -> Iterator[Path]:
     """A folder whose files join the `PARTS` of a job's output, each whole. Two attempts write the same bytes."""
-    if not is_remote(place):
-        os.makedirs(f"{place}/{PARTS}", exist_ok=True)
+    # The driver made the folder. An executor that made its own would write parts that nobody collects.
+    if not is_remote(place) and not os.path.isdir(f"{place}/{PARTS}"):
+        raise TermsiftError(
+            "an executor cannot reach the driver's temporary folder; "
+            "give --temp-dir a folder that all nodes share or a URI, or write the output to a URI"
+        )
     with tempfile.TemporaryDirectory(prefix="attempt-", dir=None if is_remote(place) else place) as scratch:
         yield Path(scratch)
         names = os.listdir(scratch)

@@ -97,7 +97,7 @@ class SparkTerms:
         with spark_run(self._running, self.files, _frame(corpus)) as run:
             plan, mapped = self._map(run, corpus, analyser, None)
             plan = replace(plan, inputs=corpus.digests)
-            with run.workspace.job_output(output, self._running.overwrite) as place:
+            with run.job_output(output, self._running.overwrite) as place:
                 reduced = reduce_by_key(
                     run.executors, mapped, plan.buckets, partial(write_table, plan, place)
                 )
@@ -108,7 +108,7 @@ class SparkTerms:
     ) -> tuple[Census, list[Pairs] | None]:
         with (
             spark_run(self._running, self.files, _frame(source)) as run,
-            run.workspace.job_output(folder, self._running.overwrite) as place,
+            run.job_output(folder, self._running.overwrite) as place,
         ):
             census, ranges = _collect(
                 run, self._rank(run, source, analyser, question, folder and format_of(folder), place)

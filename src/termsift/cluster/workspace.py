@@ -9,8 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from termsift.cluster.commit import RemoteDraft
 from termsift.errors import TermsiftError
-from termsift.filesystems import PARTS, Files, is_remote, literal
+from termsift.filesystems import PARTS, Entry, Files, is_remote, literal
 from termsift.output.atomic import new_folder
 
 
@@ -39,6 +40,7 @@ class Workspace(ExitStack):
         self._staged = self.local / f"run-{os.urandom(6).hex()}"
         self._staged.mkdir()
         self.root = f"{home}/{self._staged.name}" if home else str(self._staged)
+        self._uploaded = False
         self._archive: str | None = None
         self._numbers = count()
         self._to_remove: list[str] = []
@@ -57,9 +59,14 @@ class Workspace(ExitStack):
 
     def upload(self, archive: Path | None = None) -> str | None:
         """Copies what is shared, once. Gives the URI of `archive`, which is kept for later runs."""
-        if self.home and self.root not in self._to_remove:
-            self._archive = self._upload(self.home, archive)
+        if self.home and not self._uploaded:
+            self._archive, self._uploaded = self._upload(self.home, archive), True
         return self._archive
+
+    def claim(self) -> None:
+        """Must come before tasks write below `root`, so that it is private and is removed. `upload` does it too."""
+        if self.home and self.root not in self._to_remove:
+            self._claim(self.home, self.files.hadoop.list("-d", self.home))
 
     def remove(self, folder: str) -> None:
         if self.remote:
@@ -67,10 +74,8 @@ class Workspace(ExitStack):
         else:
             shutil.rmtree(folder)
 
-    def _upload(self, home_uri: str, archive: Path | None) -> str | None:
+    def _claim(self, home_uri: str, found: list[Entry]) -> None:
         hadoop = self.files.hadoop
-        cached = f"{home_uri}/{archive.name}" if archive else None
-        found = hadoop.list("-d", home_uri, *filter(None, [cached]))
         home = next((entry for entry in found if entry.is_folder), None)
         if home is None:
             hadoop.run("-mkdir", "-p", home_uri)
@@ -79,6 +84,13 @@ class Workspace(ExitStack):
         if home is None or home.permissions[4:10] != "------":
             hadoop.run("-chmod", "700", home_uri)
         self._to_remove.append(self.root)
+
+    def _upload(self, home_uri: str, archive: Path | None) -> str | None:
+        hadoop = self.files.hadoop
+        cached = f"{home_uri}/{archive.name}" if archive else None
+        found = hadoop.list("-d", home_uri, *filter(None, [cached]))
+        if self.root not in self._to_remove:
+            self._claim(home_uri, found)
         missing = archive if archive and all(entry.is_folder for entry in found) else None
         if missing:
             (self._staged / missing.name).symlink_to(missing)
@@ -100,20 +112,13 @@ class Workspace(ExitStack):
                 with new_folder(output, overwrite) as draft:
                     self._download(f"{place}/{PARTS}", draft)
             return
-        # Beside the output, since a folder cannot be renamed across file systems or encryption zones.
-        output = output.rstrip("/")
-        draft_uri = f"{output.rpartition('/')[0]}/_termsift-{os.urandom(6).hex()}"
-        self._to_remove.append(draft_uri)
-        yield draft_uri
-        hadoop = self.files.hadoop
-        if replacing := hadoop.list("-d", literal(output)):
-            if not overwrite and hadoop.list(literal(output)):
-                raise TermsiftError(f"{output} exists; give --overwrite to replace it")
-            self._to_remove.remove(draft_uri)  # from here it holds the only copy of the old output
-            hadoop.run("-mv", literal(output), f"{draft_uri}/old")
-        hadoop.run("-mv", literal(f"{draft_uri}/{PARTS}"), output)
-        if replacing:
-            self._to_remove.append(draft_uri)
+        remote = RemoteDraft(self.files.hadoop, output)
+        try:
+            yield remote.place
+            remote.commit(overwrite)
+        finally:
+            if not remote.holds_old_output:
+                self._to_remove.append(remote.uri)
 
     def _download(self, folder: str, draft: Path) -> None:
         if is_remote(folder):
