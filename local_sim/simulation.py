@@ -19,7 +19,7 @@ from termsift.local_sim.runner import SimRunner
 from termsift.local_sim.shuffle import to_records
 from termsift.local_sim.step import StepReport
 from termsift.output.atomic import check_output, new_folder
-from termsift.output.summary import counted
+from termsift.errors import counted
 
 STAGES = ("map input", "map output", "combine output", "shuffled", "reduce output")
 

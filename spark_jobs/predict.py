@@ -68,7 +68,7 @@ def predict_on_spark(
                     audit.add(message)
             audit.problems = list(map(run.lines.place, audit.problems))
             audit.check(corpus.reading)
-    for line in reading_notes(audit, corpus.passed_over) if not running.quiet else ():
+    for line in [*corpus.notes(), *reading_notes(audit)] if not running.quiet else ():
         tell(line)
     return (
         None
@@ -84,7 +84,7 @@ def _rows(
 ) -> Iterator[pa.RecordBatch]:
     predictor = Predictor(model, plan.reading)
     for batch in plan.checked(batches, audit):
-        yield from (predictor.rows(scored, 0, ranked) for scored in predictor.scored(batch))
+        yield from (predictor.rows(scored, ranked) for scored in predictor.scored(batch))
 
 
 def _predict(model: Model, plan: Plan, ranked: int | None, place: str, batches: Iterable[Batch]) -> Keyed:

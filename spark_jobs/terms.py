@@ -96,7 +96,7 @@ class SparkTerms:
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> Census:
         with spark_run(self._running, self.files, _frame(corpus)) as run:
             plan, mapped = self._map(run, corpus, analyser, None)
-            plan = replace(plan, inputs=corpus.digests)
+            plan = replace(plan, origin=corpus.origin)
             with run.job_output(output, self._running.overwrite) as place:
                 reduced = reduce_by_key(
                     run.executors, mapped, plan.buckets, partial(write_table, plan, place)

@@ -61,7 +61,7 @@ def _ranks(
     session = Session(edges, options, Ranking, shared=GraphOptions)
     ranking = session.build(Ranking)
     graph = GraphInput.find(edges, session.build(LinkReading), session.engine.files)
-    session.check_results(output, graph)
+    session.check_results("pagerank", output, graph)
     lists = NodeLists(graph)
     problem = Problem(ranking, lists.teleport(teleport), lists.names(nodes), lists.doubts)
     if output is not None and not is_remote(output):
