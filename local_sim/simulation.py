@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, counted
 from termsift.local.workers import usable_cores
 from termsift.local_sim.conditions import PLAINEST, Conditions
 from termsift.local_sim.loading import load_job
@@ -19,7 +19,6 @@ from termsift.local_sim.runner import SimRunner
 from termsift.local_sim.shuffle import to_records
 from termsift.local_sim.step import StepReport
 from termsift.output.atomic import check_output, new_folder
-from termsift.errors import counted
 
 STAGES = ("map input", "map output", "combine output", "shuffled", "reduce output")
 

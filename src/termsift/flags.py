@@ -122,7 +122,9 @@ GROUPS = {
         flag("--target-field FIELD", "the column of a link's target"),
         flag("--weight-field FIELD", "the column of a link's weight, or none (default: one named weight)"),
         flag("--delimiter CHARACTER", "what parts the fields: a character, tab or space (default: found)"),
-        flag("--comment CHARACTER", "what starts a comment line, or '' for nothing (default: #, unless ids start with it)"),
+        flag(
+            "--comment CHARACTER", "what starts a comment line, or '' (default: #, unless ids start with it)"
+        ),
         flag("--header", "the first row names the columns (default: found)"),
         flag("--no-header", "the first row is a link", const=False, dest="header"),
         flag("--undirected", "each link counts both ways (default: as the file declares, or else directed)"),
