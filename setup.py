@@ -18,9 +18,10 @@ kernel = Pybind11Extension(
 )
 
 FOLDERS = ["jobs", "spark_jobs", "local_sim", "conf"]
+SUBPACKAGES = ["jobs.streaming", "spark_jobs.runtime"]
 
 setup(
-    packages=[*find_packages("src"), *(f"termsift.{folder}" for folder in FOLDERS)],
+    packages=[*find_packages("src"), *(f"termsift.{name}" for name in (*FOLDERS, *SUBPACKAGES))],
     package_dir={"termsift": "src/termsift", **{f"termsift.{folder}": folder for folder in FOLDERS}},
     package_data={
         "termsift": ["py.typed", "*.pyi"],

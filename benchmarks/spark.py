@@ -8,8 +8,8 @@ from pathlib import Path
 from benchmarks.corpora import corpus
 from benchmarks.harness import MB, TERMSIFT, Run, measure, peer, report, require_same_scores
 from termsift.analysis import Analyser
-from termsift.cluster.plan import Plan
-from termsift.cluster.tasks import FileRange
+from termsift.mapreduce.plan import Plan
+from termsift.mapreduce.tasks import FileRange
 from termsift.reading.files import Source
 from termsift.reading.options import Reading
 

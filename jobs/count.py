@@ -1,45 +1,30 @@
-"""Counts JSON Lines into a table, which appears as `parts` in the job's output folder.
+"""Counts a corpus into a table, which appears as `parts` in the job's output folder.
 
-python -m termsift.jobs.count corpus.jsonl --output-dir counted
+python jobs/count.py corpus.jsonl -r local --output-dir counted
+
+mapper    a split's documents         ->  bucket, a partial table of the bucket's terms
+reducer   bucket, its partial tables  ->  one part of the table, written as Parquet
 """
 
-from contextlib import ExitStack
-from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Iterable
 
-from termsift.cluster.plan import Plan
-from termsift.counting.counts import Counts
-from termsift.counting.storage import TableLayout
-from termsift.counting.table import Header
-from termsift.counting.totals import Census
-from termsift.jobs.base import Pairs
-from termsift.jobs.tables import TOTALS, TableJob
+from termsift.jobs.streaming.job import KeyValues
+from termsift.jobs.streaming.term_job import TermJob
+from termsift.mapreduce import stages
+from termsift.reading.batch import Batch
+from termsift.table.counts import Counts
+from termsift.table.totals import CorpusStats
 
 
-class CountJob(TableJob):
-    @cached_property
-    def plan(self) -> Plan:
-        plan = super().plan
-        return replace(plan, reading=replace(plan.reading, fingerprinted=True))
+class CountJob(TermJob):
+    SCORES = False
 
-    @cached_property
-    def writing(self) -> tuple[ExitStack, Path]:
-        """One folder for all of a reducer's buckets, since each copy to HDFS starts a JVM."""
-        stack = ExitStack()
-        return stack, stack.enter_context(self.side_files())
+    def mapper(self, _: None, batches: Iterable[Batch]) -> KeyValues:
+        yield from stages.count_split(self.plan, batches)
 
-    def use_table(self, bucket: int, census: Census, header: Header, counts: Counts) -> Pairs:
-        layout = TableLayout(header, self.plan.buckets)
-        _, folder = self.writing
-        layout.write_part(bucket, counts, folder)
-        if bucket == 0:
-            layout.write_marker(folder)
-            yield TOTALS, census.to_json()
-
-    def finish(self) -> Pairs:
-        self.writing[0].close()
-        yield from ()
+    def reducer(self, bucket: int, messages: Iterable[Counts | CorpusStats]) -> KeyValues:
+        if added := stages.add_up(self.plan, bucket, messages):
+            yield from self.output.write(*added)
 
 
 if __name__ == "__main__":

@@ -1,42 +1,46 @@
-"""One iteration of PageRank. Its input and output are both: node, [rank, [[target, share], ...]].
+"""One iteration of PageRank. `pagerank --engine hadoop` runs it until the error bound holds.
 
-The driver gives it n and the rank that sat in dead ends, and reads the same two totals back from
-the reducers' side files.
+    mapper    node, (rank, links)         ->  each target, its share of the rank
+    combiner  node, the shares it got     ->  node, their sum
+    reducer   node, shares and its links  ->  node, (d·sum + (1 − d + d·dead rank)·teleport share, links)
+
+The driver tells it n and the rank that sat in dead ends, and reads the next such totals from the reducers' side files.
 """
 
 from collections.abc import Iterable
 from math import fsum
 from typing import Any
 
-from termsift.jobs.base import Job, Pairs
-from termsift.jobs.protocol import WireProtocol
+from termsift.graphs.step import power_step
+from termsift.jobs.streaming.job import Job, KeyValues
+from termsift.jobs.streaming.protocol import WireProtocol
 
 
 class PageRankJob(Job):
     INPUT_PROTOCOL = OUTPUT_PROTOCOL = WireProtocol
 
-    def mapper(self, node: str, record: list[Any]) -> Pairs:
+    def mapper(self, node: str, record: list[Any]) -> KeyValues:
         rank, links = record
-        rank = 1 / self.orders["nodes"] if rank is None else rank
+        rank = 1 / self.spec["nodes"] if rank is None else rank
         yield node, [rank, links]  # the graph itself passes through to the next iteration
         for target, share in links:
             yield target, [rank * share]
 
-    def combiner(self, node: str, values: Iterable[list[Any]]) -> Pairs:
+    def combiner(self, node: str, values: Iterable[list[Any]]) -> KeyValues:
         received, own = _sum_and_record(values)
-        yield from [(node, [received])] + [(node, own)] * bool(own)
+        yield node, [received]
+        if own:
+            yield node, own
 
     def reducer_init(self) -> None:
         self.changes: list[float] = []
         self.dead_ranks: list[float] = []
 
-    def reducer(self, node: str, values: Iterable[list[Any]]) -> Pairs:
+    def reducer(self, node: str, values: Iterable[list[Any]]) -> KeyValues:
         received, (old_rank, links) = _sum_and_record(values)
-        damping, teleport = self.orders["damping"], self.orders["teleport"]
-        jumping = 1 - damping + damping * self.orders["dead_mass"]
-        rank = damping * received + jumping * (
-            teleport.get(node, 0) if teleport else 1 / self.orders["nodes"]
-        )
+        teleport = self.spec["teleport"]
+        teleport_share = teleport.get(node, 0) if teleport else 1 / self.spec["nodes"]
+        rank = power_step(received, teleport_share, self.spec["dead_mass"], self.spec["damping"])
         _accumulate(self.changes, abs(rank - old_rank))
         _accumulate(self.dead_ranks, 0 if links else rank)
         yield node, [rank, links]

@@ -14,7 +14,7 @@ from mrjob.compat import translate_jobconf
 from mrjob.local import LocalMRJobRunner
 
 from termsift.errors import TermsiftError
-from termsift.jobs.launcher import JobFailed
+from termsift.jobs.streaming.launcher import JobFailed
 from termsift.local_sim import watcher
 from termsift.local_sim.conditions import Conditions
 from termsift.local_sim.shuffle import Shuffle

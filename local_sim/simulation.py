@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termsift.errors import TermsiftError, counted
-from termsift.local.workers import usable_cores
 from termsift.local_sim.conditions import PLAINEST, Conditions
 from termsift.local_sim.loading import load_job
 from termsift.local_sim.runner import SimRunner
 from termsift.local_sim.shuffle import to_records
 from termsift.local_sim.step import StepReport
-from termsift.output.atomic import check_output, new_folder
+from termsift.storage.storage import Storage
+from termsift.threads import usable_cores
 
 STAGES = ("map input", "map output", "combine output", "shuffled", "reduce output")
 
@@ -29,6 +29,9 @@ class Simulation:
     steps: list[StepReport]
     folder: Path  # temporary
     stray_lines: Sequence[str] = ()  # says what tasks printed among their records
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {counted(len(self.steps), 'step')}, with {counted(len(self.parts), 'part file')}>"
 
     def report(self) -> Iterator[str]:
         for number, step in enumerate(self.steps, 1):
@@ -68,7 +71,7 @@ class Simulator(ExitStack):
             output,
         )
         if output is not None:
-            check_output(output, [])
+            Storage().check_output(output)
             if os.path.exists(output):
                 raise TermsiftError(
                     f"{output} exists, and Hadoop never writes into a folder that does; choose another"
@@ -109,8 +112,8 @@ class Simulator(ExitStack):
 
     def keep(self, simulation: Simulation) -> None:
         if self._output is not None:
-            with new_folder(self._output, overwrite=False) as draft:
-                shutil.copytree(simulation.folder, draft, dirs_exist_ok=True)
+            with Storage().publish(self._output) as draft:
+                shutil.copytree(simulation.folder, draft.folder(), dirs_exist_ok=True)
 
     def _run(self, conditions: Conditions) -> Simulation:
         folder = Path(tempfile.mkdtemp(dir=self._scratch))

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from termsift.local.workers import map_together
 from termsift.local_sim.conditions import Conditions
 from termsift.local_sim.shuffle import Record, Shuffle, to_lines, to_records
 from termsift.local_sim.splits import Split
+from termsift.threads import map_together
 
 TRACED_RECORDS = 20
 TRACED_WIDTH = 100

@@ -1,1 +1,1 @@
-"""The Spark engine: files or a DataFrame go in, and the kernel runs in each partition."""
+"""The Spark jobs, one to a file: files or a DataFrame go in, and the kernel runs in each partition."""

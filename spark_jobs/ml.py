@@ -11,11 +11,13 @@ from pyspark.sql.types import ArrayType, StringType, StructField, StructType
 
 from termsift.analysis import Analyser, Tokeniser
 from termsift.arrays import Texts
-from termsift.settings import Options, Settings
-from termsift.spark_jobs import frames
-from termsift.spark_jobs.executors import Executors
-from termsift.spark_jobs.session import Spark
-from termsift.vocabulary_files import vocabulary_of
+from termsift.learning.vocabularies import vocabulary_of
+from termsift.options.checking import checked
+from termsift.options.shared import CorpusOptions
+from termsift.settings import Settings
+from termsift.spark_jobs.runtime import frames
+from termsift.spark_jobs.runtime.executors import Executors
+from termsift.spark_jobs.runtime.session import Spark
 
 
 class TermTokeniser(Transformer):  # type: ignore[misc]
@@ -45,9 +47,12 @@ class TermTokeniser(Transformer):  # type: ignore[misc]
         )
 
 
-def vectoriser(vocabulary: Any, output_column: str = "features", **options: Unpack[Options]) -> PipelineModel:
+def vectoriser(
+    vocabulary: Any, output_column: str = "features", **options: Unpack[CorpusOptions]
+) -> PipelineModel:
     """Counts a result of `select` in the `text_field` columns, tokenising as termsift did. It needs no fitting."""
-    chosen = vocabulary_of(vocabulary, options)
-    columns, terms = chosen.analyser.fields or Settings(options).reading.text_field, f"{output_column}_terms"
+    settings = Settings("matrix", checked("matrix", options))
+    chosen = vocabulary_of(vocabulary, settings)
+    columns, terms = chosen.analyser.fields or settings.reading.text_field, f"{output_column}_terms"
     counter = CountVectorizerModel.from_vocabulary(chosen.terms, inputCol=terms, outputCol=output_column)
     return PipelineModel([TermTokeniser(chosen.analyser, columns, terms), counter])

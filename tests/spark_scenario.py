@@ -45,8 +45,8 @@ if master.startswith("local-cluster"):
 
         return find_spec("numpy") is not None
 
-    from termsift.spark_jobs.executors import Executors
-    from termsift.spark_jobs.session import Spark
+    from termsift.spark_jobs.runtime.executors import Executors
+    from termsift.spark_jobs.runtime.session import Spark
 
     failure_sign = os.path.abspath("failed")
     assert spark.sparkContext.parallelize([0], 1).map(has_numpy).collect() == [False]

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 import termsift
-from termsift.counting.counter import TermCounter
+from termsift.mapreduce.counter import TermCounter
 from tests.support import PETS, TERMSIFT, error_of, output_of, random_corpus, run, write, write_jsonl
 
 GOOD = b'{"label": "a", "text": "x"}\n{"label": "b", "text": "y"}\n'

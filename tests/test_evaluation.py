@@ -6,7 +6,7 @@ from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import termsift
-from termsift.evaluation.scorecard import Scorecard
+from termsift.learning.evaluation.scorecard import Scorecard
 from tests.support import write
 
 

@@ -17,9 +17,9 @@ import scipy.sparse
 
 import termsift
 from termsift import TermsiftError
-from termsift.filesystems import Files
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.links import LinkReading
+from termsift.storage.storage import Storage
 from tests.graphs import both_ways, distance, parse_ranks, random_graph, ranks_of, true_ranks, write_links
 from tests.support import ROOT, error_of, output_of, run, write
 
@@ -75,7 +75,7 @@ def test_a_file_split_at_any_byte_has_the_same_links(name):
         )
 
     content = (CASES / name).read_bytes()
-    graph = GraphInput.find(CASES / name, LinkReading(), Files())
+    graph = GraphInput.find(CASES / name, LinkReading(), Storage())
     source = graph.splittable(graph.sources[0])
     for start in range(1, len(content)):
         cut = content.index(b"\n", start) + 1

@@ -11,12 +11,11 @@ from pathlib import Path
 import pytest
 
 import termsift
-from termsift.cluster.libraries import libraries_for_nodes
-from termsift.cluster.splits import ambiguous
-from termsift.jobs.protocol import WireProtocol
+from termsift.jobs.streaming.protocol import WireProtocol
 from termsift.local_sim.conditions import Conditions
 from termsift.local_sim.launcher import SimLauncher
 from termsift.local_sim.shuffle import Shuffle
+from termsift.mapreduce.libraries import libraries_for_nodes
 from tests import reference
 from tests.support import (
     PETS,

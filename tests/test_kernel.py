@@ -14,13 +14,13 @@ from hypothesis import example, given, settings, strategies as st
 from termsift import _kernel
 from termsift.analysis import Analyser, Encoder
 from termsift.arrays import Texts
-from termsift.counting.counter import TermCounter
-from termsift.counting.counts import add_counts, bucket_of
+from termsift.mapreduce.counter import TermCounter
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
-from termsift.reading.jsonl import JsonLines
+from termsift.reading.formats.jsonl import JsonLines
 from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
+from termsift.table.counts import add_counts, bucket_of
 from tests import reference
 from tests.support import random_corpus
 

@@ -8,7 +8,7 @@ import pytest
 from termsift.graphs.layout import Layout
 from termsift.graphs.links import LinkReading
 from termsift.graphs.text import LinkLines
-from termsift.reading.jsonl import JsonLines
+from termsift.reading.formats.jsonl import JsonLines
 from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
 from tests import reference

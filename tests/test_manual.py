@@ -15,7 +15,7 @@ import pyspark
 import pytest
 
 import termsift
-from termsift.flags import COMMANDS, GROUPS
+from termsift.options.commands import COMMANDS
 from tests.support import ROOT, write, write_records
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

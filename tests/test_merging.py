@@ -85,7 +85,7 @@ def test_a_tiny_budget_changes_no_byte(monkeypatch, question):
         SpillFile, "put", lambda self, item: spilled.append(type(item).__name__) or put(self, item)
     )
     assert termsift.score(path, ngrams=2, memory="1MB", workers=2, **question) == roomy
-    assert set(spilled) == {"Counts", "Pairs"}
+    assert set(spilled) == {"Counts", "ScoredPairs"}
     assert files_of(termsift.count(path, "tight", ngrams=2, memory="1MB")) == files_of(table)
 
 
@@ -104,7 +104,7 @@ def test_a_full_disk_while_spilling():
 KILLED_AT_THIRD_PART = """
 import itertools, os, signal
 from termsift.cli import main
-from termsift.counting.storage import TableLayout
+from termsift.table.stored import TableLayout
 from termsift.local import resuming
 resuming.INPUT_PER_KEPT_TABLE = 1
 calls, write = itertools.count(1), TableLayout.write_marker

@@ -12,10 +12,10 @@ from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
 import termsift
 from termsift import TermsiftError
-from termsift.features.weighting import weighted
-from termsift.models.model import Model
-from termsift.models.solvers import MODELS
-from termsift.models.thresholds import best_cut
+from termsift.learning.features.weighting import weighted
+from termsift.learning.models.model import Model
+from termsift.learning.models.solvers import MODELS
+from termsift.learning.models.thresholds import best_cut
 from tests.support import (
     PETS,
     error_of,

@@ -9,8 +9,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 import termsift
 from termsift import TermsiftError
-from termsift.features.reducing import METHODS
-from termsift.features.stepwise import RIDGE, backward, forward
+from termsift.learning.features.stepwise import RIDGE, backward, forward
 from tests.support import PETS, error_of, output_of, random_corpus, write, write_jsonl
 from tests.test_models import topical
 

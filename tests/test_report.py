@@ -57,7 +57,7 @@ def test_every_list_is_that_of_score(monkeypatch):
         ("Write to Ann@example.org,\n  today", {}, "ann", ["Write to ", "Ann", "@example.org, today"]),
         ("the cat/a dog", {}, "a", ["the cat/", "a", " dog"]),
         ("Die Straße hier", {}, "strasse", ["Die ", "Straße", " hier"]),
-        ("They were Running, fast", {"stem": "english"}, "run", ["They were ", "Running", ", fast"]),
+        ("They were Execution, fast", {"stem": "english"}, "run", ["They were ", "Execution", ", fast"]),
         ("new hat in New\nYork now", {"ngrams": 2}, "new york", ["new hat in ", "New York", " now"]),
         ("bank of England", {"ngrams": 2, "stop_words": ["of"]}, "bank england", ["", "bank of England", ""]),
         ("我爱北京天安门", {}, "北京", ["我爱", "北京", "天安门"]),

@@ -42,7 +42,7 @@ def test_splits_order_and_workers_change_nothing(monkeypatch):
     documents = random_corpus(1, size=1500, vocabulary=400)
     expected = reference.score(documents, direction="both")
     monkeypatch.setattr("termsift.reading.files.BLOCK_SIZE", 997)
-    monkeypatch.setattr("termsift.counting.counter.MOST_TOKENS", 2000)
+    monkeypatch.setattr("termsift.mapreduce.counter.MOST_TOKENS", 2000)
     monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 1000)
     monkeypatch.setattr("termsift.scoring.scorer.STEP", 50)
     whole = write_jsonl("whole.jsonl", documents)

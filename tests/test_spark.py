@@ -9,11 +9,10 @@ import pyspark
 import pytest
 
 import termsift
-from termsift.cluster.plan import Plan
-from termsift.cluster.tasks import FileRange
+from termsift.mapreduce.plan import Plan
+from termsift.mapreduce.tasks import FileRange
 from termsift.reading.files import Source
 from termsift.settings import Settings
-from termsift.spark_jobs.pagerank import SparkPageRank
 from tests import reference
 from tests.hadoop_cluster import CACHE, bare_python
 from tests.support import ROOT, error_of, parse_scores, random_corpus, rows_of, write, write_jsonl
@@ -138,8 +137,8 @@ def test_what_is_missing_is_named(pets):
 def test_our_settings_are_loaded_and_the_users_win(java):
     write("conf/spark-defaults.conf", "spark.shuffle.compress true\nspark.executor.memoryOverhead 5g")
     source = (
-        "from termsift.settings import Running\nfrom termsift.spark_jobs.session import spark_session\n"
-        "with spark_session(Running(conf=['spark.executor.memoryOverhead=7g'])) as spark:\n"
+        "from termsift.settings import Running\nfrom termsift.spark_jobs.runtime.session import spark_session\n"
+        "with spark_session(Execution(conf=['spark.executor.memoryOverhead=7g'])) as spark:\n"
         "    keys = 'sql.files.maxPartitionBytes', 'shuffle.compress', 'executor.memoryOverhead'\n"
         "    keys += ('driver.bindAddress',)\n"
         "    print(*(spark.session.conf.get('spark.' + key) for key in keys))"

@@ -113,7 +113,7 @@ def to_numpy(numbers: pa.Array | pa.ChunkedArray) -> Array:
     column = whole(numbers)
     if column.null_count:
         raise ValueError("a number is missing")
-    kind = np.dtype(column.type.to_pandas_dtype())
+    kind = np.dtype("float32" if column.type == pa.float32() else str(column.type))
     return np.frombuffer(column.buffers()[1], kind, len(column), column.offset * kind.itemsize)
 
 

@@ -114,6 +114,20 @@ class Encoder:
         return list(map(self._pattern.prepare, fields)) if self._pattern else fields
 
 
+class WordCounter:
+    """Gives the number of words in each document, after stop words. It may be shared between threads."""
+
+    def __init__(self, analyser: Analyser) -> None:
+        self._analyser, self._own = analyser, threading.local()
+
+    def __call__(self, fields: Sequence[Texts]) -> Array:
+        own = self._own
+        if not hasattr(own, "encoder") or own.encoder.kernel.bytes() > LARGEST_NUMBERING // 8:
+            own.encoder = Encoder(self._analyser)
+        counts: Array = own.encoder.word_counts(fields)
+        return counts
+
+
 class Tokeniser:
     """Gives a text's terms in order, as strings. It can be pickled, and shared between threads."""
 

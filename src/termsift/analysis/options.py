@@ -12,8 +12,11 @@ from termsift.analysis.encoder import Tokeniser
 from termsift.analysis.languages import language_of, stemmer_for
 from termsift.analysis.patterns import compile_pattern
 from termsift.analysis.stop_lists import StopLists
-from termsift.errors import TermsiftError, listing, require_whole
+from termsift.errors import TermsiftError, listing
+from termsift.options.declaring import defaults_of
+from termsift.options.shared import AnalysingOptions
 
+DEFAULTS = defaults_of(AnalysingOptions)
 LONGEST_NGRAM = 8
 
 
@@ -22,10 +25,10 @@ class Analysing:
     """The options as a user gives them."""
 
     token_pattern: str | None = None
-    min_length: int = 1
+    min_length: int = DEFAULTS["min_length"]
     stop_words: Any = None
     stem: str | None = None
-    ngrams: int | str | tuple[int, int] = 1
+    ngrams: int | str | tuple[int, int] = DEFAULTS["ngrams"]
     by_field: bool = False
 
     @cached_property
@@ -38,7 +41,6 @@ class Analysing:
 
     def analyser(self, text_fields: tuple[str, ...], version: int = VERSION) -> Analyser:
         """An earlier `version` serves to compare the options with those that were stored."""
-        require_whole("--min-length", self.min_length, 1)
         plain = self._plain(version)
         analyser = replace(
             plain,

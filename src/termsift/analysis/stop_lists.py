@@ -10,13 +10,10 @@ from typing import Any
 
 from termsift.analysis.languages import CODES, language_of
 from termsift.errors import TermsiftError, cause_of
+from termsift.options.declaring import ListName
 
 HEADINGS = re.compile(r"(terms?|words?|stop[ _-]?words?)", re.IGNORECASE)
 FILE_NAME = re.compile(r".*\.(txt|csv|tsv)|.*/.*\.\w+", re.IGNORECASE)
-
-
-class ListName(str):
-    """A language or a file, and never a word, as everything on the command line is."""
 
 
 @dataclass

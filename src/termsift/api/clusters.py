@@ -2,65 +2,70 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Unpack
 
-from termsift.errors import needing_extra, require_whole
-from termsift.output.atomic import check_output, new_file
+from termsift.errors import needing_extra
+from termsift.options.declaring import PathLike, defaults_of
+from termsift.options.functions import command
+from termsift.options.own import SimulateOptions
 from termsift.output.messages import tell
-from termsift.settings import PathLike, properties
+from termsift.output.replacing import check_file
+from termsift.settings import properties
+from termsift.storage.storage import Storage
+from termsift.storage.uris import plain_path
 
 if TYPE_CHECKING:
     from termsift.local_sim.simulation import Simulation
 
 
+@command
 def simulate(
     job: PathLike,
     inputs: PathLike | Sequence[PathLike],
     *,
-    job_args: Sequence[str] = (),
     output: PathLike | None = None,
-    reducers: int | None = None,
-    trace: bool = False,
-    check: bool = False,
-    runs: int = 8,
-    seed: int | None = None,
-    conf: Mapping[str, object] | Sequence[str] = (),
-    quiet: bool = False,
+    **options: Unpack[SimulateOptions],
 ) -> "Simulation":
     """Runs the mrjob job in the file `job` as Hadoop would, and returns its part files and its report.
+
+        termsift.simulate("word_count.py", "notes.txt", reducers=2, trace=True)
 
     With `check`, raises `TermsiftError` if any of `runs` other conditions changes the answer.
     """
     with needing_extra("hadoop", "simulate"):
         from termsift.local_sim.simulation import Simulator
-    settings = properties(conf)
-    require_whole("--runs", runs, 1)
-    if reducers is not None:
-        require_whole("--reducers", reducers, 1)
-        settings["mapreduce.job.reduces"] = str(reducers)
+    asked: dict[str, Any] = defaults_of(SimulateOptions) | dict(options)
+    settings = properties(asked["conf"] or ())
+    if asked["reducers"]:
+        settings["mapreduce.job.reduces"] = str(asked["reducers"])
     paths = [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
-    with Simulator(
-        os.fspath(job), paths, job_args, settings, None if output is None else os.fspath(output)
-    ) as simulator:
-        simulation = simulator.run(seed, tell if trace else None)
-        if not quiet:
+    folder = None if output is None else os.fspath(output)
+    with Simulator(os.fspath(job), paths, asked["job_args"] or (), settings, folder) as simulator:
+        simulation = simulator.run(asked["seed"], tell if asked["trace"] else None)
+        if not asked["quiet"]:
             for line in simulation.report():
                 tell(line)
-        if check:
-            simulator.check(runs)
-            if not quiet:
-                tell(f"the answer is the same under {runs} varied conditions")
+        if asked["check"]:
+            simulator.check(asked["runs"])
+            if not asked["quiet"]:
+                tell(f"the answer is the same under {asked['runs']} varied conditions")
         simulator.keep(simulation)
     return simulation
 
 
+@command
 def pack(output: PathLike) -> str:
-    """Zips termsift and its libraries, for nodes with a bare Python of this version and platform."""
-    from termsift.cluster.packing import packed
+    """Zips termsift and its libraries, for nodes with a bare Python of this version and platform.
 
-    check_output(os.fspath(output), [])
-    with new_file(os.fspath(output)) as draft:
-        shutil.copyfile(packed(for_spark=find_spec("pyspark") is not None), draft)
-    return os.fspath(output)
+    termsift.pack("termsift.zip")
+    """
+    from termsift.mapreduce.packing import packed
+
+    storage, path = Storage(), plain_path(output)
+    storage.check_output(path)
+    check_file(path, "pack", storage, overwrite=False)
+    with storage.publish(path) as draft:
+        shutil.copyfile(packed(for_spark=find_spec("pyspark") is not None), draft.file())
+    return path

@@ -1,38 +1,41 @@
 """`pagerank`."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Unpack, overload
 
 import pyarrow as pa
 
-from termsift.api.session import Session, finished
-from termsift.config import takes_config
-from termsift.filesystems import is_remote, plain_path
+from termsift.api.session import Session
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.links import LinkReading
 from termsift.graphs.node_lists import NodeLists
-from termsift.graphs.problem import Problem, Ranking
-from termsift.output.atomic import check_output
-from termsift.output.formats import is_folder_of_parts
+from termsift.graphs.ranking import PageRankProblem, Ranking
+from termsift.options.declaring import PathLike
+from termsift.options.functions import command
+from termsift.options.own import PageRankOptions
 from termsift.reading.frames import is_spark_frame
-from termsift.settings import GraphOptions, PathLike
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 
-@takes_config
+@overload
 def pagerank(
-    edges: object,
-    *,
-    damping: float = 0.85,
-    tolerance: float = 1e-8,
-    iterations: int | None = None,
-    top: int | None = None,
-    nodes: object = None,
-    teleport: object = None,
-    output: PathLike | None = None,
-    **options: Unpack[GraphOptions],
-) -> Any:
+    edges: "DataFrame", *, output: None = None, **options: Unpack[PageRankOptions]
+) -> "DataFrame": ...
+@overload
+def pagerank(  # type: ignore[overload-cannot-match]
+    edges: object, *, output: None = None, **options: Unpack[PageRankOptions]
+) -> pa.Table: ...
+@overload
+def pagerank(edges: object, *, output: PathLike, **options: Unpack[PageRankOptions]) -> pa.Table | None: ...
+@command
+def pagerank(
+    edges: object, *, output: PathLike | None = None, **options: Unpack[PageRankOptions]
+) -> "pa.Table | DataFrame | None":
     """Returns each node's rank, best first, within `tolerance` of the true vector in L1 distance.
+
+    >>> termsift.pagerank([("a", "b"), ("b", "c"), ("a", "c")], damping=0.9, quiet=True)["node"].to_pylist()
+    ['c', 'b', 'a']
 
     `edges` is paths; a pandas, Polars, Arrow or Spark table; (source, target) or (source, target, weight)
     tuples; a graph of NetworkX or igraph; or a SciPy matrix, whose entry (i, j) weighs the link from i to j.
@@ -40,39 +43,20 @@ def pagerank(
     node, a file, a table, a mapping to weights, or a list of these.
     The result and `output` are as for `score`.
     """
-    ranking = {"damping": damping, "tolerance": tolerance, "iterations": iterations, "top": top}
-    output = None if output is None else plain_path(output)
-    results = _ranks(edges, output, {**ranking, **options}, nodes, teleport)
-    return results if is_spark_frame(results) else finished(results, output)
-
-
-def stream_ranks(
-    edges: object, output: str | None, options: Mapping[str, Any], nodes: object, teleport: object
-) -> pa.RecordBatchReader | None:
-    """Like `stream_scores`. On the command line `nodes` are files, so one that is missing is an error."""
-    files = [Path(str(path)) for path in nodes] if isinstance(nodes, list) else nodes
-    return _ranks(edges, output, options, files, teleport)
-
-
-def _ranks(
-    edges: object, output: str | None, options: Mapping[str, Any], nodes: object, teleport: object
-) -> pa.RecordBatchReader | None:
-    """For a Spark DataFrame without `output`, it gives a DataFrame."""
-    session = Session(edges, options, Ranking, shared=GraphOptions)
+    session = Session("pagerank", edges, output, options)
     ranking = session.build(Ranking)
-    graph = GraphInput.find(edges, session.build(LinkReading), session.engine.files)
-    session.check_results("pagerank", output, graph)
+    graph = GraphInput.find(edges, session.build(LinkReading), session.storage)
+    session.check_results(graph)
     lists = NodeLists(graph)
-    problem = Problem(ranking, lists.teleport(teleport), lists.names(nodes), lists.doubts)
-    if output is not None and not is_remote(output):
-        check_output(output, lists.paths)
-    engine: Any = session.engine
-    if is_spark_frame(edges) and output is None:
-        summary, result = engine.pagerank_frame(graph, problem)
-    else:
-        summary, ranks = session.engine.pagerank(
-            graph, problem, output if is_folder_of_parts(output) else None
-        )
-        result = ranks and ranks.reader(problem.names)
+    problem = PageRankProblem(
+        ranking, lists.teleport(session["teleport"]), lists.names(session["nodes"]), lists.doubts
+    )
+    if session.output is not None and lists.paths:
+        session.storage.check_output(session.output, lists.paths)
+    if is_spark_frame(edges) and session.output is None:
+        summary, frame = session.spark.pagerank_frame(graph, problem)
+        session.tell(str(summary), *summary.notes())
+        return frame
+    summary, ranks = session.engine.pagerank(graph, problem, session.parts_folder)
     session.tell(str(summary), *summary.notes())
-    return result
+    return None if ranks is None else session.deliver(ranks.reader(problem.names))

@@ -1,107 +1,115 @@
 """What every command does first and last: find its engine and input, guard its output, and sum up."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from importlib import import_module
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, cast
 
 import pyarrow as pa
 
 from termsift.analysis import Analyser, Analysing
-from termsift.counting.storage import StoredTable
-from termsift.counting.totals import Census
+from termsift.api.count_table import CountTable
 from termsift.errors import TermsiftError, flag, needing_extra
-from termsift.filesystems import Files, is_remote, literal, plain_path, without_scheme
 from termsift.graphs.graph_input import GraphInput
-from termsift.graphs.problem import Problem, Summary
-from termsift.graphs.ranks import Ranks
 from termsift.local.engine import LocalEngine
-from termsift.output.atomic import check_folder, check_output, check_replaceable
-from termsift.output.formats import format_of, is_folder_of_parts, write_results
+from termsift.mapreduce.engine import Engine
+from termsift.options.declaring import PathLike
+from termsift.output.formats import format_of, write_results
 from termsift.output.messages import tell
 from termsift.output.replacing import check_file
 from termsift.output.summary import describe, look_alikes, reading_notes
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
 from termsift.reading.frames import is_spark_frame
 from termsift.reading.options import Reading
-from termsift.scoring.pairs import Pairs
-from termsift.scoring.question import Question
-from termsift.settings import Options, PathLike, Settings
+from termsift.settings import Settings
+from termsift.storage.names import STANDARD_STREAM
+from termsift.storage.storage import Storage
+from termsift.storage.uris import plain_path, wants_parts
+from termsift.table.stored import StoredTable
+from termsift.table.table import Table
+from termsift.table.totals import CorpusStats
 
-Input = Corpus | StoredTable
+if TYPE_CHECKING:
+    from termsift.spark_jobs.runtime.engine import SparkEngine
 
-
-class Engine(Protocol):
-    files: Files
-
-    def count(self, corpus: Corpus, analyser: Analyser, output: str) -> Census: ...
-
-    def score(
-        self, source: Input, analyser: Analyser, question: Question, folder: str | None
-    ) -> tuple[Census, Iterable[Pairs] | None]:
-        """Gives the ranked pairs, or writes them as parts in `folder`."""
-
-    def pagerank(
-        self, graph: GraphInput, problem: Problem, folder: str | None
-    ) -> tuple[Summary, Ranks | None]:
-        """Gives the ranks in order, or writes them as parts in `folder`."""
+Input = Corpus | Table
 
 
 class Session(Settings):
-    """A Spark DataFrame among `inputs` picks the Spark engine."""
+    """A Spark DataFrame as `inputs` picks the Spark engine."""
 
     inherited: Collection[str] = ()  # the options that come from a model, and not from the user
 
-    def __init__(self, inputs: object, options: Mapping[str, Any], *own: Any, shared: Any = Options) -> None:
+    def __init__(
+        self, command: str, inputs: object, output: PathLike | None, options: Mapping[str, Any]
+    ) -> None:
         if is_spark_frame(inputs):
-            if options.get("engine") not in (None, "spark"):
+            if options.get("engine", "spark") != "spark":
                 raise TermsiftError("a Spark DataFrame stays on Spark; leave out the engine")
             options = {**options, "engine": "spark"}
-        super().__init__(options, *own, shared=shared)
+        super().__init__(command, options)
+        self._streams = options.get("stream", False)
+        self.output = plain_path(output) if output is not None else STANDARD_STREAM if self._streams else None
         self.notes: list[str] = []  # they wait for the summary, so that an error stays one line
 
     @cached_property
     def engine(self) -> Engine:
-        name = self.running.engine
+        name = self.execution.engine
         if name == "local":
-            return LocalEngine(self.running)
+            return LocalEngine(self.execution, Storage())
         if name == "spark":
             with needing_extra("spark", "--engine spark"):
                 import_module("pandas")
-                from termsift.spark_jobs.engine import SparkEngine
-            return SparkEngine(self.running)
+                from termsift.spark_jobs.runtime.engine import SparkEngine
+            return SparkEngine(self.execution, Storage())
         with needing_extra("hadoop", f"--engine {name}"):
-            from termsift.jobs.engine import MapReduceEngine
-            from termsift.jobs.hadoop import HadoopLauncher
+            from termsift.jobs.streaming.engine import MapReduceEngine
+            from termsift.jobs.streaming.hadoop import HadoopLauncher
             from termsift.local_sim.launcher import SimLauncher
-        return MapReduceEngine(SimLauncher(self.running) if name == "sim" else HadoopLauncher(self.running))
+        return MapReduceEngine(
+            SimLauncher(self.execution) if name == "sim" else HadoopLauncher(self.execution)
+        )
 
-    def local_engine(self, feature: str) -> LocalEngine:
-        if self.running.engine != "local":
+    @property
+    def spark(self) -> "SparkEngine":
+        """The engine, where the input is a Spark DataFrame."""
+        return cast("SparkEngine", self.engine)
+
+    @cached_property
+    def local(self) -> LocalEngine:
+        """For the work that this machine does, whatever the engine."""
+        return LocalEngine(self.execution, self.storage)
+
+    @property
+    def storage(self) -> Storage:
+        return self.engine.storage
+
+    def refuse_clusters(self, feature: str) -> None:
+        if self.execution.engine != "local":
             raise TermsiftError(f"{feature} runs on this machine; leave out --engine")
-        return LocalEngine(self.running)
-
-    def required(self, output: PathLike | None) -> str:
-        if output is None:
-            raise TermsiftError("name the table to write with -o")
-        return plain_path(output)
 
     def analyser_of(self, source: Input) -> Analyser:
-        return source.layout.header.analyser if isinstance(source, StoredTable) else self.analyser
+        return self.analyser if isinstance(source, Corpus) else source.header.analyser
 
     def corpus(self, inputs: object, reading: Reading | None = None) -> Corpus:
-        corpus = find_corpus(inputs, reading or self.reading, self.engine.files)
+        corpus = find_corpus(inputs, reading or self.reading, self.storage)
         corpus.require_records([name for name in self.reading.record_options if name not in self.inherited])
         self.notes += [*self.analysing.notes(), *corpus.notes()]
         return corpus
 
     def corpus_or_table(self, inputs: object) -> Input:
+        if isinstance(inputs, CountTable) and inputs.path is None:
+            self.refuse_clusters("a table in memory")
+            return self._as_counted(inputs.contents())
         paths, records = ([], inputs) if isinstance(inputs, Mapping) else paths_or_records(inputs)
-        if len(paths) != 1 or not self.engine.files.is_table(paths[0]):
-            return self.corpus(paths or records)
-        table = StoredTable.open(paths[0], self.engine.files)
-        header, asked = table.layout.header, self.reading.counted
+        if len(paths) == 1 and self.storage.at(paths[0]).is_table(paths[0]):
+            return self._as_counted(StoredTable.open(paths[0], self.storage))
+        return self.corpus(paths or records)
+
+    def _as_counted(self, table: Table) -> Table:
+        """Options that say how to count must agree with how the table was counted."""
+        header, asked = table.header, self.reading.counted
         conflicts = [name for name in self.given(Reading) if asked.get(name) != header.counted.get(name)]
         analyser = self.analysing.analyser(self.reading.text_field, header.analyser.version)
         for name in self.given(Analysing):
@@ -110,65 +118,60 @@ class Session(Settings):
                 conflicts.append(name)
         if conflicts:
             raise TermsiftError(
-                f"{paths[0]} is already counted, so {flag(conflicts[0])} has no effect; give it to `termsift count`"
+                f"{table.name} is already counted, so {flag(conflicts[0])} has no effect; give it to `termsift count`"
             )
         return table
 
     def paths(self, *sources: Input | GraphInput) -> list[str]:
         """Every file that the command reads."""
-        lists = list(filter(os.path.isfile, self.analysing.stop_lists.files))
-        return lists + [
-            path
-            for source in sources
-            for path in (
-                [source.folder] if isinstance(source, StoredTable) else [each.path for each in source.sources]
-            )
-        ]
+        paths = list(filter(os.path.isfile, self.analysing.stop_lists.files))
+        for source in sources:
+            if isinstance(source, StoredTable):
+                paths.append(source.folder)
+            elif isinstance(source, Corpus | GraphInput):
+                paths += [each.path for each in source.sources]
+        return paths
 
-    def check_folder(self, output: str, *sources: Input | GraphInput) -> None:
-        inputs = self.paths(*sources)
-        if not is_remote(output):
-            check_output(output, inputs)
-            check_folder(output, self.running.overwrite)
-            return
-        target = without_scheme(output)
-        if any(f"{without_scheme(path)}/".startswith(f"{target}/") for path in filter(is_remote, inputs)):
-            raise TermsiftError(f"the output {output} is or holds an input; choose another name")
-        paths = [without_scheme(entry.path) for entry in self.engine.files.hadoop.list(literal(output))]
-        check_replaceable(
-            output, None if paths == [target] else list(map(os.path.basename, paths)), self.running.overwrite
-        )
+    def check_folder(self, output: str | None, *sources: Input | GraphInput) -> None:
+        if output is not None:
+            self.storage.check_output(output, self.paths(*sources))
+            self.storage.check_folder(output, self.execution.overwrite)
 
-    def check_file(self, command: str, output: str, *sources: Input | GraphInput) -> None:
-        check_output(output, self.paths(*sources))
-        check_file(output, command, self.running.overwrite)
+    def check_file(self, output: str | None, *sources: Input | GraphInput) -> None:
+        if output is not None:
+            self.storage.check_output(output, self.paths(*sources))
+            check_file(output, self.command, self.storage, self.execution.overwrite)
 
-    def check_results(self, command: str, output: str | None, *sources: Input | GraphInput) -> None:
-        if output is None:
-            return
-        if is_folder_of_parts(output):
-            self.check_folder(output, *sources)
-        else:
-            self.check_file(command, output, *sources)
-        format_of(output)
+    def check_results(self, *sources: Input | GraphInput) -> None:
+        if self.output is not None:
+            check = self.check_folder if self.parts_folder else self.check_file
+            check(self.output, *sources)
+            format_of(self.output)
 
-    def summarise(self, census: Census, source: Input) -> None:
-        options = source.reading.counted if isinstance(source, Corpus) else source.layout.header.counted
-        summary = describe(census.totals, self.analyser_of(source), options)
-        self.tell(*reading_notes(census.audit), *look_alikes(census.totals), summary)
+    @property
+    def parts_folder(self) -> str | None:
+        """The output, if it is a folder of parts, which an engine writes itself."""
+        return self.output if wants_parts(self.output) else None
+
+    def deliver(self, rows: pa.RecordBatchReader) -> pa.Table | None:
+        """Writes any output, and gives what the Python function returns."""
+        if self.output is not None and (self._streams or self.parts_folder):
+            write_results(rows, self.output, self.storage, self.execution.overwrite)
+            return None
+        return self.written(rows.read_all())
+
+    def written(self, rows: pa.Table) -> pa.Table:
+        if self.output is not None:
+            write_results(rows.to_reader(), self.output, self.storage, self.execution.overwrite)
+        return rows
+
+    def summarise(self, corpus_stats: CorpusStats, source: Input) -> None:
+        options = source.reading.counted if isinstance(source, Corpus) else source.header.counted
+        summary = describe(corpus_stats.totals, self.analyser_of(source), options)
+        self.tell(*reading_notes(corpus_stats.audit), *look_alikes(corpus_stats.totals), summary)
 
     def tell(self, *lines: str) -> None:
         waiting, self.notes = self.notes, []
-        if not self.running.quiet:
+        if not self.execution.quiet:
             for line in dict.fromkeys([*waiting, *lines]):
                 tell(line)
-
-
-def finished(stream: pa.RecordBatchReader | None, output: str | None) -> pa.Table | None:
-    """What a Python function returns, after writing any file."""
-    if stream is None:
-        return None
-    results = stream.read_all()
-    if output is not None:
-        write_results(results.to_reader(), output)
-    return results

@@ -8,69 +8,71 @@ from typing import Any
 
 import pyarrow as pa
 
+from termsift.analysis.vocabulary import Vocabulary
 from termsift.api.session import Input, Session
-from termsift.counting.storage import StoredTable
-from termsift.counting.table import Table
-from termsift.counting.totals import Census
 from termsift.errors import TermsiftError
-from termsift.filesystems import is_remote
-from termsift.local.engine import LocalEngine
-from termsift.local.matrix import Matrix, build_matrix
+from termsift.learning.matrix import Matrix, build_matrix
 from termsift.reading.corpus import Corpus
 from termsift.reading.fingerprints import Fingerprint
 from termsift.reading.frames import is_spark_frame
-from termsift.vocabulary import Vocabulary
+from termsift.table.stored import StoredTable
+from termsift.table.table import Table
 
 
 @contextmanager
-def on_this_machine(session: Session, engine: LocalEngine, source: Input) -> Iterator[Table]:
+def on_this_machine(session: Session, source: Input) -> Iterator[Table]:
     """A cluster counts, and its table comes here."""
-    if isinstance(source, StoredTable) or session.running.engine == "local":
-        table, audit = engine.table_of(source, session.analyser_of(source))
-        session.summarise(Census(table.header.totals, audit), source)
+    if not isinstance(source, Corpus) or session.execution.engine == "local":
+        table, corpus_stats = session.local.table_of(source, session.analyser_of(source))
+        session.summarise(corpus_stats, source)
         yield table
         return
     with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
         session.summarise(session.engine.count(source, session.analyser, f"{folder}/table"), source)
-        yield StoredTable.open(f"{folder}/table", engine.files).table()
+        yield StoredTable.open(f"{folder}/table", session.storage)
 
 
 @contextmanager
 def table_and_documents(
-    session: Session, engine: LocalEngine, source: Input, needed_by: str | None
+    session: Session, source: Input, needed_by: str | None
 ) -> Iterator[tuple[Table, Callable[[Vocabulary], Any] | None]]:
     """The function, if there is one, gives the labelled documents' counts of a vocabulary, and their labels."""
-    corpus = rereadable(source)
-    corpus = corpus and corpus.fingerprinted()
-    if needed_by and not corpus:
+    if corpus := rereadable(session, source):
+        twice = corpus.fingerprinted()
+        with on_this_machine(session, twice) as table:
+            yield table, lambda vocabulary: read_again(session, twice, table, vocabulary).labelled()
+    elif needed_by:
         raise TermsiftError(
-            f"{needed_by} needs the documents, as local files or Python objects; "
-            "a table, a pipe or input on a cluster serves only Naive Bayes and clusters of terms"
+            f"{needed_by} needs the documents, as files that this machine reads or as Python objects; "
+            "a table, a pipe or input that stays on a cluster serves only Naive Bayes and clusters of terms"
         )
-
-    def documents(vocabulary: Vocabulary) -> Any:
-        assert corpus
-        return read_again(corpus, table, vocabulary, engine).labelled()
-
-    with on_this_machine(session, engine, corpus or source) as table:
-        yield table, documents if corpus else None
+    else:
+        with on_this_machine(session, source) as table:
+            yield table, None
 
 
-def read_again(corpus: Corpus, table: Table, vocabulary: Vocabulary, engine: LocalEngine) -> Matrix:
+def read_again(session: Session, corpus: Corpus, table: Table, vocabulary: Vocabulary) -> Matrix:
     """The second pass over a fingerprinted corpus, of which `table` was the first."""
-    matrix, census = build_matrix(corpus, vocabulary, engine.workers)
-    if (census.audit.fingerprint or Fingerprint()).checksum != table.header.totals.checksum:
+    matrix, audit = build_matrix(corpus, vocabulary, session.local.workers)
+    if (audit.fingerprint or Fingerprint()).checksum != table.header.totals.checksum:
         raise TermsiftError(
             "the input changed between the two passes over it; run again on a copy that stays as it is"
         )
     return matrix
 
 
-def rereadable(source: Input) -> Corpus | None:
+def rereadable(session: Session, source: Input) -> Corpus | None:
     """The corpus in a form that this machine can read twice, if it has one."""
-    if isinstance(source, StoredTable) or is_spark_frame(source.records):
+    if (
+        not isinstance(source, Corpus)
+        or is_spark_frame(source.records)
+        or any(each.size is None for each in source.sources)
+    ):
         return None
-    if any(each.size is None or is_remote(each.path) for each in source.sources):
+    # What a cluster counts may be far too much to bring here.
+    if session.execution.engine != "local" and not all(
+        session.storage.at(each.path).seekable for each in source.sources
+    ):
         return None
     if isinstance(source.records, pa.RecordBatchReader):
         return replace(source, records=source.records.read_all())

@@ -3,105 +3,88 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
-from typing import Unpack
+from typing import Unpack, get_args
 
 import pyarrow as pa
 
 from termsift.api.session import Session
 from termsift.api.sources import read_again, rereadable
-from termsift.config import takes_config
 from termsift.errors import TermsiftError, counted, needing_extra, require_choice
-from termsift.filesystems import plain_path
-from termsift.local.engine import LocalEngine, require_local
-from termsift.local.matrix import build_matrix
-from termsift.local.selecting import every_term
+from termsift.learning.matrix import build_matrix
+from termsift.local.engine import LocalEngine
+from termsift.mapreduce.selecting import every_term
+from termsift.options.choices import MeasureName, Method, ModelName
+from termsift.options.declaring import PathLike
+from termsift.options.functions import command
+from termsift.options.own import SweepOptions
 from termsift.output import curves
-from termsift.output.atomic import new_file
-from termsift.output.formats import write_results
 from termsift.output.messages import progress
 from termsift.output.summary import reading_notes
-from termsift.settings import Options, PathLike
+from termsift.storage.uris import plain_path
 
 # Reductions are for few features, and slow with many.
 PLAIN_DEFAULTS = {"model": "multinomial-nb", "measure": "chi2,mi,df", "top": "100,300,1000,3000,10000,all"}
 REDUCING_DEFAULTS = {"model": "svm", "measure": "chi2", "top": "10,30,100,300,all"}
 
 
-@takes_config
+@command
 def sweep(
-    train: object,
-    test: object,
-    *,
-    model: str | Sequence[str] | None = None,
-    reduce: str | Sequence[str] = "none",
-    measure: str | Sequence[str] | None = None,
-    top: int | str | Sequence[int | str] | None = None,
-    share: float | str | Sequence[float] = 1.0,
-    metric: str = "micro_f1",
-    shortlist: int | None = None,
-    time_limit: float = 60,
-    across: str = "max",
-    per_class: bool = False,
-    min_df: float = 1,
-    max_df: float | None = None,
-    output: PathLike | None = None,
-    plot: PathLike | None = None,
-    **options: Unpack[Options],
+    train: object, test: object, *, output: PathLike | None = None, **options: Unpack[SweepOptions]
 ) -> pa.Table:
-    """Tries each model, reduction, measure, `top` and `share` of the training data, and returns a row for each."""
+    """Tries each model, reduction, measure, `top` and `share` of the training data, and returns a row for each.
+
+    >>> pairs = [("cats", "it purrs"), ("dogs", "it barks")]
+    >>> termsift.sweep(pairs, pairs, measure="chi2", top=[2, "all"], quiet=True)["features"].to_pylist()
+    [2, 3]
+    """
     with needing_extra("learn", "sweep"):
         import matplotlib  # noqa: F401
 
-        from termsift.evaluation.sweeping import Sweep, grid
-        from termsift.features.reducing import METHODS
-        from termsift.models.options import can_learn_from
-    require_choice("--metric", metric, curves.METRICS)
-    for method in (reductions := _several(reduce)):
-        require_choice("--reduce", method, ("none", *METHODS))
+        from termsift.learning.evaluation.sweeping import Sweep, grid
+        from termsift.learning.models.options import can_learn_from
+    session = Session("sweep", None, output, options)
+    session.refuse_clusters("sweep")
+    reductions = _names("--reduce", session["reduce"], ("none", *get_args(Method)))
     defaults = PLAIN_DEFAULTS if reductions == ["none"] else REDUCING_DEFAULTS
-    models, measures = _several(model or defaults["model"]), _several(measure or defaults["measure"])
-    tops, shares = _sizes(defaults["top"] if top is None else top, share)
-    limits = {"min_df": min_df, "max_df": max_df, "shortlist": shortlist, "time_limit": time_limit}
-    trials = grid(models, reductions, measures, tops, across=across, per_class=per_class, **limits)
-    if not trials:
+    models = _names("--model", session["model"] or defaults["model"], get_args(ModelName))
+    measures = _names("--measure", session["measure"] or defaults["measure"], get_args(MeasureName))
+    tops, shares = _sizes(options.get("top", defaults["top"]), session["share"])
+    common = {
+        name: session[name] for name in ("across", "per_class", "min_df", "max_df", "shortlist", "time_limit")
+    }
+    if not (trials := grid(models, reductions, measures, tops, **common)):
         raise TermsiftError("Naive Bayes needs counts, which svd does not give; choose another --model")
 
-    session = Session(None, options)
-    engine = session.local_engine("sweep")
-    training, held_out = rereadable(session.corpus(train)), session.corpus(test)
+    training, held_out = rereadable(session, session.corpus(train)), session.corpus(test)
     if training is None:
-        raise TermsiftError("the training corpus is read twice, so it must be local files or Python objects")
-    output, plot = (None if path is None else plain_path(path) for path in (output, plot))
-    require_local([output or "", plot or "", *session.paths(held_out)])
-    session.check_results("sweep", output, training, held_out)
+        raise TermsiftError("the training corpus is read twice, so it must be files or Python objects")
+    metric, plot = session["metric"], session["plot"] and plain_path(session["plot"])
+    session.check_results(training, held_out)
     if plot is not None:
         require_choice("the suffix of --plot", PurePath(plot).suffix.lower(), (".png", ".svg", ".pdf"))
-        session.check_file("sweep", plot, training, held_out)
+        session.check_file(plot, training, held_out)
     if not all(can_learn_from(each, method) for each in models for method in reductions):
         session.tell("Naive Bayes is not tried with svd, which gives no counts")
 
     training = training.fingerprinted()
-    table, audit = engine.table_of(training, session.analyser)
-    everything = every_term(engine, table, 1, None)
-    trained_on = read_again(training, table, everything, engine)
-    tested_on, census = build_matrix(held_out, everything, engine.workers)
-    audit.add(census.audit)
-    session.tell(*reading_notes(audit))
-    sweeper = Sweep(
-        LocalEngine(replace(session.running, quiet=True)), table, everything, trained_on, tested_on
-    )
+    table, corpus_stats = session.local.table_of(training, session.analyser)
+    everything = every_term(session.local, table, 1, None)
+    trained_on = read_again(session, training, table, everything)
+    tested_on, audit = build_matrix(held_out, everything, session.local.workers)
+    corpus_stats.audit.add(audit)
+    session.tell(*reading_notes(corpus_stats.audit))
+    silent = LocalEngine(replace(session.execution, quiet=True), session.storage)
+    sweeper = Sweep(silent, table, everything, trained_on, tested_on)
     rows = []
-    with progress("sweeping", len(trials) * len(shares), session.running.quiet) as advance:
+    with progress("sweeping", len(trials) * len(shares), session.execution.quiet) as advance:
         for part in shares:
             for row in sweeper.rows(trials, part, metric):
                 rows.append(row)
                 advance(1)
-    results = pa.Table.from_pylist(rows)
-    if output is not None:
-        write_results(results.to_reader(), output, session.running.overwrite)
+    results = session.written(pa.Table.from_pylist(rows))
     if plot is not None:
-        with new_file(plot) as draft:
-            curves.plot(rows, metric, draft, PurePath(plot).suffix[1:].lower())
+        with session.storage.publish(plot) as draft:
+            curves.plot(rows, metric, draft.file(), PurePath(plot).suffix[1:].lower())
     if sweeper.cut_short:
         session.tell(f"--time-limit ran out in {counted(sweeper.cut_short, 'stepwise selection')}")
     session.tell(curves.smallest_near_best(rows, metric))
@@ -114,9 +97,18 @@ def _sizes(top: object, share: object) -> tuple[list[int | None], list[float]]:
         shares = list(map(float, _several(share)))
     except ValueError as error:
         raise TermsiftError(f"--top takes whole numbers or all, and --share takes numbers: {error}") from None
+    if any(each is not None and each < 1 for each in tops):
+        raise TermsiftError(f"--top must be whole numbers from 1 up, or all, not {top!r}")
     if not all(0 < each <= 1 for each in shares):
         raise TermsiftError(f"--share takes shares above 0 and up to 1, not {share!r}")
     return tops, shares
+
+
+def _names(flag: str, given: object, choices: Sequence[str]) -> list[str]:
+    names = _several(given)
+    for name in names:
+        require_choice(flag, name, choices)
+    return names
 
 
 def _several(given: object) -> list[str]:

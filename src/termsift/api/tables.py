@@ -1,148 +1,108 @@
-"""`merge`, `select` and `matrix`."""
+"""`count`, `merge` and `open`."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, Unpack
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Unpack
 
-import numpy as np
-import pyarrow as pa
-
+from termsift.api.count_table import CountTable, SavedTable, TableInMemory
 from termsift.api.session import Session
 from termsift.api.sources import on_this_machine
-from termsift.config import takes_config
-from termsift.counting.storage import StoredTable
-from termsift.errors import TermsiftError, counted, listing, needing_extra
-from termsift.filesystems import plain_path
-from termsift.local.engine import LocalEngine, require_local
-from termsift.local.matrix import Matrix, build_matrix, matrix_writer
-from termsift.local.selecting import select_terms
-from termsift.output.atomic import new_file
-from termsift.output.formats import write_results
-from termsift.output.summary import describe, reading_notes
-from termsift.scoring.selection import Selection
-from termsift.settings import Options, PathLike, RunningOptions
-from termsift.vocabulary import with_analyser
-from termsift.vocabulary_files import vocabulary_of
+from termsift.errors import TermsiftError
+from termsift.options.declaring import PathLike
+from termsift.options.functions import command
+from termsift.options.own import CountOptions, MergeOptions
+from termsift.output.summary import describe
+from termsift.storage.storage import Storage
+from termsift.storage.uris import plain_path
+from termsift.table.stored import StoredTable
+from termsift.table.table import Table
 
-Paths = PathLike | Sequence[PathLike]
+Tables = CountTable | PathLike | Iterable[CountTable | PathLike]
 
 
-@takes_config
-def merge(
-    tables: Paths,
-    output: PathLike | None = None,
-    *,
-    minus: Paths = (),
-    allow_overlap: bool = False,
-    **options: Unpack[RunningOptions],
-) -> str:
-    """Adds up count tables, less those in `minus`, and returns the path of the new one.
+@command
+def count(inputs: object, output: PathLike | None = None, **options: Unpack[CountOptions]) -> CountTable:
+    """Counts a corpus once, into a table that can be scored many times.
+
+    >>> termsift.count([("cats", "it purrs"), ("dogs", "it barks")], stem="english", quiet=True)
+    <CountTable in memory: 2 documents; classes 'cats', 'dogs'>
+
+    `inputs` is a path, a glob or `NAME=PATH`, or a list of those; (label, text) pairs; or a pandas, Polars,
+    Arrow or Spark table. With `output` the table is written to that folder, and the result also serves as its path.
+    """
+    session = Session("count", inputs, output, options)
+    corpus = session.corpus(inputs).fingerprinted()
+    session.check_folder(session.output, corpus)
+    if session.output is None:
+        if "parts" in options:
+            raise TermsiftError("--parts is for a table on disk; name one with -o")
+        with on_this_machine(session, corpus) as table:
+            return TableInMemory(session.local.loaded(table))
+    if parts := options.get("parts"):
+        from termsift.local.resuming import count_keeping_parts
+
+        session.refuse_clusters("--parts")
+        corpus_stats, fresh = count_keeping_parts(
+            session.local, corpus, session.analyser, Path(parts), session.output
+        )
+        session.tell(f"counted {fresh:,} of {len(corpus.sources):,} files; the others were in {parts}")
+    else:
+        corpus_stats = session.engine.count(corpus, session.analyser, session.output)
+    session.summarise(corpus_stats, corpus)
+    return SavedTable(session.output)
+
+
+@command
+def merge(tables: Tables, output: PathLike | None = None, **options: Unpack[MergeOptions]) -> CountTable:
+    """Adds up count tables, less those in `minus`. The result and `output` are as for `count`.
+
+    >>> cats, dogs = (termsift.count([pair], quiet=True) for pair in [("cats", "it purrs"), ("dogs", "it barks")])
+    >>> termsift.merge([cats, dogs], quiet=True).classes
+    {'cats': 1, 'dogs': 1}
 
     It refuses tables that seem to hold the same documents, unless `allow_overlap`.
     """
-    from termsift.counting.headers import merge_notes
     from termsift.local.merging import merged
+    from termsift.table.headers import merge_notes
 
-    session = Session(None, options, shared=RunningOptions)
-    engine, output = session.local_engine("merge"), session.required(output)
-    plus, less = (_stored_tables(session, paths) for paths in (tables, minus))
+    session = Session("merge", None, output, options)
+    session.refuse_clusters("merge")
+    plus, minus = (_opened(given, session.storage) for given in (tables, options.get("minus", ())))
     if not plus:
         raise TermsiftError("name at least one table to merge")
-    require_local([output])
-    session.check_folder(output, *plus, *less)
-    table = merged(engine, plus, less, allow_overlap)
-    engine.save(table, output)
-    header = table.header
-    session.tell(*merge_notes(plus), describe(header.totals, header.analyser, header.counted))
-    return output
+    session.check_folder(session.output, *plus, *minus)
+    table = merged(session.local, plus, minus, options.get("allow_overlap", False))
+    result: CountTable
+    if session.output is None:
+        result = TableInMemory(session.local.loaded(table))
+    else:
+        session.local.save(table, session.output)
+        result = SavedTable(session.output)
+    session.tell(
+        *merge_notes(plus), describe(table.header.totals, table.header.analyser, table.header.counted)
+    )
+    return result
 
 
-def _stored_tables(session: Session, paths: Paths) -> list[StoredTable]:
-    files, tables = session.engine.files, []
-    for pattern in map(plain_path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        for path in [entry.path for entry in files.matching(pattern)] or [pattern]:
-            if not files.is_table(path):
-                raise TermsiftError(f"{path} is not a count table; make one with `termsift count`")
-            tables.append(StoredTable.open(path, files))
+def open(path: PathLike) -> CountTable:
+    """The count table in a folder that `count`, `merge` or `CountTable.save` wrote. It stays on disk."""
+    return SavedTable(_stored(plain_path(path), Storage()).folder)
+
+
+def _opened(given: Tables, storage: Storage) -> list[Table]:
+    tables: list[Table] = []
+    for each in [given] if isinstance(given, CountTable | str | os.PathLike) else given:
+        if isinstance(each, CountTable):
+            tables.append(each.contents())
+        else:
+            pattern = plain_path(each)
+            paths = [entry.path for entry in storage.at(pattern).matching(pattern)] or [pattern]
+            tables += [_stored(path, storage) for path in paths]
     return tables
 
 
-@takes_config
-def select(
-    inputs: object,
-    *,
-    top: int | None = None,
-    measure: str = "chi2",
-    across: str = "max",
-    min_df: float = 1,
-    max_df: float | None = None,
-    output: PathLike | None = None,
-    **options: Unpack[Options],
-) -> pa.Table:
-    """Returns one vocabulary of `top` terms for all classes: term, score. It carries its analyser."""
-    selection = Selection(top, measure, across, min_df, max_df)
-    session, output = Session(inputs, options), None if output is None else plain_path(output)
-    source = session.corpus_or_table(inputs)
-    require_local([output or ""])
-    session.check_results("select", output, source)
-    engine = LocalEngine(session.running)
-    with on_this_machine(session, engine, source) as table:
-        chosen = with_analyser(select_terms(engine, table, selection), table.header.analyser)
-    if top and len(chosen) < top:
-        session.tell(f"only {counted(len(chosen), 'term')} qualified")
-    if output is not None:
-        write_results(chosen.to_reader(), output, session.running.overwrite)
-    return chosen
-
-
-@takes_config
-def matrix(
-    inputs: object,
-    *,
-    vocabulary: Any = None,
-    reduction: Any = None,
-    output: PathLike | None = None,
-    **options: Unpack[Options],
-) -> Matrix:
-    """Counts a vocabulary's terms in each document. The result has `to_scipy()`, `terms` and `labels`.
-
-    `vocabulary` is a result of `select`, a file of it, or terms. Records without a label keep their rows.
-    With a `reduction` instead, a result of `reduce` or its Parquet file, the columns are its features.
-    """
-    session = Session(inputs, options)
-    engine = session.local_engine("matrix")
-    if (vocabulary is None) == (reduction is None):
-        raise TermsiftError(
-            "give either --vocabulary, such as a file that `termsift select` wrote, or --reduction"
-        )
-    projection = None
-    if reduction is not None:
-        with needing_extra("learn", "--reduction"):
-            from termsift.features.reduction import saved_reduction
-        vocabulary, projection = saved_reduction(reduction)
-    chosen = vocabulary_of(vocabulary, options)
-    reading = replace(
-        session.reading, every_record=True, text_field=chosen.analyser.fields or session.reading.text_field
-    )
-    corpus = session.corpus(inputs, reading)
-    require_local(source.path for source in corpus.sources)
-    if output is not None:
-        write = matrix_writer(output := plain_path(output))
-        session.check_file("matrix", output, corpus)
-
-    result, census = build_matrix(corpus, chosen, engine.workers)
-    unseen = len(chosen) - len(np.unique(result.indices))
-    if projection:
-        reduced = projection.of_documents(result.to_scipy())
-        result = Matrix(projection.names, result.labels, reduced.data, reduced.indices, reduced.indptr)
-    if output is not None:
-        with new_file(output) as draft, open(draft, "wb") as file:
-            write(result, file)
-    size = f"{counted(len(result.labels), 'row')}, {counted(len(result.terms), 'column')}, {len(result.data):,} values"
-    left_out = {"of the terms are in no document": unseen, "filtered out": census.totals.filtered}
-    notes = [f"{number:,} {note}" for note, number in left_out.items() if number]
-    if output is not None and write is Matrix.write_libsvm:
-        notes.append(f"labels count from 0 in the order {listing(result.classes)}")
-    session.tell(*reading_notes(census.audit), "; ".join([size, *notes]))
-    return result
+def _stored(path: str, storage: Storage) -> StoredTable:
+    if not storage.at(path).is_table(path):
+        raise TermsiftError(f"{path} is not a count table; make one with `termsift count`")
+    return StoredTable.open(path, storage)

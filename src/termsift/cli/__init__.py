@@ -3,22 +3,24 @@
 import gc
 import os
 
-import termsift
 from termsift.cli.exits import plain_exits
 from termsift.cli.parser import parse_arguments
-from termsift.config import configured
+from termsift.options.checking import checked
+from termsift.options.spelling import keep_flags
 
 
 def main() -> None:
     # termsift runs its own threads, and starting those of BLAS would only slow a short run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    keep_flags()
     with plain_exits():
-        command, arguments = parse_arguments()
+        name, operands, options = parse_arguments()
+        options = checked(name, options)
         # Imports make many objects and no garbage.
         gc.disable()
-        from termsift.cli import commands
+        from termsift.cli.commands import runner_of
 
-        run = getattr(commands, command, getattr(termsift, command))
+        run = runner_of(name)
         gc.freeze()
         gc.enable()
-        run(**configured(command, arguments))
+        run(*operands, **options)

@@ -1,55 +1,42 @@
-"""What each command does with the library's answer. A command that is not here has none to show."""
+"""Each command calls the public function of its name, and shows what that returns."""
 
-import sys
+from collections.abc import Callable
 from functools import partial
 from json import dumps
-from typing import IO, Any
-
-import pyarrow as pa
+from typing import Any
 
 import termsift
 from termsift.errors import TermsiftError
 from termsift.output.figures import figure_tables
-from termsift.output.formats import write_results, write_tsv
-from termsift.output.terminal import write_readable
+from termsift.output.formats import print_results
+from termsift.storage.disk import open_stream
+from termsift.storage.names import STANDARD_STREAM
+
+# What a command must be told to write, as the shell keeps nothing in memory.
+WRITTEN = {"count": "table", "merge": "table", "train": "model", "pack": "archive"}
 
 
-def score(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    from termsift.api.terms import stream_scores
-
-    if results := stream_scores(inputs, output, options):
-        _deliver(results, output)
-
-
-def _shown(command: str, output: str | None = None, **options: Any) -> None:
-    results = getattr(termsift, command)(output=output, **options)
-    if output is None:
-        _deliver(results.to_reader(), None)
+def runner_of(name: str) -> Callable[..., object]:
+    function = getattr(termsift, name)
+    if name in ("score", "predict", "pagerank"):
+        return partial(function, stream=True)
+    if name in ("select", "reduce", "sweep", "matrix"):
+        return partial(function, output=STANDARD_STREAM)
+    showing: dict[str, Callable[..., object]] = {"train": train, "evaluate": evaluate, "simulate": simulate}
+    shown = showing.get(name, function)
+    return partial(_with_output, shown, WRITTEN[name]) if name in WRITTEN else shown
 
 
-select, reduce, sweep = (partial(_shown, command) for command in ("select", "reduce", "sweep"))
+def _with_output(run: Callable[..., object], what: str, *operands: Any, **options: Any) -> None:
+    if "output" not in options:
+        raise TermsiftError(f"name the {what} to write with -o")
+    run(*operands, **options)
 
 
-def matrix(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    result = termsift.matrix(inputs, output=output, **options)
-    if output is None:
-        with _standard_output() as pipe:
-            result.write_svmlight(pipe)
-
-
-def train(inputs: list[str], output: str | None = None, **options: Any) -> None:
-    if output is None:
-        raise TermsiftError("name the model to write with -o")
-    model = termsift.train(inputs, output, **options)
+def train(inputs: list[str], **options: Any) -> None:
+    model = termsift.train(inputs, **options)
     if model.name != "knn":
-        _deliver(model.heaviest_terms().to_reader(), None)
-
-
-def predict(model: str, inputs: list[str], output: str | None = None, **options: Any) -> None:
-    from termsift.api.models import stream_predictions
-
-    if results := stream_predictions(model, inputs, output, **options):
-        _deliver(results, output)
+        print_results(model.heaviest_terms().to_reader())
 
 
 def evaluate(inputs: list[str], json: bool = False, **options: Any) -> None:
@@ -61,41 +48,13 @@ def evaluate(inputs: list[str], json: bool = False, **options: Any) -> None:
         print(dumps(figures), flush=True)
         return
     for number, table in enumerate(figure_tables(figures)):
-        print("\n" * bool(number), end="", flush=True)
-        _deliver(table.to_reader(), None)
+        if number:
+            print(flush=True)
+        print_results(table.to_reader())
 
 
-def pagerank(
-    edges: list[str],
-    output: str | None = None,
-    nodes: list[str] | None = None,
-    teleport: list[str] | None = None,
-    **options: Any,
-) -> None:
-    from termsift.api.graphs import stream_ranks
-
-    if results := stream_ranks(edges, output, options, nodes, teleport):
-        _deliver(results, output)
-
-
-def simulate(output: str | None = None, **options: Any) -> None:
-    simulation = termsift.simulate(output=output, **options)
-    if output is None:
-        with _standard_output() as pipe:
+def simulate(job: str, inputs: list[str], **options: Any) -> None:
+    simulation = termsift.simulate(job, inputs, **options)
+    if "output" not in options:
+        with open_stream(STANDARD_STREAM) as pipe:
             pipe.writelines(simulation.parts)
-
-
-def _standard_output() -> IO[bytes]:
-    """Buffered whatever PYTHONUNBUFFERED says: an unbuffered write may take only part of its bytes."""
-    return open(sys.stdout.fileno(), "wb", closefd=False)
-
-
-def _deliver(results: pa.RecordBatchReader, output: str | None) -> None:
-    if output is not None:
-        write_results(results, output)
-    elif sys.stdout.isatty():
-        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-        write_readable(results, sys.stdout)
-    else:
-        with _standard_output() as pipe:
-            write_tsv(results, pipe)

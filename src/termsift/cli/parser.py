@@ -5,39 +5,49 @@ import sys
 from difflib import get_close_matches
 from typing import Any
 
-from termsift.flags import COMMANDS, GROUPS
+import termsift
+from termsift.options.commands import COMMANDS
+from termsift.options.declaring import options_of
+from termsift.options.flags import flags_of
+from termsift.options.shared import SECTIONS
 
 
-def parse_arguments() -> tuple[str, dict[str, Any]]:
-    """The command's name, and only the arguments that were given."""
+def parse_arguments() -> tuple[str, list[Any], dict[str, Any]]:
+    """The command's name, its operands and its options."""
     name = _command_name(sys.argv[1:2])
-    command = COMMANDS[name]
-    operands = " ".join(
-        flag.settings["metavar"] + ("..." if flag.settings["nargs"] else "")
-        for flag in command.own
-        if not flag.names[0].startswith("-")
-    )
-    parser = argparse.ArgumentParser(
-        f"termsift {name}",
-        usage=f"%(prog)s {operands} [options]",
-        description=command.summary,
-        allow_abbrev=False,
-    )
-    known: list[str] = []
-    for title, flags in {"": command.own, **{title: GROUPS[title] for title in command.groups}}.items():
-        section = parser.add_argument_group(title) if title else parser
-        for names, settings in flags:
-            section.add_argument(*names, **settings)
-            known += names
+    parser = parser_of(name)
     words = sys.argv[2:]
     if name == "simulate" and "--" in words:
         parser.set_defaults(job_args=words[words.index("--") + 1 :])
         words = words[: words.index("--")]
     arguments, unknown = parser.parse_known_intermixed_args(words)
     if unknown:
+        known = [option.flag for option in COMMANDS[name].options.values()]
         close = get_close_matches(unknown[0].partition("=")[0], known, 1)
         parser.error(f"unknown option {unknown[0]}" + (f"; did you mean {close[0]}?" if close else ""))
-    return name, {option: value for option, value in vars(arguments).items() if value is not None}
+    options = vars(arguments)
+    return name, [options.pop(operand.name) for operand in COMMANDS[name].operands], options
+
+
+def parser_of(name: str) -> argparse.ArgumentParser:
+    command = COMMANDS[name]
+    operands = [f"{each.metavar}..." if each.several else each.metavar for each in command.operands]
+    usage = " ".join(["%(prog)s", *operands, "[options]"])
+    parser = argparse.ArgumentParser(
+        f"termsift {name}", usage=usage, description=command.summary, allow_abbrev=False
+    )
+    for each in command.operands:
+        parser.add_argument(
+            each.name, metavar=each.metavar, help=each.help, nargs="+" if each.several else None
+        )
+    places: dict[str, Any] = {}
+    for title, section in SECTIONS.items():
+        if (names := options_of(section).keys()) <= command.options.keys():
+            places |= dict.fromkeys(names, parser.add_argument_group(title))
+    for option in command.options.values():
+        for flags, settings in flags_of(option):
+            places.get(option.name, parser).add_argument(*flags, **settings)
+    return parser
 
 
 def _command_name(words: list[str]) -> str:
@@ -47,12 +57,7 @@ def _command_name(words: list[str]) -> str:
         epilog="commands:\n" + "\n".join(f"  {name:<10}{each.summary}" for name, each in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action="version", version=_version() if words == ["--version"] else "")
+    version = f"termsift {termsift.__version__}" if words == ["--version"] else ""  # it is slow to look up
+    parser.add_argument("--version", action="version", version=version)
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="each has its own --help")
     return str(parser.parse_args(words or ["--help"]).command)
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return f"termsift {version('termsift')}"

@@ -18,7 +18,8 @@ from termsift import _kernel
 from termsift.arrays import Array, Texts, places_by_bucket, starts_of, to_numpy
 from termsift.graphs.findings import Findings
 from termsift.graphs.links import Links
-from termsift.graphs.problem import Summary
+from termsift.graphs.ranking import GraphSummary
+from termsift.graphs.step import power_step
 from termsift.graphs.vectors import InLinks, linked_among, restart_vector, shares_per_rank
 
 GATHERED_BYTES = 64 << 20
@@ -38,7 +39,7 @@ def _sorted_numbering(groups: Sequence[Texts]) -> tuple[Texts, list[Array]]:
     return distinct.take(order), [place[each] for each in numbers]
 
 
-def deal_links(batches: Iterable[Links], blocks: int) -> Iterator[tuple[int, Links]]:
+def partition_links(batches: Iterable[Links], blocks: int) -> Iterator[tuple[int, Links]]:
     """Sends each link to the block of its source."""
     batches = iter(batches)
     while True:
@@ -89,13 +90,13 @@ class Outgoing:
             findings,
         )
 
-    def introductions(self, own: int) -> Iterator[tuple[int, tuple[int, Texts]]]:
+    def routing_tables(self, own: int) -> Iterator[tuple[int, tuple[int, Texts]]]:
         for block, (start, end) in enumerate(pairwise(self.cuts)):
             yield block, (own, self.targets.take(np.arange(start, end)))
 
-    def nodes(self, introduced: dict[int, Texts]) -> tuple[Texts, list[Array]]:
+    def nodes(self, routes: dict[int, Texts]) -> tuple[Texts, list[Array]]:
         """The block's nodes; the places among them of its sources, and then of each sender's targets."""
-        return _sorted_numbering([self.sources, *(introduced[sender] for sender in sorted(introduced))])
+        return _sorted_numbering([self.sources, *(routes[sender] for sender in sorted(routes))])
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class Message:
 class Facts(NamedTuple):
     """What the driver needs to know of a block."""
 
-    summary: Summary
+    summary: GraphSummary
     teleport_found: list[str]
     linked: list[str]
     checksum: int
@@ -135,11 +136,11 @@ class Block:
         cls,
         index: int,
         outgoing: Outgoing,
-        introduced: dict[int, Texts],
+        routes: dict[int, Texts],
         teleport: dict[str, float] | None,
         sought: Collection[str],
     ) -> "Block":
-        nodes, (source_places, *inboxes) = outgoing.nodes(introduced)
+        nodes, (source_places, *inboxes) = outgoing.nodes(routes)
         starts, sources, weights = outgoing.links
         links, count = (starts, source_places[sources], weights), len(nodes.offsets) - 1
         share_per_rank, additions = shares_per_rank([links], count)
@@ -147,7 +148,7 @@ class Block:
         checksum = 0
         for array in (*nodes, *links, *inboxes, restart):
             checksum = checksum if array is None else zlib.crc32(array.data, checksum)
-        summary = Summary(count, len(sources), int((share_per_rank == 0).sum()), outgoing.findings)
+        summary = GraphSummary(count, len(sources), int((share_per_rank == 0).sum()), outgoing.findings)
         linked = linked_among(nodes.to_arrow(), [links[1], *inboxes], sought)
         return cls(
             index,
@@ -166,13 +167,11 @@ class Block:
     def step(self, messages: Sequence[Message], damping: float, nodes: int) -> Iterator[tuple[int, Message]]:
         """One power step. `messages` has one from each block."""
         ordered = sorted(messages, key=lambda message: message.sender)
-        own = ordered[self.index]
-        assert own.ranks is not None
-        ranks = np.zeros(len(own.ranks))
+        own, ranks = ordered[self.index], np.zeros(len(self.share_per_rank))
         for inbox, message in zip(self.inboxes, ordered, strict=True):
             ranks[inbox] += message.sums
-        jumping = damping * sum(message.dead_mass for message in ordered) + 1 - damping
-        ranks = damping * ranks + jumping * (1 / nodes if self.restart is None else self.restart)
+        dead_rank = sum(message.dead_mass for message in ordered)
+        ranks = power_step(ranks, 1 / nodes if self.restart is None else self.restart, dead_rank, damping)
         roundings = own.next_roundings + 2 * len(ordered) * float(ranks.sum())
         return self._send(ranks, float(np.abs(ranks - own.ranks).sum()), roundings)
 

@@ -8,7 +8,6 @@ from typing import IO, Any
 import pyarrow as pa
 
 from termsift.errors import TermsiftError, cause_of
-from termsift.filesystems import Files
 from termsift.graphs.detection import find_layout
 from termsift.graphs.layout import Layout
 from termsift.graphs.links import LinkReading, Links
@@ -18,6 +17,7 @@ from termsift.graphs.text import LinkLines, read_link_lines
 from termsift.reading.corpus import paths_or_records
 from termsift.reading.files import Source, has_plain_lines, line_blocks, open_source
 from termsift.reading.sources import SourceFinder, suffix_of
+from termsift.storage.storage import Storage
 
 LinkChunk = LinkLines | LinkRows | Links
 
@@ -28,24 +28,24 @@ def parsed(chunk: LinkChunk) -> list[Links]:
 
 @dataclass(frozen=True)
 class GraphInput:
-    """Files, or links in memory."""
+    """Storage, or links in memory."""
 
     reading: LinkReading
     sources: Sequence[Source] = ()
     records: Any = None
-    files: Files = field(default_factory=Files)
+    storage: Storage = field(default_factory=Storage)
 
     @classmethod
-    def find(cls, inputs: object, reading: LinkReading, files: Files) -> "GraphInput":
+    def find(cls, inputs: object, reading: LinkReading, storage: Storage) -> "GraphInput":
         paths, records = ([], inputs) if is_graph_object(inputs) else paths_or_records(inputs)
         sources = [
             replace(
                 source,
                 format=reading.format or ("parquet" if suffix_of(source.name) == ".parquet" else "edges"),
             )
-            for source in SourceFinder("edges", files).find(paths)
+            for source in SourceFinder("edges", storage).find(paths)
         ]
-        return cls(reading, sources, records, files)
+        return cls(reading, sources, records, storage)
 
     @property
     def needs_driver(self) -> bool:
@@ -59,7 +59,7 @@ class GraphInput:
         return replace(source, layout=layout) if layout else None
 
     def layout_of(self, source: Source) -> Layout | None:
-        with self.files.reading(source.path) as stream:
+        with self.storage.at(source.path).reading(source.path) as stream:
             _, head = next(line_blocks(stream, self.reading.encoding), (1, None))
         return find_layout(head, self.reading, source.name) if head else None
 
@@ -77,13 +77,13 @@ class GraphInput:
 
     def _chunks(self, source: Source) -> Iterator[LinkChunk]:
         if source.format != "parquet":
-            with open_source(source) as (stream, _):
+            with open_source(source, self.storage) as (stream, _):
                 yield from read_link_lines(stream, source, self.reading)
             return
         import pyarrow.parquet as pq
 
         try:
-            with pq.ParquetFile(source.path) as file:
+            with self.storage.at(source.path).fetched(source.path) as path, pq.ParquetFile(path) as file:
                 yield from read_link_batches(
                     file.iter_batches(), file.schema_arrow.names, self.reading, source.name
                 )

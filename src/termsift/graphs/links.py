@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termsift.arrays import Array, Texts, scalar, strings, to_arrow, to_numpy
-from termsift.errors import TermsiftError, require_choice
+from termsift.errors import TermsiftError
 from termsift.graphs.findings import Findings
+from termsift.options.declaring import defaults_of
+from termsift.options.shared import LinkOptions
 from termsift.reading.labels import BadRecord, as_text, is_missing
 from termsift.reading.options import codec_name, delimiter_of
 
-FORMATS = ("edges", "adjacency", "parquet")
 # Within these, no sum of weights overflows and no share of a rank underflows.
 LIGHTEST, HEAVIEST = 1e-140, 1e140
 
@@ -21,7 +22,7 @@ LIGHTEST, HEAVIEST = 1e-140, 1e140
 @dataclass(frozen=True)
 class LinkReading:
     format: str | None = None
-    encoding: str = "utf-8"
+    encoding: str = defaults_of(LinkOptions)["encoding"]
     delimiter: str | None = None
     comment: str | None = None  # by default #, unless ids start with it
     header: bool | None = None
@@ -32,13 +33,8 @@ class LinkReading:
     directed: bool | None = None
 
     def __post_init__(self) -> None:
-        if self.format is not None:
-            require_choice("--format", self.format, FORMATS)
         if self.format == "adjacency" and any(self.fields):
             raise TermsiftError("an adjacency list has no columns to choose; leave out the field options")
-        for name in ("header", "undirected", "directed"):
-            if getattr(self, name) not in (None, True, False):
-                raise TermsiftError(f"{name} takes True or False, not {getattr(self, name)!r}")
         if self.undirected and self.directed:
             raise TermsiftError("give --directed or --undirected, not both")
         if self.comment and (len(self.comment) > 1 or not self.comment.isascii()):

@@ -18,6 +18,7 @@ from termsift.reading.frames import is_spark_frame
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import undecodable
 from termsift.reading.sources import suffix_of
+from termsift.storage.storage import Storage
 
 # Earlier ones win, so that of id and team_id the first is the node's.
 ID_NAMES = (
@@ -74,7 +75,7 @@ def table_of_frame(frame: Any, name: str) -> NodeTable:
 
 
 def table_of_file(path: str, graph: GraphInput, weighted: bool) -> NodeTable:
-    with open_source(Source(path, path, "edges")) as (stream, _):
+    with open_source(Source(path, path, "edges"), Storage()) as (stream, _):
         content = stream.read()
     if suffix_of(path) == ".parquet":
         import pyarrow.parquet as pq

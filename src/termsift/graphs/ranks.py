@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift.arrays import Array, strings, take, to_arrow, to_numpy
-from termsift.graphs.problem import DIGITS
+from termsift.graphs.ranking import DIGITS
 from termsift.scoring.measures import round_significant
 
 BATCH_ROWS = 1 << 16

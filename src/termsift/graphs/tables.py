@@ -14,7 +14,7 @@ from termsift.errors import TermsiftError
 from termsift.graphs.columns import Columns, choose_columns, numbered_names
 from termsift.graphs.headers import could_be_header, is_usual_header
 from termsift.graphs.links import LinkReading, Links, are_undirected, are_weights, link_weight, node_id
-from termsift.reading.audit import Problem, TooManyBad
+from termsift.reading.audit import RecordError, TooManyBad
 from termsift.reading.labels import BadRecord
 
 ROWS = 1 << 16
@@ -55,7 +55,7 @@ class LinkRows:
             try:
                 rows.append((node_id(source), node_id(target), link_weight(rest[0]) if self.weighted else 1))
             except BadRecord as error:
-                raise TooManyBad(Problem(self.source, 0, number, str(error), "row"), None) from None
+                raise TooManyBad(RecordError(self.source, 0, number, str(error), "row"), None) from None
         return Links.of(rows, self.weighted)
 
     def _by_columns(self) -> Links | None:

@@ -16,7 +16,7 @@ from termsift.graphs.findings import Findings
 from termsift.graphs.layout import HASHTAG_OR_COMMENT, Layout, could_be_link
 from termsift.graphs.links import LinkReading, Links, are_undirected, are_weights, link_weight
 from termsift.graphs.spellings import MISSING, has_missing
-from termsift.reading.audit import Problem, TooManyBad
+from termsift.reading.audit import RecordError, TooManyBad
 from termsift.reading.files import Source, line_blocks
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import TOO_LARGE, undecodable
@@ -145,7 +145,7 @@ class LinkLines:
         return cells if any(cells) else []
 
     def _refusal(self, line: int, cause: str) -> TooManyBad:
-        return TooManyBad(Problem(self.source, self.after_byte, self.first_line + line, cause), None)
+        return TooManyBad(RecordError(self.source, self.after_byte, self.first_line + line, cause), None)
 
 
 def read_link_lines(
@@ -179,7 +179,7 @@ def _blocks(
 ) -> Iterator[tuple[int, bytes]]:
     for line, block in line_blocks(stream, reading.encoding):
         if block is None:
-            raise TooManyBad(Problem(source.name, start, line, TOO_LARGE), None)
+            raise TooManyBad(RecordError(source.name, start, line, TOO_LARGE), None)
         yield line, block
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from termsift.arrays import Array, Texts
-from termsift.counting.counts import Counts
-from termsift.counting.totals import Totals
 from termsift.errors import TermsiftError
-from termsift.features.weighting import membership
+from termsift.learning.features.weighting import membership
 from termsift.reading.labels import Labels, labels_of
 from termsift.scoring.selection import Selection, TermScorer
+from termsift.table.counts import Counts
+from termsift.table.totals import Totals
 
 
 def chi2(X: Any, y: Any) -> Array:

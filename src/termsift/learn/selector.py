@@ -8,16 +8,18 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from termsift.analysis import Tokeniser
-from termsift.api.tables import select
+from termsift.api.terms import select
 from termsift.arrays import Array
 from termsift.errors import TermsiftError
 from termsift.learn.scores import labels_in
-from termsift.local.matrix import build_matrix
-from termsift.local.workers import usable_cores
+from termsift.learning.matrix import build_matrix
+from termsift.learning.vocabularies import vocabulary_of
+from termsift.options.checking import checked
+from termsift.options.shared import CorpusOptions
 from termsift.reading.corpus import Corpus
 from termsift.reading.options import Reading
-from termsift.settings import Options
-from termsift.vocabulary_files import vocabulary_of
+from termsift.settings import Settings
+from termsift.threads import usable_cores
 
 
 class TermSelector(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -53,7 +55,10 @@ class TermSelector(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             many_classes=True,
             quiet=True,
         )
-        self.vocabulary_, self.scores_ = vocabulary_of(chosen, {}), np.array(chosen["score"].to_pylist())
+        self.vocabulary_, self.scores_ = (
+            vocabulary_of(chosen, Settings("matrix", {})),
+            np.array(chosen["score"].to_pylist()),
+        )
         return self
 
     def transform(self, X: Any) -> Any:
@@ -82,9 +87,9 @@ def _texts(X: Any) -> list[Any]:
     return list(np.asarray(X, object) if getattr(X, "ndim", 1) == 2 or hasattr(X, "columns") else X)
 
 
-def vectoriser(vocabulary: Any, **options: Unpack[Options]) -> CountVectorizer:
+def vectoriser(vocabulary: Any, **options: Unpack[CorpusOptions]) -> CountVectorizer:
     """A `CountVectorizer` of a result of `select`, which needs no fitting and tokenises as termsift did."""
-    chosen = vocabulary_of(vocabulary, options)
+    chosen = vocabulary_of(vocabulary, Settings("matrix", checked("matrix", options)))
     return CountVectorizer(analyzer=Tokeniser(chosen.analyser), vocabulary=chosen.terms, lowercase=False).fit(
         []
     )

@@ -1,36 +1,39 @@
 """Counts a corpus, and scores or saves a table, on all cores and within a budget of memory."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import TypeVar
 
 from termsift.analysis import Analyser
-from termsift.counting.counter import TermCounter
-from termsift.counting.counts import Counts
-from termsift.counting.storage import StoredTable, TableLayout
-from termsift.counting.table import Header, Table
-from termsift.counting.totals import Census
+from termsift.analysis.encoder import WordCounter
 from termsift.errors import TermsiftError
-from termsift.filesystems import Files, is_remote
 from termsift.graphs.graph_input import GraphInput
-from termsift.graphs.problem import Problem, Summary
+from termsift.graphs.ranking import GraphSummary, PageRankProblem
 from termsift.graphs.ranks import Ranks
 from termsift.local.pagerank import rank_nodes
 from termsift.local.partials import MOST_PARTS, Partials, default_memory, parts_for
 from termsift.local.sorting import BYTES_PER_PAIR, SortedRuns
-from termsift.local.workers import SharedStreams, map_together, run_together, usable_cores
-from termsift.output.atomic import new_folder
+from termsift.mapreduce import stages
+from termsift.mapreduce.counter import TermCounter
+from termsift.mapreduce.stages import Part
 from termsift.output.formats import write_results
 from termsift.output.messages import progress
-from termsift.reading.audit import Audit
+from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
-from termsift.scoring.pairs import Pairs
-from termsift.scoring.question import Question
+from termsift.reading.scan import Scan
+from termsift.scoring.options import Scoring
+from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
 from termsift.scoring.scorer import Scorer
-from termsift.settings import Running
+from termsift.settings import Execution
+from termsift.storage.storage import Storage
+from termsift.table.stored import TableLayout
+from termsift.table.table import Header, MemoryTable, Table
+from termsift.table.totals import CorpusStats, Totals
+from termsift.threads import map_together, usable_cores
 
 Result = TypeVar("Result")
 
@@ -41,140 +44,118 @@ COUNTING_SHARE = 0.7
 
 
 class LocalEngine:
-    def __init__(self, running: Running) -> None:
-        self.files = Files()
-        self.running = running
-        budget = running.memory or default_memory()
+    def __init__(self, execution: Execution, storage: Storage) -> None:
+        self.storage, self.execution = storage, execution
+        budget = execution.memory or default_memory()
         self.memory = max(budget - INTERPRETER, budget // 4)
-        self.workers = running.workers or max(1, min(usable_cores(), self.memory // LEAST_PER_WORKER))
+        self.workers = execution.workers or max(1, min(usable_cores(), self.memory // LEAST_PER_WORKER))
 
-    def count(self, corpus: Corpus, analyser: Analyser, output: str) -> Census:
-        require_local([output])
-        table, audit = self.table_of(corpus, analyser)
+    def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats:
+        table, corpus_stats = self.table_of(corpus, analyser)
         self.save(table, output)
-        return Census(table.header.totals, audit)
+        return corpus_stats
 
     def score(
-        self, source: Corpus | StoredTable, analyser: Analyser, question: Question, folder: str | None
-    ) -> tuple[Census, Iterable[Pairs] | None]:
-        require_local([folder or ""])
-        table, audit = self.table_of(source, analyser)
-        totals = table.header.totals
-        ranked = self.ranked_pairs(table, question)
+        self, source: Corpus | Table, analyser: Analyser, scoring: Scoring, folder: str | None
+    ) -> tuple[CorpusStats, Iterable[ScoredPairs] | None]:
+        table, corpus_stats = self.table_of(source, analyser)
+        ranked = self.ranked_pairs(table, scoring)
         if folder:
-            write_results(Results(totals, question, analyser).reader(ranked), folder, self.running.overwrite)
-        return Census(totals, audit), None if folder else ranked
+            results = Results(corpus_stats.totals, scoring, analyser).reader(ranked)
+            write_results(results, folder, self.storage, self.execution.overwrite)
+        return corpus_stats, None if folder else ranked
 
     def pagerank(
-        self, graph: GraphInput, problem: Problem, folder: str | None
-    ) -> tuple[Summary, Ranks | None]:
-        require_local([folder or "", *(source.path for source in graph.sources)])
-        if self.running.memory:
+        self, graph: GraphInput, problem: PageRankProblem, folder: str | None
+    ) -> tuple[GraphSummary, Ranks | None]:
+        if self.execution.memory:
             raise TermsiftError(
                 "the local engine holds a graph in memory; leave out --memory, or give --engine spark"
             )
-        summary, ranks = rank_nodes(graph, problem, self.workers, self.running.quiet)
+        summary, ranks = rank_nodes(graph, problem, self.workers, self.execution.quiet)
         ranks = ranks.best(problem.ranking.top)
         if folder:
-            write_results(ranks.reader(problem.names), folder, self.running.overwrite)
+            write_results(ranks.reader(problem.names), folder, self.storage, self.execution.overwrite)
         return summary, None if folder else ranks
 
-    def table_of(self, corpus: Corpus | StoredTable, analyser: Analyser) -> tuple[Table, Audit]:
-        if isinstance(corpus, StoredTable):
-            return corpus.table(), Audit()
-        require_local(source.path for source in corpus.sources)
-        partials, census = Partials(self.running.temp_dir, self.memory // self.workers), Census()
-        counters = self._fill_counters(corpus, analyser, partials, census.audit)
-        for counter in counters:
-            census.totals.add(counter.totals)
-        census.audit.check(corpus.reading)
-        header = Header.of(analyser, corpus.reading, census, corpus.origin)
-        parts, classes = parts_for(census.totals.tokens), census.totals.classes
-        parts = min(parts, _spill_buckets(corpus, analyser)) if partials.spilled else parts
-        spill = partials.spilled or sum(counter.bytes for counter in counters) > self.memory // 2
-        map_together(lambda counter: _flush(counter, partials, parts, spill), counters, self.workers)
-        return Table(
-            header, [partial(partials.part, index, parts, classes) for index in range(parts)]
-        ), census.audit
+    def table_of(self, corpus: Corpus | Table, analyser: Analyser) -> tuple[Table, CorpusStats]:
+        if not isinstance(corpus, Corpus):
+            return corpus, CorpusStats(corpus.header.totals)
+        partials = Partials(self.execution.temp_dir, self.memory // self.workers)
+        spill_buckets = _spill_buckets(corpus, analyser)
 
-    def _fill_counters(
-        self, corpus: Corpus, analyser: Analyser, partials: Partials, audit: Audit
-    ) -> list[TermCounter]:
-        chunks = SharedStreams(corpus.streams())
-        lock = threading.Lock()
-
-        def work(stop: threading.Event) -> TermCounter:
+        def fill(documents: Iterator[Batch]) -> TermCounter:
             counter = TermCounter(analyser, corpus.reading, self.memory * COUNTING_SHARE / self.workers)
-            for chunk in chunks:
-                batches = chunk.parse()
-                with lock:
-                    advance(chunk.size)
-                    for batch in batches:
-                        audit.add(batch.audit)
-                if audit.bad > corpus.reading.skip_bad:
-                    stop.set()
-                if stop.is_set():
-                    break
-                for batch in batches:
-                    counter.add(batch)
-                    if counter.full:
-                        _flush(counter, partials, _spill_buckets(corpus, analyser), spill=True)
+            partials.add_all(stages.count(counter, documents, spill_buckets), spill_buckets, spill=True)
             return counter
 
-        with progress("counting", corpus.size, self.running.quiet) as advance:
-            return [work(threading.Event())] if corpus.bound_to_thread else run_together(work, self.workers)
+        with progress("counting", corpus.size, self.execution.quiet) as advance:
+            scan = Scan(corpus.reading, WordCounter(analyser), advance)
+            counters = scan.in_any_order(corpus, fill, self.workers)
+        totals = Totals()
+        for counter in counters:
+            totals.add(counter.totals)
+        totals.note_left_out(scan.audit)
+        corpus_stats = CorpusStats(totals, scan.audit)
+        header = Header.of(analyser, corpus.reading, corpus_stats, corpus.origin)
 
-    def ranked_pairs(self, table: Table, question: Question) -> Iterable[Pairs]:
-        """In order, in one or more groups."""
-        totals = table.header.totals
-        scorer = Scorer(totals, question)
-        most_pairs = len(totals.class_documents) * len(table.parts) * (question.most or totals.tokens)
-        if question.direction == "positive":
-            most_pairs = min(most_pairs, totals.class_tokens.total())
-        if most_pairs * BYTES_PER_PAIR <= self.memory // 2:
-            return [self._contenders(table, scorer).best(question.most)]
-        runs = SortedRuns(len(table.parts), self.memory // 2, self.running.temp_dir)
-        pieces = self.each_part("scoring", table, lambda _, counts: runs.spill(scorer.best_pairs(counts)))
-        return runs.merge(list(chain.from_iterable(pieces)))
-
-    def _contenders(self, table: Table, scorer: Scorer) -> Pairs:
-        """The first parts show how strong a pair must be, and most cells of the others need no score."""
-        cut = len(table.parts) // 8
-        first = self.each_part("scoring", table, lambda _, counts: scorer.best_pairs(counts), slice(cut))
-        least = scorer.least_n11(first)
-        rest = self.each_part(
-            "scoring", table, lambda _, counts: scorer.best_pairs(counts, least), slice(cut, None)
+        parts = min(parts_for(totals.tokens), spill_buckets if partials.spilled else MOST_PARTS)
+        spill = partials.spilled or sum(counter.bytes for counter in counters) > self.memory // 2
+        map_together(
+            lambda counter: partials.add_all(enumerate(counter.flush(parts)), parts, spill),
+            counters,
+            self.workers,
         )
-        return Pairs.join(first + rest)
+        classes = totals.classes
+        return MemoryTable(
+            header, [partial(partials.part, index, parts, classes) for index in range(parts)]
+        ), corpus_stats
+
+    def ranked_pairs(self, table: Table, scoring: Scoring) -> Iterable[ScoredPairs]:
+        totals, parts = table.header.totals, len(table.parts)
+        scorer = Scorer(totals, scoring)
+        most_pairs = len(totals.class_documents) * parts * (scoring.top_k or totals.tokens)
+        if scoring.direction == "positive":
+            most_pairs = min(most_pairs, totals.class_tokens.total())
+        if most_pairs * BYTES_PER_PAIR > self.memory // 2:
+            runs = SortedRuns(parts, self.memory // 2, self.execution.temp_dir)
+            pieces = self.map_parts("scoring", table, lambda part: runs.spill(stages.score(part, scoring)))
+            return runs.merge(list(chain.from_iterable(pieces)))
+        # The first parts show how strong a pair must be, and most cells of the others need no score.
+        first = self.map_parts("scoring", table, partial(stages.score, scoring=scoring), slice(parts // 8))
+        score_rest = partial(stages.score, scoring=scoring, least_n11=scorer.least_n11(first))
+        return [
+            stages.rank(
+                first + self.map_parts("scoring", table, score_rest, slice(parts // 8, None)), scoring
+            )
+        ]
 
     def save(self, table: Table, output: str) -> None:
-        layout = TableLayout(table.header, len(table.parts))
-        with new_folder(output, self.running.overwrite) as folder:
-            self.each_part("writing", table, lambda index, counts: layout.write_part(index, counts, folder))
-            layout.write_marker(folder)
+        with self.storage.publish(output, self.execution.overwrite) as draft:
+            self.map_parts("writing", table, partial(stages.write, folder=draft.folder()))
+
+    def loaded(self, table: Table) -> MemoryTable:
+        parts = self.map_parts("adding up", table, lambda part: part.counts)
+        return MemoryTable.holding(replace(table.header, inputs=table.inputs()), parts)
 
     def require_memory(self, what: str, needed: int, advice: str) -> None:
         if needed > self.memory:
             raise TermsiftError(f"{what} would need about {(needed + INTERPRETER) >> 20:,} MB; {advice}")
 
-    def each_part(
-        self, title: str, table: Table, function: Callable[[int, Counts], Result], some: slice = slice(None)
+    def map_parts(
+        self, title: str, table: Table, function: Callable[[Part], Result], some: slice = slice(None)
     ) -> list[Result]:
-        lock, indices = threading.Lock(), range(len(table.parts))[some]
+        loaders, lock = table.parts, threading.Lock()
+        layout, buckets = TableLayout(table.header, len(loaders)), range(len(loaders))[some]
 
-        def work(index: int) -> Result:
-            result = function(index, table.parts[index]())
+        def work(bucket: int) -> Result:
+            result = function(Part(bucket, layout, loaders[bucket]()))
             with lock:
                 advance(1)
             return result
 
-        with progress(title, len(indices), self.running.quiet) as advance:
-            return map_together(work, indices, self.workers)
-
-
-def require_local(paths: Iterable[str]) -> None:
-    for path in filter(is_remote, paths):
-        raise TermsiftError(f"{path} is not on this machine; choose a cluster with --engine")
+        with progress(title, len(buckets), self.execution.quiet) as advance:
+            return map_together(work, buckets, self.workers)
 
 
 def _spill_buckets(corpus: Corpus, analyser: Analyser) -> int:
@@ -184,8 +165,3 @@ def _spill_buckets(corpus: Corpus, analyser: Analyser) -> int:
         return MOST_PARTS
     shortest, longest = analyser.ngrams
     return parts_for(corpus.size // 2 * (longest - shortest + 1) * len(analyser.fields or [None]))
-
-
-def _flush(counter: TermCounter, partials: Partials, buckets: int, spill: bool) -> None:
-    for bucket, counts in enumerate(counter.flush(buckets)):
-        partials.add(counts, bucket, buckets, spill)

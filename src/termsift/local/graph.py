@@ -13,7 +13,7 @@ from termsift.arrays import Array, Texts, keep_freed_memory, take, to_numpy
 from termsift.graphs.findings import Findings
 from termsift.graphs.graph_input import GraphInput, LinkChunk, parsed
 from termsift.graphs.vectors import InLinks
-from termsift.local.workers import SharedStreams, map_together, run_together
+from termsift.threads import SharedStreams, map_together, run_together
 
 # Ranges depend on the graph alone, so the number of workers changes no digit.
 NODES_PER_RANGE = 1 << 18

@@ -13,23 +13,26 @@ import numpy as np
 from termsift import _kernel
 from termsift.arrays import Array, Texts
 from termsift.graphs.graph_input import GraphInput
-from termsift.graphs.problem import Problem, Ranking, Summary
+from termsift.graphs.ranking import GraphSummary, PageRankProblem, Ranking
 from termsift.graphs.ranks import Ranks
 from termsift.graphs.spellings import refuse_invisible_differences
+from termsift.graphs.step import jumping_rank, power_step
 from termsift.graphs.vectors import linked_among, restart_vector, shares_per_rank
 from termsift.local.graph import Graph, load_graph
-from termsift.local.workers import map_together
 from termsift.output.messages import progress
+from termsift.threads import map_together
 
 SWEEPS_PER_EXTRAPOLATION = 4
 # Each power step moves the ranks less than the last, so this many without a new least move show only rounding.
 PATIENCE = 100
 
 
-def rank_nodes(source: GraphInput, problem: Problem, workers: int, quiet: bool) -> tuple[Summary, Ranks]:
+def rank_nodes(
+    source: GraphInput, problem: PageRankProblem, workers: int, quiet: bool
+) -> tuple[GraphSummary, Ranks]:
     graph = load_graph(source, Texts.of(problem.names), workers)
     restart, found = restart_vector(graph.nodes, problem.teleport) if problem.teleport else (None, [])
-    summary = Summary(
+    summary = GraphSummary(
         len(graph.nodes), sum(len(links[1]) for _, links in graph.ranges), findings=graph.findings
     )
     summary.check(problem, found, linked_among(graph.nodes, graph.ends(), problem.sought))
@@ -43,7 +46,7 @@ def rank_nodes(source: GraphInput, problem: Problem, workers: int, quiet: bool) 
             summary.iterations += 1
             advance(1)
         while not ranking.is_done(steps, summary.bound):
-            summary.bound = solver.power_step()
+            summary.bound = solver.take_step()
             steps += 1
             advance(1)
     summary.iterations += steps
@@ -69,19 +72,17 @@ class Solver:
 
     def _jumps(self, total: float, dead: float) -> float:
         """The rank that follows the teleport vector: in all, or for each node if it is uniform."""
-        mass = (1 - self._ranking.damping) * total + self._ranking.damping * dead
+        mass = jumping_rank(self._ranking.damping, dead, total)
         return mass / len(self.ranks) if self._restart is None else mass
 
-    def power_step(self) -> float:
-        """Gives the error bound after it."""
+    def take_step(self) -> float:
+        """Takes one power step, and gives the error bound after it."""
         self._shares[:] = self.ranks * self._share_per_rank
         ranks = np.concatenate(
             map_together(lambda each: _kernel.gather(each[1], self._shares), self._ranges, self._workers)
         )
-        ranks *= self._ranking.damping
-        ranks += self._jumps(1, self.ranks[self.dead_ends].sum()) * (
-            1 if self._restart is None else self._restart
-        )
+        teleport = 1 / len(ranks) if self._restart is None else self._restart
+        ranks = power_step(ranks, teleport, self.ranks[self.dead_ends].sum(), self._ranking.damping)
         change = np.abs(ranks - self.ranks).sum()
         roundings = (self._additions * np.maximum(ranks, self.ranks)).sum()
         self.ranks = ranks

@@ -6,14 +6,14 @@ import tempfile
 import threading
 import weakref
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from termsift.counting.counts import Counts, RunningSum
 from termsift.errors import TermsiftError, cause_of
+from termsift.table.counts import Counts, RunningSum
 
 MOST_PARTS = 1024
 TOKENS_PER_PART = 2_000_000
@@ -78,11 +78,12 @@ class Partials:
         self._spill_file = SpillFile(temp_dir)
         self._loaders: defaultdict[int, list[Callable[[], Counts]]] = defaultdict(list)
 
-    def add(self, counts: Counts, bucket: int, buckets: int, spill: bool) -> None:
+    def add_all(self, partials: Iterable[tuple[int, Counts]], buckets: int, spill: bool) -> None:
         """There must be at least as many `buckets` as the table will have parts."""
-        if len(counts.corpus):
-            self.spilled |= spill
-            self.add_later(self._spill_file.put(counts) if spill else lambda: counts, bucket, buckets)
+        for bucket, counts in partials:
+            if len(counts.corpus):
+                self.spilled |= spill
+                self.add_later(self._spill_file.put(counts) if spill else counts.itself, bucket, buckets)
 
     def add_later(self, load: Callable[[], Counts], bucket: int, buckets: int) -> None:
         self._loaders[bucket * MOST_PARTS // buckets].append(load)

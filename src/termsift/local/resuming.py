@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,17 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from termsift.analysis import Analyser
-from termsift.counting.storage import DamagedTable, StoredTable
-from termsift.counting.table import Header
-from termsift.counting.totals import Census
 from termsift.errors import TermsiftError
-from termsift.filesystems import Files
-from termsift.local.engine import LocalEngine, require_local
+from termsift.local.engine import LocalEngine
 from termsift.local.merging import merged
-from termsift.output.atomic import new_file
 from termsift.reading.corpus import Corpus
 from termsift.reading.files import Source
 from termsift.reading.grouping import group_sources
+from termsift.storage.storage import Storage
+from termsift.table.stored import DamagedTable, StoredTable
+from termsift.table.table import Header
+from termsift.table.totals import CorpusStats
 
 INPUT_PER_KEPT_TABLE = 256 << 20
 
@@ -28,32 +26,31 @@ INPUT_PER_KEPT_TABLE = 256 << 20
 class Kept(NamedTuple):
     table: StoredTable
     files: set[str]  # a digest of each, as it was
-    census: Census
+    corpus_stats: CorpusStats
 
     @classmethod
     def at(cls, listing: Path) -> "Kept | None":
         """None if it is gone or damaged, so that its files are counted again."""
         try:
             written = json.loads(listing.read_text())
-            table = StoredTable.open(str(listing.with_suffix("")), Files())
-            return cls(table, set(written["files"]), Census.from_json(written))
+            table = StoredTable.open(str(listing.with_suffix("")), Storage())
+            return cls(table, set(written["files"]), CorpusStats.from_json(written))
         except (OSError, ValueError, KeyError, TypeError, TermsiftError):
             return None
 
 
 def count_keeping_parts(
     engine: LocalEngine, corpus: Corpus, analyser: Analyser, folder: Path, output: str
-) -> tuple[Census, int]:
+) -> tuple[CorpusStats, int]:
     """Counts only the files that no table in `folder` holds as they now are. Gives how many those were."""
     if corpus.needs_driver or any(source.size is None for source in corpus.sources):
         raise TermsiftError(
             "--parts keeps the counts of whole files, so it takes no pipe, no objects and no --limit"
         )
-    require_local([output, *(source.path for source in corpus.sources)])
     if not corpus.sources:
         return engine.count(corpus, analyser, output), 0
     settings = repr((replace(corpus.reading, skip_bad=0, shard=None, many_classes=False), analyser))
-    sources = {_digest(settings, source): source for source in corpus.sources}
+    sources = {_digest(settings, source, engine.storage): source for source in corpus.sources}
     folder.mkdir(parents=True, exist_ok=True)
     old: list[Kept] = []
     unheld = set(sources)
@@ -88,28 +85,28 @@ def _count_groups(
         files = [digests[source] for source in group]
         place = folder / f"counted-{hashlib.sha256(repr(files).encode()).hexdigest()[:16]}"
         shutil.rmtree(place, ignore_errors=True)
-        census = engine.count(replace(lenient, sources=group), analyser, str(place))
-        with new_file(f"{place}.json") as draft:
-            draft.write_text(json.dumps({"files": files, **census.to_json()}))
-        kept.append(Kept(StoredTable.open(str(place), engine.files), set(files), census))
+        corpus_stats = engine.count(replace(lenient, sources=group), analyser, str(place))
+        with engine.storage.publish(f"{place}.json") as draft:
+            draft.file().write_text(json.dumps({"files": files, **corpus_stats.to_json()}))
+        kept.append(Kept(StoredTable.open(str(place), engine.storage), set(files), corpus_stats))
     return kept
 
 
-def _save(engine: LocalEngine, corpus: Corpus, analyser: Analyser, kept: list[Kept], output: str) -> Census:
-    census = Census()
+def _save(
+    engine: LocalEngine, corpus: Corpus, analyser: Analyser, kept: list[Kept], output: str
+) -> CorpusStats:
+    corpus_stats = CorpusStats()
     for each in kept:
-        census.add(each.census)
-    census.audit.check(corpus.reading)
+        corpus_stats.add(each.corpus_stats)
+    corpus_stats.audit.check(corpus.reading)
     table = merged(engine, [each.table for each in kept], [], allow_overlap=True)
-    header = Header.of(analyser, corpus.reading, census, corpus.origin)
+    header = Header.of(analyser, corpus.reading, corpus_stats, corpus.origin)
     inputs = replace(table.header.inputs, shard=header.inputs.shard)
     engine.save(replace(table, header=replace(header, inputs=inputs)), output)
-    return census
+    return corpus_stats
 
 
-def _digest(settings: str, source: Source) -> str:
-    """A copy can keep a file's time of modification, but not its time of change."""
-    status = os.stat(source.path)
-    times = status.st_mtime_ns, status.st_ctime_ns
-    facts = (settings, os.path.realpath(source.path), source.labels, status.st_size, times)
+def _digest(settings: str, source: Source, storage: Storage) -> str:
+    system = storage.at(source.path)
+    facts = (settings, system.identities([source.path]), source.labels, system.version(source.path))
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:24]

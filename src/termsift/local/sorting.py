@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from termsift.local.partials import SpillFile
-from termsift.scoring.pairs import Pairs
+from termsift.scoring.pairs import ScoredPairs
 
 Key = tuple[int, float, str]
-Piece = tuple[Key, Callable[[], Pairs]]
+Piece = tuple[Key, Callable[[], ScoredPairs]]
 
 BYTES_PER_PAIR = 300  # while pairs are being joined and sorted
 
 
-def _key(pairs: Pairs, row: int) -> Key:
+def _key(pairs: ScoredPairs, row: int) -> Key:
     label, term, score, *_ = pairs.rows[row].tolist()
     return label, -abs(score), pairs.terms[term].as_py()
 
@@ -24,7 +24,7 @@ class SortedRuns:
         self._piece = max(64, self._rows // runs)
         self._spill_file = SpillFile(temp_dir)
 
-    def spill(self, pairs: Pairs) -> list[Piece]:
+    def spill(self, pairs: ScoredPairs) -> list[Piece]:
         run = pairs.best(None)
         starts = range(0, len(run.rows), self._piece)
         return [
@@ -32,13 +32,13 @@ class SortedRuns:
             for start in starts
         ]
 
-    def merge(self, pieces: list[Piece]) -> Iterator[Pairs]:
+    def merge(self, pieces: list[Piece]) -> Iterator[ScoredPairs]:
         """Loads pieces by their first rows. What comes before the next piece's first row is final."""
         pieces = sorted(pieces, key=lambda piece: piece[0])
         step = max(1, self._rows // self._piece)
-        waiting: list[Pairs] = []
+        waiting: list[ScoredPairs] = []
         for start in range(0, len(pieces), step):
-            pool = Pairs.join(waiting + [load() for _, load in pieces[start : start + step]]).best(None)
+            pool = ScoredPairs.join(waiting + [load() for _, load in pieces[start : start + step]]).best(None)
             final = len(pool.rows)
             if start + step < len(pieces):
                 final = bisect_left(range(final), pieces[start + step][0], key=partial(_key, pool))

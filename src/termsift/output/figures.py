@@ -1,6 +1,6 @@
 """The figures of `evaluate` as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -8,7 +8,7 @@ import pyarrow as pa
 MOST_CONFUSIONS = 20
 
 
-def figure_tables(figures: dict[str, Any]) -> Iterator[pa.Table]:
+def figure_tables(figures: Mapping[str, Any]) -> Iterator[pa.Table]:
     """The overall figures, each class's, the commonest confusions, and any periods."""
     overall = [{"figure": name, "value": str(value)} for name, value in _numbers(figures).items()]
     classes = [{"class": name, **_numbers(own)} for name, own in figures["classes"].items()]
@@ -30,5 +30,5 @@ def figure_tables(figures: dict[str, Any]) -> Iterator[pa.Table]:
     )
 
 
-def _numbers(figures: dict[str, Any]) -> dict[str, float]:
+def _numbers(figures: Mapping[str, Any]) -> dict[str, float]:
     return {name: round(value, 4) for name, value in figures.items() if isinstance(value, int | float)}

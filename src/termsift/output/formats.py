@@ -1,8 +1,8 @@
 """Results as TSV, CSV, JSON Lines or Parquet."""
 
 import json
-import os
 import re
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePath
@@ -13,8 +13,11 @@ import pyarrow.compute as pc
 
 from termsift.arrays import Texts, scalar, strings
 from termsift.errors import TermsiftError
-from termsift.filesystems import RESULTS_MARKER, is_remote
-from termsift.output.atomic import is_stream, new_file, new_folder
+from termsift.output.terminal import write_readable
+from termsift.storage.disk import is_stream, open_stream
+from termsift.storage.names import RESULTS_MARKER, STANDARD_STREAM
+from termsift.storage.storage import Storage
+from termsift.storage.uris import wants_parts
 
 Writer = Callable[[pa.RecordBatchReader, IO[bytes]], None]
 
@@ -93,13 +96,9 @@ WRITERS: dict[str, Writer] = {
 }
 
 
-def is_folder_of_parts(output: str | None) -> bool:
-    return output is not None and (is_remote(output) or output.endswith(("/", os.sep)))
-
-
 def format_of(output: str) -> str:
     """The suffix that picks the writer. A folder without one holds Parquet."""
-    suffix = PurePath(output).suffix.lower() or (".parquet" if is_folder_of_parts(output) else "")
+    suffix = PurePath(output).suffix.lower() or (".parquet" if wants_parts(output) else "")
     if not suffix and is_stream(output):
         return ".tsv"
     if suffix not in WRITERS:
@@ -115,13 +114,26 @@ def write_part(results: pa.RecordBatchReader, folder: Path, index: int, suffix: 
         (folder / RESULTS_MARKER).touch()
 
 
-def write_results(results: pa.RecordBatchReader, output: str, overwrite: bool = False) -> None:
-    if is_folder_of_parts(output):
-        with new_folder(output, overwrite) as folder:
-            write_part(results, folder, 0, format_of(output))
+def write_results(results: pa.RecordBatchReader, output: str, storage: Storage, overwrite: bool) -> None:
+    if output == STANDARD_STREAM:
+        print_results(results)
+        return
+    with storage.publish(output, overwrite) as draft:
+        if wants_parts(output):
+            write_part(results, draft.folder(), 0, format_of(output))
+        else:
+            with open(draft.file(), "wb") as file:
+                WRITERS[format_of(output)](results, file)
+
+
+def print_results(results: pa.RecordBatchReader) -> None:
+    """Aligned on a terminal, and TSV in a pipe. Rows go out as they come."""
+    if sys.stdout.isatty():
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        write_readable(results, sys.stdout)
     else:
-        with new_file(output) as draft, open(draft, "wb") as file:
-            WRITERS[format_of(output)](results, file)
+        with open_stream(STANDARD_STREAM) as pipe:
+            write_tsv(results, pipe)
 
 
 def read_results(path: Path) -> pa.Table:

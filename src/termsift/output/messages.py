@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from termsift.options.spelling import for_caller
+
 # Control characters, line separators, and the marks that reorder the text around them.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 SECONDS_BEFORE_BAR = 0.5
@@ -16,7 +18,7 @@ def escape(text: str) -> str:
 
 
 def tell(message: str) -> None:
-    print(escape(message), file=sys.stderr, flush=True)
+    print(escape(for_caller(message)), file=sys.stderr, flush=True)
 
 
 @contextmanager

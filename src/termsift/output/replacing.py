@@ -1,7 +1,6 @@
 """Only a command's own results are replaced unasked. Any other file may be a corpus, or another's work."""
 
 import json
-import os
 import re
 import zipfile
 from pathlib import PurePath
@@ -9,7 +8,8 @@ from pathlib import PurePath
 import pyarrow as pa
 
 from termsift.errors import TermsiftError
-from termsift.output.atomic import is_stream
+from termsift.storage.disk import is_stream
+from termsift.storage.storage import Storage
 
 # The first columns of each command's rows.
 COLUMNS = {
@@ -29,17 +29,25 @@ SIGNS = {
 MEMBERS = {"matrix": "label_indptr.npy", "train": "termsift_model.npy", "pack": "termsift/__init__.py"}
 
 
-def check_file(output: str, command: str, overwrite: bool) -> None:
-    if is_stream(output) or not os.path.exists(output):
+def check_file(output: str, command: str, storage: Storage, overwrite: bool) -> None:
+    system = storage.at(output)
+    if is_stream(output) or (existing := system.entry(output)) is None:
         return
-    if os.path.isdir(output):
+    if existing.is_folder:
         raise TermsiftError(f"the output {output} is a folder; name a file, or end it with / for parts")
-    if not (overwrite or os.path.getsize(output) == 0 or is_result_of(command, output)):
+    with system.fetched(output) as path:
+        is_own = _is_result_of(command, path, PurePath(output).suffix.lower())
+    if command == "train":  # a model may have taken hours, and its name has no suffix to check
+        if not (is_own and overwrite):
+            raise TermsiftError(
+                f"{output} exists; {'give --overwrite to replace it' if is_own else 'choose another name'}"
+            )
+    elif not (is_own or overwrite or existing.size == 0):
         advice = "" if command == "pack" else ", or give --overwrite"
         raise TermsiftError(f"{output} exists and is no result of `{command}`; choose another name{advice}")
 
 
-def is_result_of(command: str, path: str) -> bool:
+def _is_result_of(command: str, path: str, suffix: str) -> bool:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
@@ -49,14 +57,15 @@ def is_result_of(command: str, path: str) -> bool:
         if command in SIGNS and re.search(SIGNS[command], head):
             return True
         return (
-            command in COLUMNS and re.fullmatch(COLUMNS[command], " ".join(_columns(path, head))) is not None
+            command in COLUMNS
+            and re.fullmatch(COLUMNS[command], " ".join(_columns(path, suffix, head))) is not None
         )
     except (OSError, ValueError, TypeError, zipfile.BadZipFile, pa.ArrowException):
         return False
 
 
-def _columns(path: str, head: bytes) -> list[str]:
-    suffix, line = PurePath(path).suffix.lower(), head.partition(b"\n")[0]
+def _columns(path: str, suffix: str, head: bytes) -> list[str]:
+    line = head.partition(b"\n")[0]
     if suffix == ".parquet":
         from pyarrow import parquet
 

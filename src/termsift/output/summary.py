@@ -4,9 +4,9 @@ from typing import Any
 
 from termsift.analysis import Analyser
 from termsift.analysis.characters import normalise
-from termsift.counting.totals import Totals
 from termsift.errors import counted
 from termsift.reading.audit import Audit
+from termsift.table.totals import Totals
 
 
 def reading_notes(audit: Audit) -> list[str]:

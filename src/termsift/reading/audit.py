@@ -12,7 +12,7 @@ MOST_LISTED = 100
 Outcome = Literal["kept", "dropped", "met a list"]
 
 
-class Problem(NamedTuple):
+class RecordError(NamedTuple):
     source: str
     after_byte: int  # in a split, lines are counted from the first that starts past this byte
     number: int  # from 1, or 0 where the whole file is the record
@@ -28,7 +28,7 @@ class Problem(NamedTuple):
 class TooManyBad(TermsiftError):
     """`allowed` is None where bad records cannot be skipped."""
 
-    def __init__(self, problem: Problem, allowed: int | None) -> None:
+    def __init__(self, problem: RecordError, allowed: int | None) -> None:
         super().__init__(problem, allowed)
         self.problem, self.allowed = problem, allowed
 
@@ -50,13 +50,15 @@ class Survey(NamedTuple):
 @dataclass
 class Audit:
     bad: int = 0
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[RecordError] = field(default_factory=list)
     surveys: dict[str, Survey] = field(default_factory=dict)
+    filtered: int = 0
+    unlabelled: int = 0
     undecodable: int = 0  # web pages, which a crawl always has some of
     outcomes: set[tuple[str, Outcome]] = field(default_factory=set)  # of each condition
     fingerprint: Fingerprint | None = None
 
-    def report(self, problem: Problem) -> None:
+    def report(self, problem: RecordError) -> None:
         self.bad += 1
         if len(self.problems) < MOST_LISTED:
             self.problems.append(problem)
@@ -69,6 +71,8 @@ class Audit:
 
     def add(self, other: "Audit") -> None:
         self.bad += other.bad
+        self.filtered += other.filtered
+        self.unlabelled += other.unlabelled
         self.undecodable += other.undecodable
         self.outcomes |= other.outcomes
         if other.fingerprint:

@@ -20,36 +20,45 @@ class Batch:
     labels: list[Labels]
     label_codes: Array
     audit: Audit = field(default_factory=Audit)
-    gaps: Sequence[int] = ()  # for each record that was skipped, how many documents came before it
+    # Where some records of the batch are not among its documents: each document's place, and how many there were.
+    kept_places: tuple[Array, int] | None = None
 
     @classmethod
     def of(
         cls, documents: Sequence[tuple[Labels, Sequence[str]]], audit: Audit, gaps: Sequence[int] = ()
     ) -> "Batch":
+        """`gaps` has, for each record that was skipped, how many documents came before it."""
         numbering: dict[Labels, int] = {}
         codes = [numbering.setdefault(labels, len(numbering)) for labels, _ in documents]
         fields = [Texts.of(column) for column in zip(*(texts for _, texts in documents), strict=True)]
-        return cls(fields, list(numbering), np.array(codes, np.uint32), audit, gaps)
+        numbers = np.arange(len(codes))
+        places = (numbers + np.searchsorted(gaps, numbers, "right"), len(codes) + len(gaps)) if gaps else None
+        return cls(fields, list(numbering), np.array(codes, np.uint32), audit, places)
+
+    @property
+    def documents(self) -> int:
+        return len(self.label_codes)
 
     @property
     def records(self) -> int:
-        return len(self.label_codes) + len(self.gaps)
+        return self.kept_places[1] if self.kept_places else self.documents
 
     @property
     def places(self) -> Array:
         """Each document's place among the records that were read for the batch."""
-        numbers = np.arange(len(self.label_codes))
-        places: Array = numbers + np.searchsorted(self.gaps, numbers, "right")
-        return places
+        return self.kept_places[0] if self.kept_places else np.arange(self.documents)
+
+    def labels_by_document(self) -> list[Labels]:
+        return [self.labels[code] for code in self.label_codes.tolist()]
 
     def only(self, kept: Array) -> "Batch":
         """The documents that a mask marks."""
-        places = np.flatnonzero(kept)
-        if len(places) == len(kept):
+        rows = np.flatnonzero(kept)
+        if len(rows) == len(kept):
             return self
-        used, codes = np.unique(self.label_codes[places], return_inverse=True)
-        fields = [texts.take(places) for texts in self.fields]
-        return Batch(fields, [self.labels[code] for code in used], codes.astype(np.uint32), self.audit)
+        used, codes = np.unique(self.label_codes[rows], return_inverse=True)
+        fields, labels = [texts.take(rows) for texts in self.fields], [self.labels[code] for code in used]
+        return Batch(fields, labels, codes.astype(np.uint32), self.audit, (self.places[rows], self.records))
 
     def marks(self, labels: Labels) -> Array:
         """Which documents have just these labels."""

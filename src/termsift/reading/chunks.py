@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import IO, ClassVar, Protocol
 
-from termsift.reading.audit import Audit, Problem
+from termsift.reading.audit import Audit, RecordError
 from termsift.reading.batch import Batch
 from termsift.reading.files import after_lines, line_blocks, lines_of, with_line_feeds
 from termsift.reading.options import TOO_LARGE
@@ -33,7 +33,7 @@ Stream = Iterator[Chunk]
 class Refused:
     """A record that could not even be read."""
 
-    problem: Problem
+    problem: RecordError
     size: int = 0
 
     def head(self, records: int) -> tuple[Chunk, int]:

@@ -10,19 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from termsift.errors import TermsiftError, counted, flag, listing
-from termsift.filesystems import Files, is_remote, plain_path
 from termsift.reading.batch import Batch
 from termsift.reading.chunks import Stream
-from termsift.reading.documents import group_documents
 from termsift.reading.files import Source, has_plain_lines
-from termsift.reading.formats import LINE_READERS, PEEK, source_streams
+from termsift.reading.formats import is_by_lines, streams_of
 from termsift.reading.frames import is_frame, read_frame, rows_of_columns
-from termsift.reading.json_array import opens_array
 from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
 from termsift.reading.rows import read_rows
 from termsift.reading.shards import Shard, shard_of
 from termsift.reading.sources import SourceFinder, suffix_of
+from termsift.storage.storage import Storage
+from termsift.storage.uris import plain_path
 
 PLAIN_DOCUMENT = re.compile(r"(\.(txt|text|md|eml|html?|\d+))?", re.IGNORECASE)
 
@@ -42,7 +41,7 @@ class Corpus:
     sources: Sequence[Source] = ()
     records: Any = None
     passed_over: list[str] = field(default_factory=list)
-    files: Files = field(default_factory=Files)
+    storage: Storage = field(default_factory=Storage)
     shard: Shard | None = None
     _arrays: dict[str, bool] = field(default_factory=dict)
 
@@ -77,16 +76,17 @@ class Corpus:
         if self.reading.record:  # a line may then hold many records, and a record many lines
             return None
         if source.format == "json" and not source.compression:
-            # Asking HDFS is slow, so the first file of a folder there speaks for all.
-            key = os.path.dirname(source.path) if is_remote(source.path) else source.path
+            from termsift.reading.formats.json import PEEK, opens_array
+
+            # Where a look is slow, the first file of a folder speaks for all.
+            system = self.storage.at(source.path)
+            key = source.path if system.seekable else os.path.dirname(source.path)
             if key not in self._arrays:
-                with self.files.reading(source.path) as stream:
+                with system.reading(source.path) as stream:
                     self._arrays[key] = opens_array(stream.read(PEEK), self.reading.encoding)
             source = source if self._arrays[key] else replace(source, format="jsonl")
         return (
-            source
-            if source.format in LINE_READERS and has_plain_lines(source, self.reading.encoding)
-            else None
+            source if is_by_lines(source.format) and has_plain_lines(source, self.reading.encoding) else None
         )
 
     def require_records(self, options: list[str]) -> None:
@@ -129,11 +129,7 @@ class Corpus:
             rows = islice(self.records, self.reading.limit)
             yield read_rows(rows, RecordParser(self.reading, "the input", unit="item", has_opening=False))
         for format, sources in groupby(self.sources, lambda source: source.format):
-            if format == "text":
-                yield from (iter([group]) for group in group_documents(sources, self.reading))
-            else:
-                for source in sources:
-                    yield from source_streams(source, self.reading)
+            yield from streams_of(format, sources, self.reading, self.storage)
 
 
 def _first(records: int, streams: Iterable[Stream]) -> Stream:
@@ -163,9 +159,9 @@ def paths_or_records(inputs: object) -> tuple[list[str], object]:
     return [plain_path(path) for path in chain(first, items)], None
 
 
-def find_corpus(inputs: object, reading: Reading, files: Files) -> Corpus:
+def find_corpus(inputs: object, reading: Reading, storage: Storage) -> Corpus:
     paths, records = paths_or_records(rows_of_columns(inputs) if isinstance(inputs, Mapping) else inputs)
-    finder = SourceFinder(reading.format, files, reading.label_from)
+    finder = SourceFinder(reading.format, storage, reading.label_from)
     sources, shard = finder.find(paths), None
     if reading.label_from in ("file", "folder") and (
         records is not None or any(not each.labels for each in sources)
@@ -175,4 +171,4 @@ def find_corpus(inputs: object, reading: Reading, files: Files) -> Corpus:
         if records is not None or any(source.size is None for source in sources):
             raise TermsiftError("--shard shares out files, and the input is not files")
         shard, sources = shard_of(sources, reading.shard)
-    return Corpus(reading, sources, records, finder.passed_over, files, shard)
+    return Corpus(reading, sources, records, finder.passed_over, storage, shard)

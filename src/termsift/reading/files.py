@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,8 +14,7 @@ from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.compression import SUFFIXES, Damaged, unpacked
 from termsift.reading.labels import Labels
 from termsift.reading.options import LARGEST_RECORD
-
-STANDARD_INPUT = "-"
+from termsift.storage.storage import Storage
 
 # Undecodable bytes become half a surrogate pair. That is not valid UTF-8, so their record alone is bad.
 codecs.register_error("termsift.mark", lambda error: ("\udcff", error.end))
@@ -43,13 +41,12 @@ def has_plain_lines(source: Source, encoding: str) -> bool:
 
 
 @contextmanager
-def open_source(source: Source) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:
+def open_source(source: Source, storage: Storage) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:
     """Gives the unpacked bytes, and a function that tells how much of the file has been read."""
-    piped = source.path == STANDARD_INPUT
     try:
-        with open(sys.stdin.fileno() if piped else source.path, "rb", closefd=not piped) as file:
+        with storage.at(source.path).reading(source.path) as file:
             stream = unpacked(file, source.compression) if source.compression else file
-            yield stream, lambda: (source.size or 0) if file.closed or source.size is None else file.tell()
+            yield stream, lambda: file.tell() if file.seekable() else 0
     except UnicodeError as error:
         raise TermsiftError(f"{source.name}: {error}; name the right --encoding") from None
     except Damaged as error:

@@ -126,8 +126,8 @@ def read_arrow(batches: Iterable[pa.RecordBatch], parser: RecordParser, first_ro
             yield from read_rows(plain_values(whole(table.to_struct_array())), replace(parser, unit="item"))
             continue
         columns = _columns_by_field(batch.schema.names, parser)
-        table = _without_views(table.select(list(columns.values())).rename_columns(list(columns)))
-        step = max(1, min(MOST_ROWS, TABLE_BYTES * len(table) // max(table.nbytes, 1)))
+        table = table.select(list(columns.values())).rename_columns(list(columns))
+        step = max(1, min(MOST_ROWS, TABLE_BYTES * len(table) // max(_size_of(table), 1)))
         for start in range(0, len(table), step):
             rows = table.slice(start, step)
             yield ArrowRows(parser, first_row + start, rows, len(rows))
@@ -142,12 +142,11 @@ def _spelled_rows(batch: pa.RecordBatch) -> Iterator[bytes]:
             return
 
 
-def _without_views(table: pa.Table) -> pa.Table:
-    """Arrow can do little with Polars' views of strings."""
-    for index, column in enumerate(table.schema):
-        if column.type == pa.string_view():
-            table = table.set_column(index, column.name, table[index].cast(pa.large_string()))
-    return table
+def _size_of(table: pa.Table) -> int:
+    try:
+        return int(table.nbytes)
+    except pa.ArrowTypeError:  # pyarrow 18 cannot measure a slice of Polars' views of strings
+        return int(table.get_total_buffer_size())
 
 
 def is_spark_frame(data: object) -> bool:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from termsift.errors import TermsiftError, flag, listing, require_choice, require_whole
+from termsift.errors import TermsiftError, listing
+from termsift.options.declaring import defaults_of
+from termsift.options.shared import ReadingOptions
 from termsift.reading.conditions import Condition
 from termsift.reading.labelling import Labelling
 from termsift.reading.labels import BadRecord
 
-FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "fasttext", "lines", "xml", "warc", "text")
+DEFAULTS = defaults_of(ReadingOptions)
 LARGEST_RECORD = 64 << 20
 TOO_LARGE = "the record is larger than 64 MB; split it into smaller documents"
 MOST_FIELDS = 62
@@ -21,10 +23,10 @@ RESULT_COLUMNS = ({"term", "score"}, {"term", "cluster"}, {"term", "idf"}, {"mod
 @dataclass(frozen=True)
 class Reading:
     format: str | None = None
-    encoding: str = "utf-8"
-    text_field: tuple[str, ...] = ("text",)
+    encoding: str = DEFAULTS["encoding"]
+    text_field: tuple[str, ...] = (DEFAULTS["text_field"],)
     label_field: str = ""  # by default label, or url for labels from hosts
-    label_from: str = "field"
+    label_from: str = DEFAULTS["label_from"]
     label_separator: str | None = None
     label_pattern: str | None = None
     label_bins: str | None = None
@@ -60,15 +62,8 @@ class Reading:
             raise TermsiftError(
                 f"give at least one --text-field, and at most {MOST_FIELDS} of it and --where together"
             )
-        if self.format is not None:
-            require_choice("--format", self.format, FORMATS)
-        require_choice("--label-from", self.label_from, ("field", "file", "folder", "host"))
         if self.quote and (len(self.quote) > 1 or not self.quote.isascii() or self.quote == self.delimiter):
             raise TermsiftError(f"--quote takes one ASCII character, or none; not {self.quote!r}")
-        for name in ("skip_bad", "skip_lines", "min_tokens"):
-            require_whole(flag(name), getattr(self, name), 0)
-        if self.limit is not None:
-            require_whole("--limit", self.limit, 1)
         _ = self.conditions, self.labelling  # so that their errors come before any work
 
     @cached_property
@@ -130,7 +125,7 @@ class Reading:
         )
         other_case = path.casefold() in {name.casefold() for name in present if name != path}
         return TermsiftError(
-            f"{source}: no record has the field {path!r}{' in that letter case' * other_case}; "
+            f"{source}: no record has the field {path!r}{' in that letter case' if other_case else ''}; "
             f"choose one with {option} from: {listing(present) or 'none'}"
             + ("; or give a whole file one class, as NAME=PATH" if option == "--label-field" else "")
         )

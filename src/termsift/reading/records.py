@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from termsift.reading.audit import Audit, Outcome, Problem, Survey
+from termsift.reading.audit import Audit, Outcome, RecordError, Survey
 from termsift.reading.batch import Batch
 from termsift.reading.fingerprints import Fingerprint, Opening
 from termsift.reading.labels import FILTERED, BadRecord, Labels, UndecodablePage, labels_of, list_in_cell
@@ -99,8 +99,8 @@ class RecordParser:
             add_fingerprint(batch, self.reading, {(self.source, opening) for opening in self._openings})
         return batch
 
-    def problem(self, number: int, cause: str) -> Problem:
-        return Problem(self.source, self.after_byte, number, cause, self.unit)
+    def problem(self, number: int, cause: str) -> RecordError:
+        return RecordError(self.source, self.after_byte, number, cause, self.unit)
 
     def _document(self, record: Record) -> tuple[Labels, list[str]]:
         texts = [text_of(matches(record, path)) for path in self.reading.fields]

@@ -6,20 +6,15 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from termsift.errors import TermsiftError, cause_of
-from termsift.filesystems import Entry, Files, is_litter
 from termsift.reading.compression import SUFFIXES as COMPRESSIONS
-from termsift.reading.files import STANDARD_INPUT, Source
+from termsift.reading.files import Source
+from termsift.reading.formats import FORMAT_OF_SUFFIX
 from termsift.reading.labels import BadRecord, Labels, labels_of
 from termsift.reading.lakes import refuse_lake_tables
+from termsift.storage.file_system import Entry
+from termsift.storage.names import STANDARD_STREAM, is_litter
+from termsift.storage.storage import Storage
 
-RECORD_SUFFIXES = {
-    **{f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet", "fasttext", "xml", "warc")},
-    ".ndjson": "jsonl",
-    ".jsonlines": "jsonl",
-    ".pq": "parquet",
-    ".tab": "tsv",
-    ".wet": "warc",
-}
 # Reading one of these as a single document would give a wrong answer in silence.
 UNREAD_SUFFIXES = {
     *(".zip", ".tar", ".tgz", ".7z", ".rar", ".lz4", ".snappy", ".br", ".z"),
@@ -36,10 +31,10 @@ def suffix_of(path: str) -> str:
 class SourceFinder:
     """`format` overrides what suffixes say. `passed_over` collects the files of a folder that are not read."""
 
-    def __init__(self, format: str | None, files: Files, label_from: str = "field") -> None:
+    def __init__(self, format: str | None, storage: Storage, label_from: str = "field") -> None:
         self.label_from = label_from
         self.format = format
-        self.files = files
+        self.storage = storage
         self.passed_over: list[str] = []
 
     def find(self, inputs: Sequence[str]) -> list[Source]:
@@ -55,7 +50,7 @@ class SourceFinder:
             raise TermsiftError(f"cannot read {error.filename}: {cause_of(error)}") from None
         refuse_lake_tables(
             (each.path for each in sources if "parquet" in (each.format, suffix_of(each.path)[1:])),
-            self.files,
+            self.storage,
         )
         return self._once_each(sources)
 
@@ -63,11 +58,7 @@ class SourceFinder:
         """A path that exists wins over a glob, and both over NAME=PATH."""
         name, _, rest = text.partition("=")
         for labels, pattern in [(None, text), (_class(name), rest)]:
-            if (
-                entries := [Entry(pattern, False, None)]
-                if pattern == STANDARD_INPUT
-                else self.files.matching(pattern)
-            ):
+            if entries := self.storage.at(pattern).matching(pattern):
                 if len(entries) > 1:
                     entries = self._without_strays(
                         [each for each in entries if not _in_litter(each.path, pattern)]
@@ -82,7 +73,7 @@ class SourceFinder:
         if entry.size is not None and self.label_from in ("file", "folder"):
             return [self._file(entry, labels)]
         if entry.size is None:
-            name = "standard input" if path == STANDARD_INPUT else path
+            name = "standard input" if path == STANDARD_STREAM else path
             if self.format == "text" and not labels:
                 raise TermsiftError(f"{name} as one document needs a class; write NAME={path}")
             return [Source(path, name, self.format or "jsonl", labels)]
@@ -96,9 +87,9 @@ class SourceFinder:
         return [self._file(entry, labels)]
 
     def _in_folder(self, folder: str, labels: Labels) -> list[Source]:
-        if self.files.is_table(folder):
+        if self.storage.at(folder).is_table(folder):
             raise TermsiftError(f"{folder} is a count table, not a corpus; give it alone to `termsift score`")
-        steps_to = dict(self.files.walk(folder))
+        steps_to = dict(self.storage.at(folder).walk(folder))
         files = [(entry, steps_to[entry]) for entry in self._without_strays(list(steps_to))]
         if files and self.label_from in ("file", "folder"):
             return [self._file(entry, labels) for entry, _ in files]
@@ -120,7 +111,7 @@ class SourceFinder:
     def _without_strays(self, entries: list[Entry]) -> list[Entry]:
         """A file such as a README, beside or above files of records, is no document."""
         records = (
-            [] if self.format else [entry for entry in entries if suffix_of(entry.path) in RECORD_SUFFIXES]
+            [] if self.format else [entry for entry in entries if suffix_of(entry.path) in FORMAT_OF_SUFFIX]
         )
         if not records:
             return entries
@@ -144,7 +135,7 @@ class SourceFinder:
         suffix = suffix_of(path)
         if not self.format and suffix in UNREAD_SUFFIXES:
             raise TermsiftError(f"{path}: termsift does not read {suffix} files; unpack or convert it")
-        return self.format or RECORD_SUFFIXES.get(suffix, "text")
+        return self.format or FORMAT_OF_SUFFIX.get(suffix, "text")
 
     def _file(self, entry: Entry, labels: Labels) -> Source:
         if not labels and self.label_from == "file":
@@ -158,8 +149,9 @@ class SourceFinder:
     def _once_each(self, sources: list[Source]) -> list[Source]:
         """A file named twice is read once, and is in every class that it was given."""
         unique: dict[str, Source] = {}
+        identities = self.storage.identities(source.path for source in sources if source.size is not None)
         for source in sources:
-            key = source.path if source.size is None else self.files.identity(source.path)
+            key = identities.get(source.path, source.path)
             known = unique.setdefault(key, source)
             if known.labels != source.labels:
                 if not (known.labels and source.labels):

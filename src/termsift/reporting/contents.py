@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from termsift.counting.table import Header
 from termsift.reporting.giveaways import MOST_GIVEAWAYS
 from termsift.reporting.passages import Search
 from termsift.reporting.rankings import GIVEAWAYS, SHOWN_MEASURES, Lists, Row
+from termsift.table.table import Header
 
 LARGEST_PAGE = 9_500_000
 MOST_PASSAGES = 16_000  # about a third of that

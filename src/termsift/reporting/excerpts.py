@@ -120,7 +120,7 @@ class Text:
 
 def _shortened(text: str) -> str:
     """Its start. Bytes are counted, so that a passage takes the same room in any script."""
-    text = " " * text[:1].isspace() + " ".join(text[: 4 * BYTES_AROUND].split())
+    text = (" " if text[:1].isspace() else "") + " ".join(text[: 4 * BYTES_AROUND].split())
     short = text.encode()[:BYTES_AROUND].decode(errors="ignore")
     if len(short) == len(text):
         return text.rstrip()

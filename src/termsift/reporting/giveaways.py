@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from termsift.arrays import starts_of
-from termsift.counting.counts import Counts
 from termsift.scoring.measures import chi2
-from termsift.scoring.question import Margins
+from termsift.scoring.options import Margins
+from termsift.table.counts import Counts
 
 LEAST_DOCUMENTS = 5
 LEAST_RATE = 0.02  # of the class's documents

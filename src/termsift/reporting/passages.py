@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 
 import numpy as np
 
 from termsift.analysis import Analyser
+from termsift.analysis.encoder import WordCounter
+from termsift.analysis.vocabulary import RowCounter, Vocabulary
 from termsift.arrays import Texts
 from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
+from termsift.reading.scan import Scan
 from termsift.reporting.excerpts import Excerpt, Text, Words, field_and_words
-from termsift.vocabulary import RowCounter, Vocabulary
 
 # A term is boilerplate if this share of the documents looked at have it within the same words.
 REPEATED_SHARE = 0.6
@@ -53,18 +54,16 @@ class Search:
 def run_searches(
     corpus: Corpus, analyser: Analyser, searches: Sequence[Search], advance: Callable[[int], None]
 ) -> None:
-    finder = _Finder(corpus, analyser, searches)
-    for chunk in chain.from_iterable(corpus.streams()):
-        for batch in chunk.parse():
-            finder.look_in(batch)
-        advance(chunk.size)
+    finder = _Finder(analyser, searches)
+    for batch in Scan(corpus.reading, WordCounter(analyser), advance).one_by_one(corpus):
+        finder.look_in(batch)
         if not finder.unfinished:
             return
 
 
 class _Finder:
-    def __init__(self, corpus: Corpus, analyser: Analyser, searches: Sequence[Search]) -> None:
-        self._reading, self._analyser, self._searches = corpus.reading, analyser, searches
+    def __init__(self, analyser: Analyser, searches: Sequence[Search]) -> None:
+        self._analyser, self._searches = analyser, searches
         self._words = Words(analyser)
         self._narrow_down()
 
@@ -83,9 +82,6 @@ class _Finder:
     def look_in(self, batch: Batch) -> None:
         if 0 < 2 * self.unfinished < len(self._searches):
             self._narrow_down()
-        batch = batch.only(self._counter.wanted(batch, self._reading) & ~batch.marks(None))
-        if len(batch.label_codes) == 0:
-            return
         _, columns, starts = self._counter.rows(batch.fields)
         for row in np.flatnonzero(np.diff(starts)).tolist():
             labels = batch.labels[batch.label_codes[row]] or ()

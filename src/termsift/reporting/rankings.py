@@ -7,18 +7,18 @@ import numpy as np
 
 from termsift.analysis import Analyser
 from termsift.analysis.encoder import FIELD_SEPARATOR
+from termsift.analysis.vocabulary import Vocabulary
 from termsift.arrays import Texts
-from termsift.counting.counts import Counts
-from termsift.counting.table import Table
-from termsift.local.engine import LocalEngine
-from termsift.local.selecting import counts_within
+from termsift.mapreduce.engine import PartRunner
+from termsift.mapreduce.selecting import counts_within
+from termsift.mapreduce.stages import Part
 from termsift.reporting.excerpts import field_and_words
 from termsift.reporting.giveaways import MOST_GIVEAWAYS, only_giveaways, without_longer_phrases
 from termsift.scoring.measures import MEASURES, round_significant
-from termsift.scoring.pairs import Pairs
-from termsift.scoring.question import Margins, Question
+from termsift.scoring.options import Margins, Scoring
+from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.scorer import Scorer
-from termsift.vocabulary import Vocabulary
+from termsift.table.table import Table
 
 SHOWN_MEASURES = [name for name in MEASURES if name != "ig"]
 SHOWN_DIGITS = 4
@@ -43,7 +43,7 @@ Lists = dict[ListName, list[Row]]
 
 
 def rank_classes(
-    engine: LocalEngine, table: Table, top: int, min_df: float, max_df: float | None
+    engine: PartRunner, table: Table, top: int, min_df: float, max_df: float | None
 ) -> list[Lists]:
     """For each class in order. A term that is in several of its lists is the same row."""
     totals, analyser = table.header.totals, table.header.analyser
@@ -72,32 +72,33 @@ def _with_field(spelling: str, term: str, analyser: Analyser) -> str:
 
 
 def _best_pairs(
-    engine: LocalEngine, table: Table, top: int, min_df: float, max_df: float | None
-) -> dict[ListName, Pairs]:
+    engine: PartRunner, table: Table, top: int, min_df: float, max_df: float | None
+) -> dict[ListName, ScoredPairs]:
     totals, lock = table.header.totals, threading.Lock()
-    questions = {
-        (measure, direction): Question(measure, top, direction, min_df, max_df)
+    scorings = {
+        (measure, direction): Scoring(measure, top, direction, min_df, max_df)
         for measure in SHOWN_MEASURES
         for direction in ("positive", "negative")[: 1 + MEASURES[measure].directed]
     }
     lengths = table.header.analyser.ngrams[1] - table.header.analyser.ngrams[0] + 1
-    questions[GIVEAWAYS] = Question("chi2", MOST_GIVEAWAYS * lengths, "positive", min_df, max_df)
-    scorers = {name: Scorer(totals, question) for name, question in questions.items()}
-    margins = Margins(totals, Question())
-    best = dict.fromkeys(scorers, Pairs.join([]))
+    scorings[GIVEAWAYS] = Scoring("chi2", MOST_GIVEAWAYS * lengths, "positive", min_df, max_df)
+    scorers = {name: Scorer(totals, scoring) for name, scoring in scorings.items()}
+    margins = Margins(totals, Scoring())
+    best = dict.fromkeys(scorers, ScoredPairs.join([]))
 
-    def add(_: int, counts: Counts) -> None:
+    def add(part: Part) -> None:
+        counts = part.counts
         for name, scorer in scorers.items():
             own = only_giveaways(counts, margins) if name == GIVEAWAYS else counts
             found = scorer.best_pairs(own, scorer.least_n11([best[name]]))
             with lock:
-                best[name] = Pairs.join([best[name], found]).best(questions[name].most).subset()
+                best[name] = ScoredPairs.join([best[name], found]).best(scorings[name].top_k).subset()
 
-    engine.each_part("scoring", table, add)
+    engine.map_parts("scoring", table, add)
     return best
 
 
-def _score_by_every_measure(engine: LocalEngine, table: Table, rows: dict[tuple[int, str], Row]) -> None:
+def _score_by_every_measure(engine: PartRunner, table: Table, rows: dict[tuple[int, str], Row]) -> None:
     totals = table.header.totals
     place = {term: index for index, term in enumerate(dict.fromkeys(term for _, term in rows))}
     _, cells = counts_within(engine, table, Vocabulary(Texts.of(place), table.header.analyser))
@@ -111,7 +112,7 @@ def _score_by_every_measure(engine: LocalEngine, table: Table, rows: dict[tuple[
         order[np.searchsorted(keys, (labels * len(place) + terms)[seen], sorter=order)], 3
     ]
 
-    margins = Margins(totals, Question())
+    margins = Margins(totals, Scoring())
     for name in SHOWN_MEASURES:
         measure = MEASURES[name]
         scores = np.full(len(rows), None)

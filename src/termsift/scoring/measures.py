@@ -1,5 +1,7 @@
 """The measures, as functions of 2x2 tables.
 
+N = n11 + n10 + n01 + n00. For each cell, O is its count and E = row · column / N is what independence expects.
+
 Each is arranged so that nothing overflows and no nearly equal numbers are subtracted. All are right to
 nine significant digits up to N = 10^13.
 """
@@ -58,6 +60,7 @@ def _quotient(top: Array, bottom: Array) -> Array:
 
 
 def chi2(table: Contingency) -> Array:
+    """N (n11·n00 − n10·n01)² / ((n11 + n10)(n01 + n00)(n11 + n01)(n10 + n00))"""
     total = table.total * 1.0
     margins = table.with_term * (total - table.with_term) * (table.in_class * (total - table.in_class))
     return _quotient(table.excess * table.excess * total, margins)
@@ -82,6 +85,7 @@ def g2(table: Contingency) -> Array:
 
 
 def mutual_information(table: Contingency) -> Array:
+    """Σ (O/N) log2(O/E), in bits, which is G² / (2 N ln 2). Information gain is the same."""
     return np.asarray(g2(table) / (2 * np.maximum(table.total, 1) * math.log(2)))
 
 
@@ -91,11 +95,13 @@ def _log_ratio(top: Array, bottom: Array, difference: Array) -> Array:
 
 
 def pmi(table: Contingency) -> Array:
+    """log2(N·n11 / ((n11 + n10)(n11 + n01)))"""
     expected = table.with_term.astype(float) * table.in_class
     return _log_ratio(table.n11 * (table.total * 1.0), expected, table.excess) / math.log(2)
 
 
 def log_odds(table: Contingency) -> Array:
+    """ln((n11 + ½)(n00 + ½) / ((n10 + ½)(n01 + ½)))"""
     n11, n10, n01, n00 = table.n11, table.n10, table.n01, table.n00
     difference = table.excess + (n11 + n00 - n10 - n01) / 2
     return _log_ratio((n11 + 0.5) * (n00 + 0.5), (n10 + 0.5) * (n01 + 0.5), difference)
@@ -110,6 +116,7 @@ def _z_score(hits: Array, misses: Array) -> tuple[Array, Array]:
 
 
 def bi_normal_separation(table: Contingency) -> Array:
+    """|Φ⁻¹(n11 / (n11 + n01)) − Φ⁻¹(n10 / (n10 + n00))|, with both rates kept between 0.0005 and 0.9995."""
     inside, inside_clipped = _z_score(table.n11, table.n01)
     outside, outside_clipped = _z_score(table.n10, table.n00)
     gap, middle = np.abs(inside - outside), (inside + outside) / 2
@@ -134,8 +141,8 @@ MEASURES = {
     "mi": Measure(mutual_information, bounded_by_n11=True),
     "ig": Measure(mutual_information, bounded_by_n11=True),
     "pmi": Measure(pmi, scores_unseen=False),
-    "df": Measure(None, directed=False, scores_unseen=False),
-    "cf": Measure(None, directed=False, scores_unseen=False),
+    "df": Measure(None, directed=False, scores_unseen=False),  # the class's documents that have the term
+    "cf": Measure(None, directed=False, scores_unseen=False),  # the term's occurrences in the class
     "g2": Measure(g2, bounded_by_n11=True),
     "log-odds": Measure(log_odds),
     "bns": Measure(bi_normal_separation),

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift.arrays import Array, positions_within, strings, take, to_numpy
-from termsift.counting.totals import Totals
+from termsift.table.totals import Totals
 
 PAIR = np.dtype([("class", "i4"), ("term", "i4"), ("score", "f8"), ("n11", "i8"), ("with_term", "i8")])
 # Where the cells count occurrences, a test still needs the documents.
@@ -25,7 +25,7 @@ def pair_rows(classes: Array | int, terms: Array, *others: Array | int) -> Array
 
 
 @dataclass(frozen=True)
-class Pairs:
+class ScoredPairs:
     """`rows` are of type `PAIR` or `TESTED_PAIR`. Their classes index the totals' classes, and their terms `terms`."""
 
     terms: pa.Array
@@ -33,7 +33,7 @@ class Pairs:
     spellings: pa.Array | None = None  # the commonest of each term, if terms are stems
 
     @classmethod
-    def join(cls, groups: Sequence["Pairs"]) -> "Pairs":
+    def join(cls, groups: Sequence["ScoredPairs"]) -> "ScoredPairs":
         groups = [group for group in groups if len(group.rows)]
         rows = np.concatenate([group.rows for group in groups] or [np.empty(0, PAIR)])
         start = first_term = 0
@@ -48,7 +48,7 @@ class Pairs:
         )
 
     @classmethod
-    def from_records(cls, records: Sequence[Mapping[str, Any]], totals: Totals) -> "Pairs":
+    def from_records(cls, records: Sequence[Mapping[str, Any]], totals: Totals) -> "ScoredPairs":
         """From the rows that users see."""
         number = {name: index for index, name in enumerate(totals.classes)}
         rows = [
@@ -71,24 +71,24 @@ class Pairs:
             spellings,
         )
 
-    def subset(self, chosen: Array | slice = slice(None)) -> "Pairs":
+    def subset(self, chosen: Array | slice = slice(None)) -> "ScoredPairs":
         """Some rows, with only the terms that they have."""
         rows = self.rows[chosen].copy()
         used, rows["term"] = np.unique(rows["term"], return_inverse=True)
-        return Pairs(
+        return ScoredPairs(
             take(self.terms, used), rows, None if self.spellings is None else take(self.spellings, used)
         )
 
-    def share(self, index: int, shares: int, totals: Totals) -> "Pairs":
+    def share(self, index: int, shares: int, totals: Totals) -> "ScoredPairs":
         """The rows of one of some equal ranges of classes."""
         return self.subset(
             self.rows["class"].astype(np.int64) * shares // len(totals.class_documents) == index
         )
 
-    def best(self, most: int | None) -> "Pairs":
+    def best(self, top_k: int | None) -> "ScoredPairs":
         """Orders by class, absolute score and term, and keeps the first of each class."""
         term_rank = to_numpy(pc.rank(self.terms, tiebreaker="min"))[self.rows["term"]]
         rows = self.rows[np.lexsort((term_rank, -np.abs(self.rows["score"]), self.rows["class"]))]
-        if most is not None:
-            rows = rows[positions_within(np.bincount(rows["class"])) < most]
+        if top_k is not None:
+            rows = rows[positions_within(np.bincount(rows["class"])) < top_k]
         return replace(self, rows=rows)

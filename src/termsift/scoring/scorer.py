@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termsift.arrays import Array, positions_within, strings, to_numpy
-from termsift.counting.counts import Counts
-from termsift.counting.spellings import commonest
-from termsift.counting.totals import Totals
 from termsift.scoring.measures import MEASURES, round_significant
-from termsift.scoring.pairs import PAIR, TESTED_PAIR, Pairs, pair_rows
-from termsift.scoring.question import Margins, Question, frequency_range
+from termsift.scoring.options import Margins, Scoring, frequency_range
+from termsift.scoring.pairs import PAIR, TESTED_PAIR, ScoredPairs, pair_rows
 from termsift.scoring.unseen import unseen_rows
+from termsift.table.counts import Counts
+from termsift.table.spellings import commonest
+from termsift.table.totals import Totals
 
 # Cells are scored this many at a time, so that the arrays in between stay in the processor's cache.
 STEP = 1 << 15
@@ -22,20 +22,20 @@ ROUNDING_SLACK = 2e-8
 
 
 class Scorer:
-    def __init__(self, totals: Totals, question: Question) -> None:
-        self._question, self._measure = question, MEASURES[question.measure]
-        self._margins = Margins(totals, question)
-        self._frequencies = frequency_range(question.min_df, question.max_df, totals.documents)
+    def __init__(self, totals: Totals, scoring: Scoring) -> None:
+        self._scoring, self._measure = scoring, MEASURES[scoring.measure]
+        self._margins = Margins(totals, scoring)
+        self._frequencies = frequency_range(scoring.min_df, scoring.max_df, totals.documents)
 
-    def best_pairs(self, counts: Counts, least_n11: Array | None = None) -> Pairs:
+    def best_pairs(self, counts: Counts, least_n11: Array | None = None) -> ScoredPairs:
         """`counts` must be complete for its terms. The best of all parts' pairs are the best of the table."""
-        question, measure, margins = self._question, self._measure, self._margins
+        scoring, measure, margins = self._scoring, self._measure, self._margins
         terms, classes = counts.terms.to_arrow(), counts.cell_classes
         allowed = (counts.corpus[:, 0] >= self._frequencies[0]) & (
             counts.corpus[:, 0] <= self._frequencies[1]
         )
-        if question.terms is not None:
-            allowed &= to_numpy(pc.is_in(terms, strings(question.terms)))
+        if scoring.terms is not None:
+            allowed &= to_numpy(pc.is_in(terms, strings(scoring.terms)))
         frequency = self._frequency(counts, margins.column)
         groups = [np.empty(0, PAIR)]
         cells = counts.cells
@@ -47,31 +47,31 @@ class Scorer:
         for start in range(0, len(classes), STEP):
             step = slice(start, start + STEP)
             groups.append(self._seen_rows(cells[step], classes[step], frequency, allowed))
-        if question.direction != "positive" and question.most and measure.compute and measure.scores_unseen:
+        if scoring.direction != "positive" and scoring.top_k and measure.compute and measure.scores_unseen:
             groups += unseen_rows(
-                counts, allowed & (frequency > 0), frequency, margins, measure.compute, question.most
+                counts, allowed & (frequency > 0), frequency, margins, measure.compute, scoring.top_k
             )
         rows = np.concatenate(groups, dtype=PAIR)
-        if question.stats and question.unit == "occurrences":
+        if scoring.stats and scoring.unit == "occurrences":
             rows = self._with_documents(rows, counts)
-        pairs = Pairs(terms, rows).subset()
-        if question.most is not None:
-            pairs = pairs.best(question.most).subset()
+        pairs = ScoredPairs(terms, rows).subset()
+        if scoring.top_k is not None:
+            pairs = pairs.best(scoring.top_k).subset()
         return (
             pairs
             if counts.spellings is None
             else replace(pairs, spellings=commonest(counts.spellings, pairs.terms))
         )
 
-    def least_n11(self, found: Sequence[Pairs]) -> Array | None:
+    def least_n11(self, found: Sequence[ScoredPairs]) -> Array | None:
         """For each class, a count below which no pair can displace the best of those `found`, if there is one."""
-        question, compute, sizes = self._question, self._measure.compute, self._margins.sizes
+        scoring, compute, sizes = self._scoring, self._measure.compute, self._margins.sizes
         if not (
-            compute and self._measure.bounded_by_n11 and question.direction == "positive" and question.most
+            compute and self._measure.bounded_by_n11 and scoring.direction == "positive" and scoring.top_k
         ):
             return None
-        rows = Pairs.join(found).best(question.most).rows
-        last = rows[positions_within(np.bincount(rows["class"])) == question.most - 1]
+        rows = ScoredPairs.join(found).best(scoring.top_k).rows
+        last = rows[positions_within(np.bincount(rows["class"])) == scoring.top_k - 1]
         least = np.zeros(len(sizes), np.int64)
         for bit in reversed(range(int(sizes.max()).bit_length())):
             n11 = np.minimum(least[last["class"]] + (1 << bit), sizes[last["class"]])
@@ -108,13 +108,13 @@ class Scorer:
         return wide
 
     def _seen_rows(self, cells: Array, classes: Array, frequency: Array, allowed: Array) -> Array:
-        question, measure, margins = self._question, self._measure, self._margins
+        scoring, measure, margins = self._scoring, self._measure, self._margins
         terms, n11 = cells[:, 0].astype(np.int64), cells[:, 1 + margins.column].astype(np.int64)
         with_term = frequency[terms] + n11 if margins.against else frequency[terms]
         table = margins.tables(classes, n11, with_term)
         wanted = allowed[terms] & margins.asked[classes]
-        if measure.directed and question.direction != "both":
-            wanted &= table.excess > 0 if question.direction == "positive" else table.excess < 0
+        if measure.directed and scoring.direction != "both":
+            wanted &= table.excess > 0 if scoring.direction == "positive" else table.excess < 0
         if not wanted.any():
             return np.empty(0, PAIR)
         # Where few cells are wanted, as few are negative, it pays to leave the others unscored.
@@ -123,22 +123,22 @@ class Scorer:
         scores = (
             measure.compute(table)
             if measure.compute
-            else cells[:, 1 + (question.measure == "cf")].astype(float)
+            else cells[:, 1 + (scoring.measure == "cf")].astype(float)
         )
-        if question.most is not None:
-            wanted &= _contenders(np.abs(scores) * wanted, classes, question.most)
+        if scoring.top_k is not None:
+            wanted &= _contenders(np.abs(scores) * wanted, classes, scoring.top_k)
         kept = np.flatnonzero(wanted)
         return pair_rows(
             classes[kept], terms[kept], round_significant(scores[kept]), n11[kept], with_term[kept]
         )
 
 
-def _contenders(strength: Array, classes: Array, most: int) -> Array:
-    """Marks the cells that may be among their class's first `most`. `classes` is in order."""
+def _contenders(strength: Array, classes: Array, top_k: int) -> Array:
+    """Marks the cells that may be among their class's first `top_k`. `classes` is in order."""
     marked = np.ones(len(strength), bool)
     starts = np.searchsorted(classes, np.arange(classes[0], classes[-1] + 2))
-    for index in np.flatnonzero(np.diff(starts) > most).tolist():
+    for index in np.flatnonzero(np.diff(starts) > top_k).tolist():
         own = slice(starts[index], starts[index + 1])
-        last_kept = np.partition(strength[own], -most)[-most]
+        last_kept = np.partition(strength[own], -top_k)[-top_k]
         marked[own] = strength[own] >= last_kept * (1 - ROUNDING_SLACK)
     return marked

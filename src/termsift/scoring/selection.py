@@ -9,36 +9,35 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift.arrays import Array, take, to_arrow
-from termsift.counting.counts import Counts
-from termsift.counting.spellings import commonest
-from termsift.counting.totals import Totals
-from termsift.errors import TermsiftError, require_choice, require_whole
+from termsift.errors import TermsiftError, require_choice
+from termsift.options.declaring import defaults_of
+from termsift.options.own import SelectOptions
 from termsift.scoring.measures import MEASURES, Contingency, divergence, round_significant
-from termsift.scoring.question import Margins, Question, frequency_range
+from termsift.scoring.options import Margins, Scoring, frequency_range
+from termsift.table.counts import Counts
+from termsift.table.spellings import commonest
+from termsift.table.totals import Totals
 
-ACROSS = ("max", "avg", "round-robin", "joint")
+DEFAULTS = defaults_of(SelectOptions)
 STEP = 1 << 16
 
 
 @dataclass(frozen=True)
 class Selection:
     top: int | None = None
-    measure: str = "chi2"
-    across: str = "max"
-    min_df: float = 1
+    measure: str = DEFAULTS["measure"]
+    across: str = DEFAULTS["across"]
+    min_df: float = DEFAULTS["min_df"]
     max_df: float | None = None
 
     def __post_init__(self) -> None:
-        require_whole("--top, the size of the vocabulary,", self.top, 1)
-        require_choice("--across", self.across, ACROSS)
-        assert self.question
         if self.across == "joint":
             require_choice("with --across joint, --measure", self.measure, ("chi2", "mi", "ig", "g2"))
 
     @property
-    def question(self) -> Question:
+    def scoring(self) -> Scoring:
         """What each class would be asked by itself."""
-        return Question(
+        return Scoring(
             self.measure, self.top, "positive" if self.measure == "pmi" else "both", self.min_df, self.max_df
         )
 
@@ -50,7 +49,7 @@ class TermScorer:
                 f"--across joint needs single labels, and {totals.several_classes:,} have more; try max or avg"
             )
         self._selection, self._total = selection, totals.documents
-        self._margins = Margins(totals, selection.question)
+        self._margins = Margins(totals, selection.scoring)
 
     def best_terms(self, counts: Counts) -> pa.Table:
         selection, scores = self._selection, self.scores(counts)
@@ -100,7 +99,8 @@ class TermScorer:
     def _class_scores(self, counts: Counts) -> Iterator[tuple[Array, Array, Array]]:
         """Terms, their absolute scores, and the documents of the classes that give those."""
         measure = MEASURES[self._selection.measure]
-        assert measure.compute
+        if measure.compute is None:
+            raise ValueError("a count is the same for all classes")
         for terms, table in self._seen(counts):
             wanted = slice(None) if measure.scores_unseen else table.excess > 0
             yield terms[wanted], np.abs(measure.compute(table))[wanted], table.in_class[wanted]

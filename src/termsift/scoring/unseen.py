@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termsift.arrays import Array, positions_within, to_numpy
-from termsift.counting.counts import Counts
 from termsift.scoring.measures import Contingency, round_significant
+from termsift.scoring.options import Margins
 from termsift.scoring.pairs import pair_rows
-from termsift.scoring.question import Margins
+from termsift.table.counts import Counts
 
 
 def unseen_rows(
@@ -22,9 +22,9 @@ def unseen_rows(
     frequency: Array,
     margins: Margins,
     measure: Callable[[Contingency], Array],
-    most: int,
+    top_k: int,
 ) -> Iterator[Array]:
-    """Yields up to `most` rows per class, among the `allowed` terms. `frequency` is each term's n10."""
+    """Yields up to `top_k` rows per class, among the `allowed` terms. `frequency` is each term's n10."""
     term_rank = to_numpy(pc.rank(counts.terms.to_arrow())).astype(np.int64)
     terms = np.flatnonzero(allowed)
     terms = terms[np.lexsort((term_rank[terms], frequency[terms]))]
@@ -40,8 +40,8 @@ def unseen_rows(
         possible = levels[levels <= total - size]
         tables = Contingency(np.zeros_like(possible), possible, np.full_like(possible, size), total)
         scores = round_significant(measure(tables))
-        # However many terms a class has, this many hold `most` that it lacks.
-        enough = most + int(cell_counts[classes].max())
+        # However many terms a class has, this many hold `top_k` that it lacks.
+        enough = top_k + int(cell_counts[classes].max())
         chosen = _strongest_levels(np.abs(scores), level_lengths[: len(possible)], enough)
         lengths = np.minimum(level_lengths[chosen], enough)
         level_of = np.repeat(chosen, lengths)
@@ -54,7 +54,7 @@ def unseen_rows(
         for index in classes.tolist():
             own = counts.cells[counts.class_starts[index] : counts.class_starts[index + 1], 0]
             seen[own] = True
-            places = np.flatnonzero(~seen[candidates[: most + len(own)]])[:most]
+            places = np.flatnonzero(~seen[candidates[: top_k + len(own)]])[:top_k]
             seen[own] = False
             picked = candidates[places]
             yield pair_rows(index, picked, candidate_scores[places], 0, frequency[picked])

@@ -1,0 +1,1 @@
+"""What the jobs need from mrjob and Hadoop streaming: protocols, launchers and drivers."""

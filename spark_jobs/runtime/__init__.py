@@ -1,0 +1,1 @@
+"""What the jobs need from Spark: a session, shipping, shuffles and checkpoints."""

@@ -1,0 +1,96 @@
+"""`CountTable`: the counts of a corpus, to be asked many questions."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Unpack
+
+import pyarrow as pa
+
+import termsift
+from termsift.errors import TermsiftError, counted, listing
+from termsift.options.declaring import PathLike
+from termsift.options.own import ScoreOptions, SelectOptions
+from termsift.storage.storage import Storage
+from termsift.table.stored import StoredTable
+from termsift.table.table import MemoryTable, Table
+
+
+class CountTable(ABC):
+    """How many documents of each class have each term. `count`, `merge` and `open` return one.
+
+    >>> table = termsift.count([("cats", "it purrs"), ("dogs", "it barks")], quiet=True)
+    >>> table.classes
+    {'cats': 1, 'dogs': 1}
+    >>> table.score(top=1, quiet=True)["term"].to_pylist()
+    ['purrs', 'barks']
+
+    `a + b` has the counts of both corpora, and `a - b` takes those of `b` out again. Both are made in memory.
+    """
+
+    @property
+    @abstractmethod
+    def path(self) -> str | None:
+        """Its folder, or None if it is in memory."""
+
+    @abstractmethod
+    def contents(self) -> Table: ...
+
+    @property
+    def documents(self) -> int:
+        return self.contents().header.totals.documents
+
+    @property
+    def classes(self) -> dict[str, int]:
+        """The number of documents in each class."""
+        return dict(sorted(self.contents().header.totals.class_documents.items()))
+
+    def score(self, *, output: PathLike | None = None, **options: Unpack[ScoreOptions]) -> pa.Table:
+        """Each class's best terms. See `termsift.score`."""
+        return termsift.score(self, output=output, **options)
+
+    def select(self, *, output: PathLike | None = None, **options: Unpack[SelectOptions]) -> pa.Table:
+        """One vocabulary for all classes. See `termsift.select`."""
+        return termsift.select(self, output=output, **options)
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> "CountTable":
+        """Writes the table as a folder, and returns that copy."""
+        return termsift.merge(self, path, overwrite=overwrite, quiet=True)
+
+    def __add__(self, other: "CountTable") -> "CountTable":
+        return termsift.merge([self, other]) if isinstance(other, CountTable) else NotImplemented
+
+    def __sub__(self, other: "CountTable") -> "CountTable":
+        return termsift.merge(self, minus=other) if isinstance(other, CountTable) else NotImplemented
+
+    def __repr__(self) -> str:
+        place = "in memory" if self.path is None else f"at {self.path!r}"
+        try:
+            totals = self.contents().header.totals
+        except (OSError, TermsiftError):
+            return f"<CountTable {place}, which cannot be read>"
+        return f"<CountTable {place}: {counted(totals.documents, 'document')}; classes {listing(totals.classes, 5)}>"
+
+
+class TableInMemory(CountTable):
+    def __init__(self, table: MemoryTable) -> None:
+        self._table = table
+
+    @property
+    def path(self) -> None:
+        return None
+
+    def contents(self) -> Table:
+        return self._table
+
+
+class SavedTable(CountTable, str):
+    """It is also the path of its folder, and serves wherever a path does."""
+
+    @property
+    def path(self) -> str:
+        return str(self)
+
+    def contents(self) -> Table:
+        return StoredTable.open(self.path, Storage())
+
+    def __add__(self, other: Any) -> Any:
+        return super().__add__(other) if isinstance(other, CountTable) else self.path + other

@@ -1,1 +1,0 @@
-"""Turns batches into count tables, which add."""

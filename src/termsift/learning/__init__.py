@@ -1,0 +1,1 @@
+"""Matrices, features, classifiers and their figures."""

@@ -1,0 +1,106 @@
+"""Fills scorecards: from a model's scores, or from two columns of labels."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
+from typing import cast
+
+import numpy as np
+
+from termsift.analysis.analyser import Analyser
+from termsift.analysis.encoder import WordCounter
+from termsift.arrays import Array, Texts
+from termsift.errors import TermsiftError
+from termsift.expressions import Expression
+from termsift.learning.evaluation.figures import Evaluation
+from termsift.learning.evaluation.scorecard import Classes, Scorecard
+from termsift.learning.features.weighting import membership
+from termsift.learning.models.model import Model
+from termsift.learning.models.predicting import Predictor
+from termsift.reading.audit import Audit
+from termsift.reading.corpus import Corpus
+from termsift.reading.labels import Labels, list_in_cell
+from termsift.reading.paths import text_of
+from termsift.reading.scan import Scan
+
+
+def judge_scores(card: Scorecard, model: Model, scores: Array, labels: Sequence[Labels]) -> None:
+    truth, known = [each or () for each in labels], set(model.classes)
+    card.add(truth, [tuple(compress(model.classes, row)) for row in model.decisions(scores).tolist()])
+    true = (
+        membership([tuple(name for name in each if name in known) for each in truth], model.classes).toarray()
+        > 0
+    )
+    # Thresholds make classes' scores comparable between documents. Within one, the plain scores rank better.
+    plain = scores if model.thresholds is None else scores + model.thresholds
+    card.add_rankings(np.take_along_axis(true, model.ranking(plain), 1), np.array(list(map(len, truth))))
+    card.add_scores(scores - scores.max(axis=1, keepdims=True) if model.thresholds is None else scores, true)
+
+
+def judge_lists(card: Scorecard, truth: Sequence[Classes], ranked: Sequence[Sequence[str]]) -> None:
+    """Each list of predictions is taken as in order, from the best."""
+    card.add(truth, [tuple(sorted(each)) for each in ranked])
+    hits = np.zeros((len(truth), max(map(len, ranked), default=0)), bool)
+    for row, (true, given) in enumerate(zip(truth, ranked, strict=True)):
+        hits[row, : len(given)] = [name in true for name in given]
+    card.add_rankings(hits, np.array(list(map(len, truth))))
+
+
+class Scorecards:
+    """One for all documents, and one for each value of a field, such as a period."""
+
+    def __init__(self, make: Callable[[], Scorecard], pattern: str | None) -> None:
+        self.unlabelled = 0
+        self._all = make()
+        self._groups: defaultdict[str, Scorecard] = defaultdict(make)
+        self._pattern = None if pattern is None else Expression("--by-pattern", pattern)
+
+    def shares(self, labels: Sequence[Labels], groups: Texts | None) -> Iterable[tuple[Scorecard, list[int]]]:
+        """Each scorecard with its documents. A record without a label cannot be judged."""
+        labelled = [row for row, each in enumerate(labels) if each is not None]
+        self.unlabelled += len(labels) - len(labelled)
+        rows = defaultdict(list)
+        if groups is not None:
+            values = groups.strings()
+            for row in labelled:
+                rows[self._group(values[row])].append(row)
+        if not labelled:
+            return []
+        return [(self._all, labelled), *((self._groups[name], own) for name, own in rows.items())]
+
+    def _group(self, value: str) -> str:
+        if self._pattern is None:
+            return value.strip()
+        return self._pattern.extract(value) or ""
+
+    def figures(self, known: Sequence[str] | None) -> Evaluation:
+        figures = cast(Evaluation, self._all.figures(known))
+        if figures["documents"] == 0:
+            raise TermsiftError("no record has a label to compare with; check --label-field")
+        if self._groups:
+            figures["by"] = {
+                name: cast(Evaluation, card.figures(known)) for name, card in sorted(self._groups.items())
+            }
+        return figures
+
+
+def judge_model(cards: Scorecards, model: Model, corpus: Corpus, workers: int) -> Audit:
+    predictor = Predictor(model, corpus.reading)
+    for scored in predictor.stream(corpus, workers):
+        for card, rows in cards.shares(scored.labels, scored.carried[0] if scored.carried else None):
+            judge_scores(card, model, scored.scores[rows], [scored.labels[row] for row in rows])
+    return predictor.scan.audit
+
+
+def judge_columns(cards: Scorecards, corpus: Corpus) -> Audit:
+    """The predictions are read as the text, where the items of a list are lines, and so keep their order."""
+    reading, scan = corpus.reading, Scan(corpus.reading, WordCounter(Analyser()))
+    for batch in scan.one_by_one(corpus):
+        labels = batch.labels_by_document()
+        ranked = [
+            reading.labelling.in_order(text_of(list_in_cell(text)).split("\n"))
+            for text in batch.fields[0].strings()
+        ]
+        for card, rows in cards.shares(labels, batch.fields[1] if reading.carried else None):
+            judge_lists(card, [labels[row] or () for row in rows], [ranked[row] for row in rows])
+    return scan.audit

@@ -1,0 +1,59 @@
+"""Carries a task's error to the user as the line that the local engine would give."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from termsift import _kernel
+from termsift.errors import TermsiftError, cause_of
+from termsift.reading.audit import RecordError, TooManyBad
+from termsift.reading.batch import BLOCK_SIZE
+from termsift.reading.files import Source
+from termsift.storage.storage import Storage
+
+MARK = "termsift-failure:"
+# Beyond this, counting the lines before a split would take the driver too long.
+FARTHEST_REREAD = 4 << 30
+
+
+def failure_note(error: BaseException) -> str:
+    """One line that survives logs and Java's stack traces."""
+    if isinstance(error, TooManyBad):
+        return MARK + json.dumps([error.problem, error.allowed])
+    if isinstance(error, MemoryError):
+        return MARK + json.dumps(["a task ran out of memory; give a lower --memory"])
+    prefix = "" if isinstance(error, TermsiftError) else f"a task failed with {type(error).__name__}: "
+    return MARK + json.dumps([prefix + cause_of(error)])
+
+
+class LineFinder:
+    """A task knows a line's number only within its split. The driver counts the lines before that."""
+
+    def __init__(self, sources: Sequence[Source], storage: Storage) -> None:
+        self._paths = {source.name: source.path for source in sources}
+        self._storage = storage
+        self._counted: dict[tuple[str, int], int] = {}
+
+    def place(self, problem: RecordError) -> RecordError:
+        path, start = self._paths.get(problem.source), problem.after_byte
+        if path is None or start == 0:
+            return problem
+        system = self._storage.at(path)
+        if start > FARTHEST_REREAD // (1 if system.seekable else 4):
+            return problem
+        if (path, start) not in self._counted:
+            lines, left = 0, start
+            with system.reading(path) as stream:
+                while left and (block := stream.read(min(left, BLOCK_SIZE))):
+                    lines, left = lines + _kernel.count_newlines(block), left - len(block)
+            self._counted[path, start] = lines
+        # The line that is under way at the split's start belongs to the split before.
+        return problem._replace(after_byte=0, number=self._counted[path, start] + 1 + problem.number)
+
+    def error_in(self, log: str) -> TermsiftError | None:
+        starts = (match.end() for match in re.finditer(rf"{MARK}(?=\[)", log))
+        notes = [json.JSONDecoder().raw_decode(log, start)[0] for start in starts]
+        if bad := [(RecordError(*note[0]), note[1]) for note in notes if len(note) == 2]:
+            problem, allowed = min(bad, key=lambda note: note[0])
+            return TooManyBad(self.place(problem), allowed)
+        return TermsiftError(notes[0][0]) if notes else None

@@ -1,0 +1,22 @@
+"""The names that options choose among."""
+
+from typing import Literal
+
+# Each is a module in reading/formats.
+Format = Literal["jsonl", "json", "csv", "tsv", "parquet", "fasttext", "lines", "xml", "warc", "text"]
+# Each is in `MEASURES`, in scoring/measures.py.
+MeasureName = Literal["chi2", "mi", "ig", "pmi", "df", "cf", "g2", "log-odds", "bns"]
+
+Across = Literal["max", "avg", "round-robin", "joint"]
+Combine = Literal["mapper", "combiner", "none"]
+Direction = Literal["positive", "negative", "both"]
+EngineName = Literal["local", "sim", "hadoop", "spark"]
+GraphFormat = Literal["edges", "adjacency", "parquet"]
+LabelSource = Literal["field", "file", "folder", "host"]
+Method = Literal["svd", "cluster", "forward", "backward"]
+Metric = Literal["micro_f1", "macro_f1", "accuracy", "precision_11pt"]
+ModelName = Literal[
+    "multinomial-nb", "bernoulli-nb", "centroid", "rocchio", "knn", "llsf", "perceptron", "svm"
+]
+Unit = Literal["documents", "occurrences"]
+Weighting = Literal["ltc", "counts", "binary"]

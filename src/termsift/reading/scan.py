@@ -1,0 +1,103 @@
+"""The one loop over a corpus. It parses chunks, keeps the audit, and passes on only the documents that count."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import TypeVar
+
+from termsift.arrays import Array, Texts
+from termsift.reading.audit import Audit, TooManyBad
+from termsift.reading.batch import Batch
+from termsift.reading.chunks import Chunk
+from termsift.reading.corpus import Corpus
+from termsift.reading.labels import FILTERED
+from termsift.reading.options import Reading
+from termsift.threads import SharedStreams, map_in_order, run_together
+
+Result = TypeVar("Result")
+
+
+class Scan:
+    """`count_words` serves --min-tokens, on any thread. `advance` is told the size of each chunk."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        count_words: Callable[[Sequence[Texts]], Array],
+        advance: Callable[[int], None] = lambda size: None,
+    ) -> None:
+        self.audit = Audit()
+        self._reading, self._count_words, self._advance = reading, count_words, advance
+        self._lock = threading.Lock()
+
+    def documents(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """Of a share of the corpus, such as a cluster task's. It stops once there are too many bad records."""
+        for batch in map(self._admitted, batches):
+            self._note(batch.audit)
+            if batch.documents:
+                yield batch
+
+    def in_any_order(
+        self, corpus: Corpus, work: Callable[[Iterator[Batch]], Result], workers: int
+    ) -> list[Result]:
+        """Each worker gives `work` the documents that it reads."""
+        chunks, results = SharedStreams(corpus.streams()), []
+
+        def run(stop: threading.Event) -> None:
+            # Another worker may yet find an earlier bad record, so the audit names the first at the end.
+            with suppress(TooManyBad):
+                results.append(work(self.documents(self._parsed(chunks, stop))))
+
+        if corpus.bound_to_thread:
+            run(threading.Event())
+        else:
+            run_together(run, workers)
+        self.audit.check(self._reading)
+        return results
+
+    def in_order(
+        self, corpus: Corpus, function: Callable[[Batch], Result], workers: int
+    ) -> Iterator[tuple[int, Result]]:
+        """The function's result for each batch, with the number of records that came before the batch."""
+
+        def run(chunk: Chunk) -> list[tuple[Batch, list[Result]]]:
+            batches = map(self._admitted, self._parsed([chunk]))
+            return [(batch, [function(batch)] if batch.documents else []) for batch in batches]
+
+        chunks, before = chain.from_iterable(corpus.streams()), 0
+        for batch, results in chain.from_iterable(
+            map_in_order(run, chunks, workers) if workers > 1 else map(run, chunks)
+        ):
+            self._note(batch.audit)
+            yield from ((before, result) for result in results)
+            before += batch.records
+        self.audit.check(self._reading)
+
+    def one_by_one(self, corpus: Corpus) -> Iterator[Batch]:
+        """In order, on the calling thread."""
+        return (batch for _, batch in self.in_order(corpus, lambda batch: batch, 1))
+
+    def _parsed(self, chunks: Iterable[Chunk], stop: threading.Event | None = None) -> Iterator[Batch]:
+        for chunk in chunks:
+            yield from chunk.parse()
+            with self._lock:
+                self._advance(chunk.size)
+            if stop and stop.is_set():
+                return
+
+    def _admitted(self, batch: Batch) -> Batch:
+        reading = self._reading
+        filtered, unlabelled = batch.marks(FILTERED), batch.marks(None)
+        if reading.every_record:
+            unlabelled[:] = False
+        if reading.min_tokens and batch.documents:
+            words = self._count_words(batch.fields[: len(reading.text_field)])
+            filtered |= (words < reading.min_tokens) & ~unlabelled
+        batch.audit.filtered, batch.audit.unlabelled = int(filtered.sum()), int(unlabelled.sum())
+        return batch.only(~(filtered | unlabelled))
+
+    def _note(self, audit: Audit) -> None:
+        with self._lock:
+            self.audit.add(audit)
+            self.audit.check_records(self._reading)

@@ -1,0 +1,81 @@
+"""How URIs are spelled, by users and by Hadoop."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://[^/]*")
+
+
+def is_remote(path: str) -> bool:
+    return SCHEME.match(path) is not None
+
+
+def without_scheme(uri: str) -> str:
+    """The path alone, which is the same however the file system is spelled."""
+    return os.path.normpath(re.sub(r"^[a-z][a-z0-9+.-]+:(//[^/]*)?", "", uri) or "/")
+
+
+def plain_path(path: str | os.PathLike[str]) -> str:
+    return os.fspath(path).removeprefix("file://")
+
+
+def root_of(path: str) -> str:
+    """The scheme and the authority as they are spelled, or nothing."""
+    return match[0] if (match := SCHEME.match(path)) else ""
+
+
+def absolute(path: str) -> str:
+    return path if is_remote(path) else os.path.abspath(path)
+
+
+def as_uri(path: str) -> str:
+    return path if is_remote(path) else f"file://{os.path.abspath(path)}"
+
+
+def folders_above(path: str) -> list[str]:
+    """From the topmost, without the root."""
+    path = absolute(path)
+    root = root_of(path)
+    steps = path.removeprefix(root).split("/")
+    return [root + "/".join(steps[:end]) for end in range(2, len(steps))]
+
+
+def wants_parts(output: str | None) -> bool:
+    """Whether rows go to a folder of parts. They do wherever tasks can write them directly."""
+    return output is not None and (is_remote(output) or output.endswith(("/", os.sep)))
+
+
+def literal(uri: str) -> str:
+    """Hadoop takes every path that it reads as a glob."""
+    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", uri)
+
+
+def host_of(uri: str) -> str:
+    """The scheme and the authority without a port, or nothing if the URI leaves the host to Hadoop."""
+    match = SCHEME.match(uri)
+    return re.sub(r":\d+$", "", match[0].lower()) if match and not match[0].endswith("//") else ""
+
+
+def unsplittable(paths: Sequence[str]) -> set[str]:
+    """Those that Hadoop would hide or take for globs, and those whose splits could be taken for another's.
+
+    A local file is never one, since it is shared under a plain name.
+    """
+    uris = list(filter(is_remote, paths))
+    by_path = Counter(map(without_scheme, uris))
+    by_host = Counter((host_of(uri), without_scheme(uri)) for uri in uris)
+
+    def is_ambiguous(uri: str) -> bool:
+        path = without_scheme(uri)
+        return by_path[path] > 1 and (by_host["", path] > 0 or by_host[host_of(uri), path] > 1)
+
+    def is_hidden(uri: str) -> bool:
+        return (
+            os.path.basename(uri)[0] in "_."
+            or uri.endswith("._COPYING_")
+            or bool(set(uri) & set(",\\*?[]{}"))
+        )
+
+    return {uri for uri in uris if is_hidden(uri) or is_ambiguous(uri)}

@@ -1,0 +1,90 @@
+"""What merging needs beside adding: cutting a partial table into buckets, and subtracting."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from termsift import _kernel
+from termsift.arrays import places_by_bucket, starts_of
+from termsift.errors import TermsiftError
+from termsift.table.counts import Counts, add_counts
+from termsift.table.spellings import split_spellings, summed
+from termsift.table.totals import Totals
+
+NOT_PART = "--minus takes only documents that the other tables hold"
+
+
+def split_counts(counts: Counts, buckets: int) -> dict[int, Counts]:
+    """The buckets that have any terms."""
+    bucket_of = _kernel.buckets_of(counts.terms, buckets)
+    cells_by_bucket = places_by_bucket(bucket_of[counts.cells[:, 0]], buckets)
+    number, classes = np.zeros(len(bucket_of), counts.cells.dtype), counts.cell_classes
+    result = {}
+    for bucket, (terms, spellings) in enumerate(
+        zip(places_by_bucket(bucket_of, buckets), split_spellings(counts.spellings, buckets), strict=True)
+    ):
+        if len(terms):
+            number[terms] = np.arange(len(terms))
+            cells = counts.cells[cells_by_bucket[bucket]]
+            cells[:, 0] = number[cells[:, 0]]
+            present, lengths = np.unique(classes[cells_by_bucket[bucket]], return_counts=True)
+            names = [counts.classes[index] for index in present.tolist()]
+            result[bucket] = Counts(
+                counts.terms.take(terms), counts.corpus[terms], names, starts_of(lengths), cells, spellings
+            )
+    return result
+
+
+def subtract(plus: Counts, minus: Counts, totals: Totals) -> Counts:
+    """Both have the same classes. The result has those of `totals`, which is the difference of theirs."""
+    negative = replace(minus, corpus=-minus.corpus.astype(np.uint64), cells=minus.cells.astype(np.uint64))
+    negative.cells[:, 1:] = -negative.cells[:, 1:]
+    if minus.spellings is not None:
+        negative = replace(
+            negative,
+            spellings=minus.spellings.set_column(2, "occurrences", pc.negate(minus.spellings["occurrences"])),
+        )
+    left = add_counts([plus, negative], plus.classes)  # unsigned sums wrap to the signed difference
+    left = left if left.spellings is None else replace(left, spellings=summed(left.spellings))
+
+    corpus, cells = left.corpus.astype(np.int64), left.cells.astype(np.int64)
+    sizes = np.array([totals.class_documents[name] for name in left.classes], np.int64)[left.cell_classes]
+    term, n11, occurrences = cells.T
+    n10 = corpus[term, 0] - n11
+    impossible = (
+        (corpus[:, 0] < 0)
+        | (corpus[:, 0] > np.minimum(corpus[:, 1], totals.documents))
+        | ((corpus[:, 0] == 0) & (corpus[:, 1] > 0))
+    )
+    impossible[
+        term[
+            (n11 < 0)
+            | (n11 > np.minimum(occurrences, sizes))
+            | (n10 < 0)
+            | (n10 > totals.documents - sizes)
+            | ((n11 == 0) & (occurrences > 0))
+        ]
+    ] = True
+    if impossible.any():
+        name = left.terms.take(np.flatnonzero(impossible)[:1]).strings()[0]
+        raise TermsiftError(f"the counts of the term {name!r} would fall below zero; {NOT_PART}")
+    if (
+        left.spellings is not None
+        and len(left.spellings)
+        and pc.min(left.spellings["occurrences"]).as_py() < 0
+    ):
+        raise TermsiftError(f"the counts of a spelling would fall below zero; {NOT_PART}")
+
+    kept_terms, kept_cells = corpus[:, 0] > 0, left.cells[n11 > 0]
+    kept_cells[:, 0] = (np.cumsum(kept_terms) - 1)[term[n11 > 0]]
+    lengths = np.bincount(left.cell_classes[n11 > 0], minlength=len(left.classes))
+    starts = starts_of(lengths[np.array([name in totals.class_documents for name in left.classes], bool)])
+    return Counts(
+        left.terms.take(np.flatnonzero(kept_terms)),
+        left.corpus[kept_terms],
+        totals.classes,
+        starts,
+        kept_cells,
+        left.spellings,
+    )

@@ -1,0 +1,106 @@
+"""The header of a sum of tables, and the reasons to refuse that sum."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from termsift.errors import TermsiftError, flag, listing
+from termsift.table.arithmetic import NOT_PART
+from termsift.table.inputs import Inputs, net_inputs
+from termsift.table.overlaps import find_overlap
+from termsift.table.table import Header, Table
+from termsift.table.totals import Totals
+
+Tables = Sequence[Table]
+
+MEANING = (
+    "text_field",
+    "label_field",
+    "label_from",
+    "label_separator",
+    "label_pattern",
+    "label_bins",
+    "min_tokens",
+)
+
+
+def merged_header(plus: Tables, minus: Tables, allow_overlap: bool) -> Header:
+    headers = [table.header for table in (*plus, *minus)]
+    for table, header in zip((*plus, *minus), headers, strict=True):
+        if difference := headers[0].analyser.difference(header.analyser):
+            raise TermsiftError(
+                f"{plus[0].name} and {table.name} have different terms, by their {difference}; count one again"
+            )
+    added, removed = ([table.inputs() for table in tables] for tables in (plus, minus))
+    totals, inputs = _net_totals(plus, minus), net_inputs(added, removed)
+    if not allow_overlap:
+        _refuse_overlap(plus, added, removed)
+        _refuse_overlap(minus, removed, [])
+        if inputs.sample and (inputs.sample.counts < 0).any():
+            raise TermsiftError(
+                f"the count of a document would fall below zero; {NOT_PART}, unless you give --allow-overlap"
+            )
+    unicode_version = max(header.analyser.unicode_version for header in headers)
+    analyser = replace(headers[0].analyser, unicode_version=unicode_version)
+    return Header(analyser, _common_options([header.counted for header in headers]), totals, inputs)
+
+
+def merge_notes(tables: Tables) -> list[str]:
+    """What may be meant, and may be a slip."""
+    headers, notes = [table.header for table in tables], []
+    for name in MEANING:
+        if len(values := dict.fromkeys(str(header.counted.get(name)) for header in headers)) > 1:
+            notes.append(f"the tables were counted with different {flag(name)}: {listing(values, 4)}")
+    if len(versions := sorted({header.analyser.unicode_version for header in headers})) > 1:
+        notes.append(
+            f"the tables were counted under Unicode {' and '.join(versions)}; only the later knows new letters"
+        )
+    present: dict[tuple[str, int], set[int]] = {}
+    for shard in filter(None, (table.inputs().shard for table in tables)):
+        present.setdefault((shard.listing, shard.total), set()).update(shard.numbers)
+    for (_, total), numbers in present.items():
+        if missing := [f"{number}/{total}" for number in range(1, total + 1) if number not in numbers]:
+            notes.append(f"missing shards: {listing(missing, 10)}")
+    return notes
+
+
+def _refuse_overlap(tables: Tables, inputs: list[Inputs], removed: list[Inputs]) -> None:
+    identities = [table.identity for table in tables]
+    twice = (
+        (identities.index(each), index, "they are one table")
+        for index, each in enumerate(identities)
+        if each in identities[:index]
+    )
+    if overlap := next(twice, None) or find_overlap(inputs, removed):
+        one, other, sign = overlap
+        raise TermsiftError(
+            f"{tables[one].name} and {tables[other].name} count the same input: {sign}; "
+            "count each document once, or give --allow-overlap"
+        )
+
+
+def _common_options(counted: list[dict[str, Any]]) -> dict[str, Any]:
+    common = {
+        name: value if all(each.get(name) == value for each in counted) else "mixed"
+        for name, value in counted[0].items()
+    }
+    return common | {"suffixes": sorted({suffix for each in counted for suffix in each.get("suffixes", ())})}
+
+
+def _net_totals(plus: Tables, minus: Tables) -> Totals:
+    totals, less = Totals(), Totals()
+    for sums, tables in ((totals, plus), (less, minus)):
+        for table in tables:
+            sums.add(table.header.totals)
+    for name, amount in vars(less).items():
+        own = getattr(totals, name)
+        if isinstance(own, Counter) and (short := amount - own):
+            raise TermsiftError(f"the class {next(iter(short))!r} would fall below zero; {NOT_PART}")
+        if isinstance(own, int) and amount > own and name != "checksum":
+            raise TermsiftError(f"the total of {name.replace('_', ' ')} would fall below zero; {NOT_PART}")
+        setattr(totals, name, own - amount)
+    if totals.class_tokens.keys() - totals.class_documents.keys():
+        raise TermsiftError(f"a class would keep terms but no documents; {NOT_PART}")
+    totals.class_tokens = Counter({name: totals.class_tokens[name] for name in totals.class_documents})
+    return totals
