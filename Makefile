@@ -7,17 +7,21 @@ NEWEST_PYTHON ?= python3.14
 LEAST := .cache/least
 NEWEST := .cache/newest
 BUILD_INPUTS := pyproject.toml setup.py $(wildcard native/*)
-QUICK_TESTS := -m pytest -m 'not slow' -p no:cacheprovider
+QUICK_TESTS := -m pytest -m 'not slow' --numprocesses auto --maxprocesses 8 -p no:cacheprovider
 FUZZ := .cache/fuzz
 FUZZ_SECONDS ?= 240
 
-.PHONY: demo test test-least test-newest lint bench bench-clusters bench-pagerank bench-models classics fuzz
+.PHONY: demo test test-all test-least test-newest lint bench bench-clusters bench-pagerank bench-models classics fuzz
 
 demo: $(INSTALLED)
 	$(BIN)/termsift score examples/hobbies.jsonl --top 3
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/python $(QUICK_TESTS)
+
+# The slow tests start clusters, which take every core, so they run one at a time.
+test-all: test
+	$(BIN)/pytest -m slow
 
 test-least: $(LEAST)/installed
 	$(LEAST)/bin/python $(QUICK_TESTS)
@@ -56,7 +60,7 @@ fuzz-%:
 		-artifact_prefix=tests/fuzz/finds/ $(FUZZ)/inputs/$* tests/fuzz/finds
 
 fuzz: $(INSTALLED) fuzz-json_lines fuzz-links fuzz-quotes fuzz-terms
-	TERMSIFT_FUZZ_INPUTS=$(FUZZ)/inputs $(BIN)/pytest -q tests/test_kernel_fuzz.py
+	TERMSIFT_FUZZ_INPUTS=$(FUZZ)/inputs $(BIN)/pytest -q tests/kernel/test_kernel_fuzz.py
 
 $(INSTALLED): $(BUILD_INPUTS)
 	$(PYTHON) -m venv .venv

@@ -1,11 +1,13 @@
 """`score` and `count` on Spark: the stages of jobs/score.py, with shuffles between them.
 
-spark-submit spark_jobs/terms.py corpus.jsonl --measure mi --top 10
-spark-submit spark_jobs/terms.py count corpus.jsonl -o table
+    spark-submit spark_jobs/terms.py corpus.jsonl --measure mi --top 10
+    spark-submit spark_jobs/terms.py count corpus.jsonl -o table
 
-map      a partition's documents         ->  bucket, partial table
-reduce   bucket, its partial tables      ->  a part of the table, written or scored
-rank     range of classes, best pairs    ->  the result
+The stages are:
+
+    map      a partition's documents         ->  bucket, partial table
+    reduce   bucket, its partial tables      ->  a part of the table, written or scored
+    rank     range of classes, best pairs    ->  the result
 """
 
 from collections.abc import Iterator

@@ -119,3 +119,11 @@ def random_corpus(seed, size=120, classes="abcd", vocabulary=60, most_labels=3):
         text += [f"topic{classes.index(label)}" for label in labels if generator.random() < 0.6]
         documents.append((labels, " ".join(text)))
     return documents
+
+
+def topical(seed, most_labels):
+    """Every class has a word of its own."""
+    documents = [
+        (labels, text) for labels, text in random_corpus(seed, 240, most_labels=most_labels) if labels
+    ]
+    return [(labels, f"{text} " + " ".join(f"own{label}" for label in labels)) for labels, text in documents]

@@ -1,5 +1,5 @@
 // A libFuzzer target for the scanners and the tokeniser; `make fuzz` runs it under ASan and UBSan.
-// The macro KERNEL names the function to try. tests/test_kernel_fuzz.py holds the same inputs to Python's answers.
+// The macro KERNEL names the function to try. tests/kernel/test_kernel_fuzz.py holds the same inputs to Python's answers.
 #include <cassert>
 #include <cctype>
 

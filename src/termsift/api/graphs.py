@@ -46,13 +46,13 @@ def pagerank(
     session = Session("pagerank", edges, output, options)
     ranking = session.build(Ranking)
     graph = GraphInput.find(edges, session.build(LinkReading), session.storage)
-    session.check_results(graph)
     lists = NodeLists(graph)
     problem = PageRankProblem(
         ranking, lists.teleport(session["teleport"]), lists.names(session["nodes"]), lists.doubts
     )
     if session.output is not None and lists.paths:
         session.storage.check_output(session.output, lists.paths)
+    session.check_results(graph)
     if is_spark_frame(edges) and session.output is None:
         summary, frame = session.spark.pagerank_frame(graph, problem)
         session.tell(str(summary), *summary.notes())

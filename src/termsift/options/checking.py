@@ -19,7 +19,11 @@ def checked(command: str, options: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
     for name in given.keys() - declared.keys():
         others = commands_with(name)
-        advice = f"; it is for {', '.join(others)}" if others else _suggestion(name, declared)
+        advice = (
+            f"; it is for {', '.join(f'`{each}`' for each in others)}"
+            if others
+            else _suggestion(name, declared)
+        )
         raise UnknownOption(f"{command} has no option {name!r}{advice}")
     if "config" in given:
         given = _from_file(command, os.fspath(given.pop("config"))) | given

@@ -5,11 +5,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
-from termsift.errors import TermsiftError
 from termsift.options.checking import checked
 from termsift.options.commands import COMMANDS
 from termsift.options.declaring import Option
-from termsift.options.spelling import as_keywords, for_caller
+from termsift.options.spelling import as_keywords, errors_for_caller
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -23,7 +22,7 @@ def command(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
 
     @functools.wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Result:
-        try:
+        with errors_for_caller():
             named = {each.name: keywords.pop(each.name) for each in operands if each.name in keywords}
             by_place = {each.name for each in operands[: len(arguments)]}
             given = checked(name, keywords) | {
@@ -33,10 +32,6 @@ def command(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
                 key: value for key, value in given.items() if key in named or key in options.keys() - by_place
             }
             return function(*arguments, **(named | rest))
-        except TermsiftError as error:
-            if (message := for_caller(str(error))) == str(error):
-                raise
-            raise TermsiftError(message).with_traceback(error.__traceback__) from None
 
     keywords = [option for key, option in options.items() if key not in signature.parameters]
     call.__signature__ = signature.replace(parameters=[*operands, *map(_parameter, keywords)])  # type: ignore[attr-defined]

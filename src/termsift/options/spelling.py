@@ -1,15 +1,18 @@
 """Messages name options as flags. Python's callers get them as keywords: `--skip-bad N` is `skip_bad=N`."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
+from termsift.errors import TermsiftError
 from termsift.options.commands import COMMANDS
 from termsift.options.declaring import Option
 
 # Quoted text is the user's own, and stays as it is.
 MENTION = re.compile(
     r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?!\w)
-    |(?<![\w/-])(?P<flag>-o|--[a-z][a-z-]*)(?![\w/]|\.\w)(?:\ (?P<word>[\w-]+(?:\.\d+)?)(?!['\w]))?""",
+    |(?<![\w/-])(?P<flag>-o|--[a-z][a-z-]*)(?![\w/]|\.\w)(?:\ (?P<word>[\w-]+(?:\.\d+)?|'[^']*')(?!['\w]))?""",
     re.VERBOSE,
 )
 # Values that advice names, beside the choices.
@@ -26,6 +29,16 @@ def keep_flags() -> None:
 
 def for_caller(message: str) -> str:
     return message if _as_flags else as_keywords(message)
+
+
+@contextmanager
+def errors_for_caller() -> Iterator[None]:
+    try:
+        yield
+    except TermsiftError as error:
+        if (message := for_caller(str(error))) == str(error):
+            raise
+        raise TermsiftError(message).with_traceback(error.__traceback__) from None
 
 
 def as_keywords(message: str) -> str:
@@ -45,7 +58,7 @@ def _keyword(mention: re.Match[str]) -> str:
         return f"{name}=True{rest}"
     if word in WORDS or any(word in option.choices for option in options):
         return f"{name}={word!r}"
-    if word and (word.isupper() or word[0].isdigit()):
+    if word and (word.isupper() or word[0].isdigit() or word[0] == "'"):
         return f"{name}={word}"
     return f"`{name}`{rest}"
 

@@ -46,7 +46,7 @@ def open_source(source: Source, storage: Storage) -> Iterator[tuple[IO[bytes], C
     try:
         with storage.at(source.path).reading(source.path) as file:
             stream = unpacked(file, source.compression) if source.compression else file
-            yield stream, lambda: file.tell() if file.seekable() else 0
+            yield stream, lambda: (source.size or 0) if file.closed or not file.seekable() else file.tell()
     except UnicodeError as error:
         raise TermsiftError(f"{source.name}: {error}; name the right --encoding") from None
     except Damaged as error:

@@ -17,6 +17,7 @@ from termsift.errors import TermsiftError, cause_of, counted, listing
 from termsift.learning.features.projections import Projection, stored_projection
 from termsift.learning.features.weighting import weighted
 from termsift.options.declaring import PathLike
+from termsift.options.spelling import errors_for_caller
 from termsift.output.replacing import check_file
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
@@ -141,6 +142,7 @@ class Model:
             [strings(names), strings(terms), to_arrow(np.concatenate(values))], ["class", "term", "weight"]
         )
 
+    @errors_for_caller()
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         storage, output = Storage(), plain_path(path)
         storage.check_output(output)

@@ -111,7 +111,7 @@ function openClass(group, row) {
 
 function startExplorer() {
   show("class", report.classes.map((group) => html("option", {}, group.name)));
-  show("measure", report.measures.map((name) => html("option", { value: name }, `${name}: ${MEASURE_NAMES[name]}`)));
+  show("measure", report.measures.map((name) => html("option", { value: name }, `${name}: ${MEASURE_NAMES[name] ?? name}`)));
   byId("measure").value = report.measure;
   byId("class").addEventListener("change", () => {
     view.group = report.classes[byId("class").selectedIndex];

@@ -1,0 +1,103 @@
+"""What a user of Python sees of the package: names, help, messages and results."""
+
+import doctest
+import inspect
+import pydoc
+from importlib.metadata import version
+from typing import get_args
+
+import pytest
+
+import termsift
+from termsift.learning.evaluation.figures import Evaluation
+from termsift.learning.features.weighting import WEIGHTINGS
+from termsift.learning.models.solvers import MODELS
+from termsift.options import choices
+from termsift.options.commands import COMMANDS
+from termsift.options.spelling import as_keywords
+from termsift.output.curves import METRICS
+from termsift.scoring.measures import MEASURES
+from tests.support import PETS, ROOT, error_of, output_of, random_corpus, refusal
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_shows_every_option_and_an_example(name):
+    function, flags = getattr(termsift, name), output_of(name, "--help").decode()
+    shown = pydoc.plain(pydoc.render_doc(function))
+    assert f"termsift.{name}(" in shown
+    for option in COMMANDS[name].options.values():
+        assert (f" {option.name}: " in shown) == (option.only_in != "shell")
+        assert (option.name in inspect.signature(function).parameters) == (option.only_in != "shell")
+        assert option.flag in flags or option.only_in == "python"
+
+
+def test_the_examples_in_help_are_true():
+    runner, names = doctest.DocTestRunner(), [*COMMANDS, "CountTable"]
+    for name in names:
+        runner.run(
+            doctest.DocTestParser().get_doctest(
+                getattr(termsift, name).__doc__, {"termsift": termsift}, name, None, 0
+            )
+        )
+    assert (runner.failures, runner.tries > len(names)) == (0, True)
+
+
+def test_each_choice_that_is_declared_exists():
+    assert set(get_args(choices.MeasureName)) == set(MEASURES)
+    assert set(get_args(choices.ModelName)) == set(MODELS)
+    assert set(get_args(choices.Weighting)) == set(WEIGHTINGS)
+    assert set(get_args(choices.Metric)) == set(METRICS)
+    assert set(get_args(choices.Format)) == {
+        path.stem for path in ROOT.glob("src/termsift/reading/formats/[!_]*.py")
+    }
+
+
+def test_an_evaluation_has_the_keys_of_its_type():
+    figures = termsift.evaluate(
+        termsift.train(PETS), [{"label": labels, "text": text} for labels, text in PETS], by="label"
+    )
+    assert figures.keys() == Evaluation.__annotations__.keys()
+
+
+def test_each_interface_names_options_its_own_way(pets):
+    assert refusal(termsift.score, pets, min_df=-1).startswith("`min_df` takes")
+    assert error_of("score", pets, "--min-df=-1").startswith("termsift: --min-df takes")
+    with pytest.raises(TypeError, match="did you mean 'min_df'"):
+        termsift.score(pets, mindf=2)
+
+
+@pytest.mark.parametrize(
+    ("message", "in_python"),
+    [
+        ("give --overwrite to replace it", "give overwrite=True to replace it"),
+        ("--skip-bad N skips", "skip_bad=N skips"),
+        ("try --direction both", "try direction='both'"),
+        ("name it with -o", "name it with `output`"),
+        ("there is no class '--top'; see a/--top.txt", "there is no class '--top'; see a/--top.txt"),
+    ],
+)
+def test_flags_become_keywords_and_the_users_text_stays(message, in_python):
+    assert as_keywords(message) == in_python
+
+
+def test_a_repr_is_short():
+    documents = [(f"class {number % 40}", text) for number, (_, text) in enumerate(random_corpus(1, 400))]
+    results = [termsift.count(documents), termsift.count(documents, "table"), termsift.train(documents)]
+    results.append(termsift.matrix(documents, vocabulary=["the"]))
+    results.append(termsift.simulate(ROOT / "examples/jobs/word_count.py", ROOT / "examples/hobbies.jsonl"))
+    assert max(len(repr(result)) for result in results) < 200
+
+
+def test_a_model_is_saved_and_loaded():
+    model = termsift.train(PETS)
+    model.save("model")
+    assert termsift.predict(termsift.Model.load("model"), PETS) == termsift.predict(model, PETS)
+    assert "overwrite=True" in refusal(model.save, "model")
+
+
+def test_public_names():
+    assert termsift.__version__ == version("termsift")
+    names = {}
+    exec("from termsift import *", names)
+    assert {"CountTable", *COMMANDS} <= names.keys()
+    assert "open" not in names
