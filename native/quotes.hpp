@@ -12,17 +12,19 @@ struct QuoteScan {
     std::vector<std::pair<std::size_t, std::size_t>> row_like;
 };
 
-// The part before the first line end and that after the last make one line together.
+// The part before the first line end and that after the last make one line together. One line in ten may be ragged.
 inline bool is_row_like(std::string_view field, char delimiter, std::size_t width) {
     const std::size_t first = field.find('\n');
     if (first == field.npos || width < 2) return false;
     const auto delimiters = [&](std::string_view line) { return static_cast<std::size_t>(std::count(line.begin(), line.end(), delimiter)); };
-    std::size_t start = first + 1;
+    std::size_t start = first + 1, lines = 0, ragged = 0;
     for (std::size_t stop; (stop = field.find('\n', start)) != field.npos; start = stop + 1) {
         const std::string_view line = field.substr(start, stop - start);
-        if (!line.empty() && line != "\r" && delimiters(line) != width - 1) return false;
+        if (line.empty() || line == "\r") continue;
+        ++lines;
+        ragged += delimiters(line) != width - 1;
     }
-    return delimiters(field.substr(0, first)) + delimiters(field.substr(start)) == width - 1;
+    return 10 * ragged <= lines && delimiters(field.substr(0, first)) + delimiters(field.substr(start)) == width - 1;
 }
 
 // `block` starts with a record, and ends with a line. A row has `width` fields.

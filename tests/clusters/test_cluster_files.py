@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,17 @@ import pytest
 import termsift
 from tests import reference
 from tests.hadoop_cluster import write_script
-from tests.support import PETS, TERMSIFT, parse_scores, rows_of, run, write, write_jsonl, write_records
+from tests.support import (
+    PETS,
+    TERMSIFT,
+    parse_scores,
+    refusal,
+    rows_of,
+    run,
+    write,
+    write_jsonl,
+    write_records,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -142,3 +153,16 @@ def test_a_frame_on_yarn_leaves_no_table_behind(hadoop):
     assert json.loads(printed.splitlines()[-1]) == termsift.select(pets, top=3).to_pylist()
     assert not [name for name in names_in(hadoop, home) if name.startswith("run-")]
     assert hadoop("fs", "-ls", "-d", home).startswith(b"drwx------")
+
+
+@pytest.mark.slow
+def test_the_local_engine_reads_and_writes_hdfs(hadoop, pets):
+    hadoop("fs", "-mkdir", "-p", "/by-local")
+    hadoop("fs", "-put", "-f", pets, "/by-local/pets.jsonl")
+    host = re.search(r"hdfs://[^<\s]+", Path(os.environ["HADOOP_CONF_DIR"], "core-site.xml").read_text())[0]
+    both_spellings = ["hdfs:///by-local/pets.jsonl", f"{host}/by-local/pets.jsonl"]
+    table = termsift.count(both_spellings, "hdfs:///by-local/table")
+    assert table.score() == termsift.score(pets)
+    assert "one table" in refusal(termsift.merge, [table, f"{host}/by-local/table"])
+    termsift.train(both_spellings[0], "hdfs:///by-local/model")
+    assert termsift.predict("hdfs:///by-local/model", pets) == termsift.predict(termsift.train(pets), pets)

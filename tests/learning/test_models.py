@@ -226,3 +226,26 @@ def test_files_like_those_of_the_training_are_read_alike():
     ):
         assert termsift.evaluate("model", inputs)["accuracy"] == 1
         assert termsift.predict("model", inputs)["class"].to_pylist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("label;text\na;x\nb;y\n", {"delimiter": ";"}),
+        ("label,text\na,x\nb,y\n".encode("utf-16"), {"encoding": "utf-16"}),
+        ("a,x\nb,y\n", {"no_header": True, "label_field": 1, "text_field": 2}),
+    ],
+)
+def test_a_model_reads_a_file_that_is_plainly_saved_another_way(content, options):
+    model = termsift.train(write("own.csv", content), **options)
+    assert termsift.predict(model, "own.csv")["class"].to_pylist() == ["a", "b"]
+    assert termsift.predict(model, write("plain.csv", "id,text\n1,y\n"), text_field="text")[
+        "class"
+    ].to_pylist() == ["b"]
+
+
+def test_files_in_class_folders_are_documents_whatever_the_model_was_trained_on():
+    model = termsift.train(write("own.txt", "__label__a x\n__label__b y\n"), format="fasttext")
+    write("new/a/1.txt", "x\nx\nx\n")
+    write("new/b/1.txt", "y\ny\n")
+    assert termsift.predict(model, "new")["class"].to_pylist() == ["a", "b"]

@@ -16,7 +16,7 @@ import pytest
 
 import termsift
 from termsift.options.commands import COMMANDS
-from tests.support import ROOT, write, write_records
+from tests.support import ROOT, run, write, write_records
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 ON_CLUSTERS = ("hadoop.md", "spark.md")
@@ -36,7 +36,8 @@ def blocks(page):
 
 @pytest.fixture(autouse=True)
 def as_in_a_clone(in_empty_folder, monkeypatch):
-    shutil.copytree(ROOT / "examples", "examples")
+    for folder in ("examples", "jobs"):
+        shutil.copytree(ROOT / folder, folder)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
 
 
@@ -106,6 +107,19 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 title.lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", target.read_text(), re.M)
             ]
+
+
+def test_the_records_of_the_walk_through_are_those_of_the_job():
+    traced = run("simulate", "jobs/chi_square.py", "examples/pets.jsonl", "--trace")
+    printed = {" ".join(line.split()) for line in (traced.stderr + traced.stdout).decode().splitlines()}
+    shown = [
+        line
+        for language, code in blocks(ROOT / "docs/hadoop.md")
+        if language == "text"
+        for line in code.splitlines()
+    ]
+    assert len(shown) == 19
+    assert [line for line in shown if " ".join(line.split()) not in printed] == []
 
 
 def test_every_flag_is_in_the_manual():

@@ -138,3 +138,35 @@ def test_ctrl_c_is_heard_during_a_slow_pattern():
         time.sleep(3)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
+
+
+@pytest.mark.parametrize(
+    ("values", "condition", "passing"),
+    [
+        (["$500", "$1,000", "$1,000.50", "2000"], "v>$1000", ["$1,000.50", "2000"]),
+        (["5%", "10%", "12.5%"], "v>10%", ["12.5%"]),
+        (["2010-11", "2012-13", "2019-20"], "v>=2012-13", ["2012-13", "2019-20"]),
+        (["9999-12-31", "2020-01-01"], "v=9999-12-31", ["9999-12-31"]),
+        (["9999-12-31", "2020-01-01"], "v<9999-12", ["2020-01-01"]),
+        (
+            ["Tue Jan 01 2019 01:00:00 GMT+0200", "Tue Jan 01 2019 01:00:00 GMT-0200"],
+            "v<2019-01-01",
+            ["Tue Jan 01 2019 01:00:00 GMT+0200"],
+        ),
+        (["1 Jul 2019 01:00 CEST", "1 Jul 2019 03:00 CEST"], "v<2019-07-01", ["1 Jul 2019 01:00 CEST"]),
+        (
+            ["1 Jul 2019 01:00 XYZ", "15-JUN-68", "15-JUN-99"],
+            "v>1960-01-01",
+            ["1 Jul 2019 01:00 XYZ", "15-JUN-68", "15-JUN-99"],
+        ),
+    ],
+)
+def test_amounts_seasons_zones_and_the_last_day(values, condition, passing):
+    assert kept(values, condition) == passing
+
+
+@pytest.mark.parametrize(
+    ("value", "condition"), [("15-JUN-68", "v>1980-01-01"), ("1 Jul 2019 01:00 XYZ", "v<2019-07-01")]
+)
+def test_a_century_or_zone_that_decides_must_be_clear(value, condition):
+    assert "century or zone is unclear" in refusal(kept, [value], condition)

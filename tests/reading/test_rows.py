@@ -314,3 +314,49 @@ def test_a_title_above_plain_lines():
         "a": {"one": 1},
         "b": {"two": 1},
     }
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "ragged"), [(300, 1200, "c"), (300, 1200, "c,one, more"), (698, 705, "c,x")]
+)
+def test_stray_quotes_around_a_ragged_row_or_later_labels(opening, closing, ragged):
+    rows = [f"{'ab'[n % 2] if n < 250 else 'c'},text {n}" for n in range(1300)]
+    rows[opening], rows[closing], rows[700] = 'c,"opens', 'c,closes"', ragged
+    assert "look like rows" in refusal(termsift.score, write("a.csv", "\n".join(["label,text", *rows, ""])))
+
+
+def test_an_interval_is_no_list():
+    assert class_sizes(write("a.csv", 'label,text\n"[0,2]",x\n"(2,4]",y\n')) == {"[0,2]": 1, "(2,4]": 1}
+
+
+def test_a_survey_with_two_header_rows():
+    path = write("a.csv", "V1,label,text\nResponseID,Your group?,Your view?\nR_1,a,x\nR_2,b,y\n")
+    assert class_sizes(path) == {"a": 1, "b": 1}
+
+
+def test_a_frame_as_a_dict():
+    frame = pd.DataFrame({"label": list("xyx"), "text": list("abc")})
+    assert termsift.score(frame.to_dict()) == termsift.score(frame)
+
+
+def test_a_file_of_records_never_hides_the_documents_beside_it():
+    for name in ("pos/1.txt", "pos/2.txt", "pos/README.txt", "neg/1.txt"):
+        write(f"corpus/{name}", "words")
+    write("corpus/pos/meta.jsonl", '{"label": "other", "text": "x"}')
+    assert class_sizes("corpus") == {"pos": 2, "neg": 1, "other": 1}
+
+
+def test_a_rotated_log_is_read():
+    for name in ("part.jsonl", "part.jsonl.1"):
+        write(name, '{"label": "a", "text": "x"}')
+    write("part.jsonl.2.gz", gzip.compress(b'{"label": "b", "text": "x"}'))
+    assert class_sizes("part*") == {"a": 2, "b": 1}
+
+
+def test_predictions_in_a_column_with_a_gap():
+    assert (
+        termsift.evaluate(None, write("a.csv", "label,p\n1,1.0\n2,2.0\n1,\n2,1.0\n"), predicted_field="p")[
+            "accuracy"
+        ]
+        == 0.5
+    )

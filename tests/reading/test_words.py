@@ -246,3 +246,38 @@ def test_stems_of_another_stemmer_are_refused(monkeypatch):
     assert "made by PyStemmer 1.3.0" in refusal(termsift.predict, "model", PETS)
     assert "made by PyStemmer 1.3.0" in refusal(termsift.matrix, PETS, vocabulary=chosen)
     assert termsift.score("table") == termsift.score(PETS, stem="english")
+
+
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("See<list-item>one</list-item>then<disp-quote>two</disp-quote>", {"see", "one", "then", "two"}),
+        ("in mice<sup>12</sup> per km<sup>2</sup>", {"in", "mice", "12", "per", "km2"}),
+        ("<p><span>NEWS</span><span>Sport</span></p>", {"news", "sport"}),
+    ],
+)
+def test_unknown_tags_and_citations_part_words(markup, words):
+    path = write(
+        "a.xml",
+        f"<all><d><label>a</label><text>{markup}</text></d><d><label>b</label><text>x</text></d></all>",
+    )
+    assert set(terms_by_class(path, record="d")["a"]) == words
+    if "list-item" not in markup:
+        assert terms_of_page(write("a.warc", response(markup.encode()))) == words
+
+
+def test_pages_that_declare_nothing_or_are_cut_off():
+    assert terms_of_page(write("a.warc", response("<p>café</p>".encode("cp850"))), encoding="cp850") == {
+        "café"
+    }
+    quoting = response("<meta charset=koi8-r> café".encode(), kind="text/plain")
+    assert "café" in terms_of_page(write("a.warc", quoting))
+    cut = gzip.compress(" ".join(f"w{n}" for n in range(3000)).encode())[:2000]
+    assert "w100" in terms_of_page(write("a.warc", response(cut, "Content-Encoding: gzip")))
+
+
+def test_a_table_as_a_stop_list():
+    table = pa.table({"term": ["the", "of"], "score": [2, 1]})
+    for given in (table, table.to_pandas(), table.select(["term"]).rename_columns(["mine"])):
+        assert terms_of("the end of it", stop_words=given) == {"end": 1, "it": 1}
+    assert "needs one column" in refusal(terms_of, "x", stop_words=table.rename_columns(["a", "b"]))

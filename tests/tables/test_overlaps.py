@@ -228,3 +228,24 @@ def test_a_kept_table_that_is_gone_or_damaged_is_counted_again(pets, damage):
     assert "counted 1 of 1 files" in summary_of(*command)
     assert termsift.score("table") == termsift.score(pets)
     assert "counted 0 of 1 files" in summary_of(*command)
+
+
+def test_overlaps_in_a_corpus_that_is_full_of_copies(shared, capsys):
+    reviews = (shared / "data/formats/amazon-reviews/All_Beauty_5.json").read_bytes().splitlines(True)
+
+    def counts(*pieces):
+        options = {"text_field": "reviewText", "label_field": "overall"}
+        return [(write(f"{n}.jsonl", b"".join(piece)), options) for n, piece in enumerate(pieces)]
+
+    assert is_refused(*counts(reviews, reviews[500:2500]))
+    merged(*counts(reviews[:3500], reviews[1500:]))
+    assert "they now count twice" in capsys.readouterr().err
+    doubled = [each for each in log(0, 200) for _ in range(2)]
+    assert is_refused(write_records("doubled.jsonl", doubled), pd.DataFrame(doubled))
+
+
+def test_a_part_under_a_condition_is_subtracted_and_a_part_is_put_back():
+    whole = termsift.count(write_records("a.jsonl", log(0, 300)))
+    assert (whole - termsift.count("a.jsonl", where="label=a")).classes == {"b": 150}
+    late = whole - termsift.count("a.jsonl", limit=100)
+    assert (late + termsift.count(write_records("early.jsonl", log(0, 100)))).documents == 300

@@ -11,6 +11,7 @@ from typing import Any
 from termsift.analysis.languages import CODES, language_of
 from termsift.errors import TermsiftError, cause_of
 from termsift.options.declaring import ListName
+from termsift.reading.frames import values_of
 
 HEADINGS = re.compile(r"(terms?|words?|stop[ _-]?words?)", re.IGNORECASE)
 FILE_NAME = re.compile(r".*\.(txt|csv|tsv)|.*/.*\.\w+", re.IGNORECASE)
@@ -37,6 +38,8 @@ class StopLists:
         for item in items:
             if isinstance(item, os.PathLike):
                 lists._add_named(item)
+            elif hasattr(item, "columns"):
+                lists.words += map(str, _words_in_table(item))
             else:
                 several = isinstance(item, Iterable) and not isinstance(item, str)
                 lists.words += map(str, item if several else [item])
@@ -66,6 +69,14 @@ def _names_a_list(item: object, with_codes: bool) -> bool:
         return False
     is_language = item.lower() in CODES.values() or (with_codes and item.lower() in CODES)
     return is_language or FILE_NAME.fullmatch(item) is not None
+
+
+def _words_in_table(table: Any) -> Iterable[object]:
+    names = list(getattr(table, "column_names", table.columns))
+    chosen = [name for name in names if HEADINGS.fullmatch(str(name))] or names
+    if len(chosen) != 1:
+        raise TermsiftError("a table of stop words needs one column, or one that is named term or word")
+    return values_of(table[chosen[0]])
 
 
 def _entries_in(path: str) -> list[str]:

@@ -68,13 +68,8 @@ def _saved_alike(model: "Model", inputs: object, given: Mapping[str, Any]) -> di
     ):
         return {}
     contradicted = _contradicted(saved, given, sources[0], storage)
-    # A file in a class folder is one document, whatever its lines look like.
-    if (
-        format != "text"
-        and "format" not in given
-        and all(each.labels for each in sources)
-        and not any("=" in path for path in paths)
-    ):
+    if "format" not in given and len({os.path.dirname(each.path) for each in sources}) > 1:
+        # In a folder for each class a file is one document, whatever its lines look like.
         contradicted.add("format")
     return {name: value for name, value in saved.items() if name not in contradicted}
 

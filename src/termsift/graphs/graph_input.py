@@ -28,7 +28,7 @@ def parsed(chunk: LinkChunk) -> list[Links]:
 
 @dataclass(frozen=True)
 class GraphInput:
-    """Storage, or links in memory."""
+    """Files, or links in memory."""
 
     reading: LinkReading
     sources: Sequence[Source] = ()

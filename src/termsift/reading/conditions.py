@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 from termsift.errors import TermsiftError
 from termsift.expressions import Expression
 from termsift.reading.labels import BadRecord, labels_of
-from termsift.reading.values import MISSING, TRUTHS, moments_in, number_in, periods_in
+from termsift.reading.values import MISSING, TRUTHS, TWO_READINGS, moments_in, number_in, periods_in
 
 # The brackets of a path such as messages[role=user].content are not the comparison.
 CONDITION = re.compile(r"\s*((?:\[[^\]]*\]|.)+?)\s*(!=|<=|>=|==|=|<|>|!~|~)\s*(.*?)\s*", re.DOTALL)
+AMOUNT = re.compile(r"([$€£¥]?) ?(-?\d+(?:,\d{3})*(?:\.\d+)?) ?([%€]?)")
 # Whether a value meets a condition whose operand reaches from `first` to `last`, as a day does.
 TESTS: dict[str, Callable[[Any, Any, Any], bool]] = {
     "=": lambda value, first, last: first <= value <= last,
@@ -33,7 +35,9 @@ class Condition:
         if self.operator != "~" and match[3].startswith(("<", ">")) and number_in(match[3][1:]) is not None:
             raise TermsiftError(f"--where {text!r}: write >=, <= or !=")
         self._expression = Expression("--where", self.operand) if self.operator == "~" else None
-        self._number = number_in(self.operand)
+        # An amount such as $1,000 or 10% is a number to `<` and `>`.
+        self._unit = None if self.operator in ("=", "~") else _unit_of(self.operand)
+        self._number = self._number_in(self.operand)
         periods = periods_in(self.operand)
         if len(periods) > 1 and self.operator not in ("=", "~"):
             raise TermsiftError(f"--where {text!r}: the day or the month may come first; write YYYY-MM-DD")
@@ -69,23 +73,29 @@ class Condition:
             return self._equals(text)
         if not text:
             return False
-        number = number_in(text)
+        number = self._number_in(text)
         if self._number is not None:
             if number is None:
                 raise BadRecord(f"--where compares {self.path} with a number, and {text!r} is none")
             return TESTS[self.operator](number, *self._ends)
-        if re.search(r"\d", self.operand) and (number is not None or moments_in(text)):
+        is_alike = re.sub(r"\d", "0", text) == re.sub(
+            r"\d", "0", self.operand
+        )  # as the seasons 2010-11 and 2012-13
+        if re.search(r"\d", self.operand) and not is_alike and (number is not None or moments_in(text)):
             raise BadRecord(
                 f"--where compares {text!r} with {self.operand!r}, which is no number and no date"
             )
         return TESTS[self.operator](text, *self._ends)
 
+    def _number_in(self, text: str) -> Decimal | None:
+        if self._unit and (amount := AMOUNT.fullmatch(text)) and _unit_of(text) == self._unit:
+            return number_in(amount[2].replace(",", ""))
+        return number_in(text)
+
     def _holds_for_date(self, text: str) -> bool:
         answers = {TESTS[self.operator](moment, *self._ends) for moment in moments_in(text)}
         if len(answers) > 1:
-            raise BadRecord(
-                f"in the date {text!r} the day or the month may come first; save dates as YYYY-MM-DD"
-            )
+            raise BadRecord(f"in the date {text!r} {TWO_READINGS}")
         if not answers and self.operator != "=":
             raise BadRecord(f"--where compares {self.path} with a date, and {text!r} is none")
         return any(answers)
@@ -115,6 +125,10 @@ class Condition:
         if type(top) is not type(bottom):
             return False
         return bool(top <= bottom if self.operator == "<" or other.operator == ">" else top < bottom)
+
+
+def _unit_of(text: str) -> str | None:
+    return amount[1] + amount[3] if (amount := AMOUNT.fullmatch(text)) else None
 
 
 def _unquoted(text: str) -> str:

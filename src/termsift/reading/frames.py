@@ -168,8 +168,16 @@ def rows_of_columns(columns: Mapping[Any, Any]) -> list[dict[Any, object]]:
         raise TermsiftError(
             "a mapping must hold columns of one length, as in {'label': [...], 'text': [...]}"
         )
-    values = (each.to_pylist() if hasattr(each, "to_pylist") else each for each in columns.values())
-    return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
+    return [
+        dict(zip(columns, row, strict=True)) for row in zip(*map(values_of, columns.values()), strict=True)
+    ]
+
+
+def values_of(column: Any) -> Iterable[object]:
+    """A DataFrame's `to_dict()` maps each column's index to its values."""
+    if isinstance(column, Mapping):
+        return column.values()
+    return list(column.to_pylist() if hasattr(column, "to_pylist") else column)
 
 
 def read_frame(frame: Any, parser: RecordParser) -> Stream:

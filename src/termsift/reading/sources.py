@@ -1,6 +1,8 @@
 """Finds the files that the inputs name, with the format and the class that their places give them."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -20,12 +22,17 @@ UNREAD_SUFFIXES = {
     *(".zip", ".tar", ".tgz", ".7z", ".rar", ".lz4", ".snappy", ".br", ".z"),
     *(".xlsx", ".xls", ".ods", ".docx", ".pdf", ".avro", ".orc", ".arrow", ".feather"),
 }
+NOTICE = re.compile(r"readme|licen[cs]e|changelog|citation", re.IGNORECASE)
+MANY_DOCUMENTS = 20
 
 
 def suffix_of(path: str) -> str:
-    """The suffix in lower case, looking through that of a compression."""
+    """The suffix in lower case, looking through that of a compression and the number of a rotated log."""
     stem, suffix = os.path.splitext(path.lower())
-    return os.path.splitext(stem)[1] if suffix in COMPRESSIONS else suffix
+    if suffix in COMPRESSIONS:
+        stem, suffix = os.path.splitext(stem)
+    inner = os.path.splitext(stem)[1] if suffix[1:].isdecimal() else ""
+    return inner if inner in FORMAT_OF_SUFFIX else suffix
 
 
 class SourceFinder:
@@ -120,10 +127,25 @@ class SourceFinder:
             for folder in {_parent(entry.path) for entry in records}
             for above in (folder, *map(str, PurePath(folder).parents))
         }
-        strays = {
+        others = [
             entry
             for entry in set(entries).difference(records)
-            if not entry.is_folder and _parent(entry.path) in taken and not _may_be_data(entry.path)
+            if not (entry.is_folder or _may_be_data(entry.path))
+        ]
+        # Unless it is one of many, or the folders beside its own hold such documents: then the records are the strays.
+        kinds = {entry: (_parent(entry.path), suffix_of(entry.path)) for entry in others}
+        sizes = Counter(kinds.values())
+        in_classes = {(os.path.dirname(folder), suffix) for folder, suffix in sizes if folder not in taken}
+        strays = {
+            entry
+            for entry, (folder, suffix) in kinds.items()
+            if folder in taken
+            and (
+                NOTICE.match(os.path.basename(entry.path))
+                or not (
+                    sizes[folder, suffix] >= MANY_DOCUMENTS or (os.path.dirname(folder), suffix) in in_classes
+                )
+            )
         }
         self.passed_over += sorted(entry.path for entry in strays)
         return [entry for entry in entries if entry not in strays]

@@ -1,10 +1,12 @@
 """Numbers, truth values and dates, by their value and however a file spells them."""
 
 import re
+from calendar import monthrange
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal, InvalidOperation
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import product
 from typing import NamedTuple
 
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(
@@ -22,8 +24,26 @@ DATE = re.compile(
     )(?!\d).*""",
     re.IGNORECASE | re.VERBOSE,
 )
-# The hours behind UTC of the zones that mail and news name.
-ZONES = {"EDT": 4, "EST": 5, "CDT": 5, "CST": 6, "MDT": 6, "MST": 7, "PDT": 7, "PST": 8}
+# The hours ahead of UTC of the zones that mail and news name. Any other name may mean any zone.
+ZONES = {
+    "UT": 0,
+    "CET": 1,
+    "CEST": 2,
+    "EDT": -4,
+    "EST": -5,
+    "CDT": -5,
+    "CST": -6,
+    "MDT": -6,
+    "MST": -7,
+    "PDT": -7,
+    "PST": -8,
+}
+FARTHEST_ZONES = (-12, 14)
+# A year of two digits that would come after this may as well be a century earlier.
+LAST_PLAIN_YEAR = 2040
+TWO_READINGS = (
+    "the day or the month may come first, or the century or zone is unclear; save dates as YYYY-MM-DD"
+)
 EPOCH = datetime(1970, 1, 1)
 INSTANT = timedelta(microseconds=1)
 
@@ -48,8 +68,11 @@ def periods_in(text: str) -> list[Period]:
         return []
     starts = moments_in(text)
     if YEAR_AND_MONTH.fullmatch(text):
-        return [Period(start, (start + timedelta(31)).replace(day=1) - INSTANT) for start in starts]
-    return [Period(start, start if ":" in text else start + timedelta(1) - INSTANT) for start in starts]
+        return [
+            Period(start, start + (timedelta(monthrange(start.year, start.month)[1]) - INSTANT))
+            for start in starts
+        ]
+    return [Period(start, start if ":" in text else start + (timedelta(1) - INSTANT)) for start in starts]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -78,11 +101,21 @@ def _since_1970(number: Decimal) -> tuple[datetime, ...]:
 def _readings(text: str) -> tuple[datetime, ...]:
     from dateutil import parser
 
-    def zone(name: str | None, offset: int | None) -> int | None:
-        return -3600 * ZONES.get(name or "", 0) if offset is None else offset
+    def zone(unknown: int, name: str | None, offset: int | None) -> int:
+        return 3600 * (ZONES.get(name, unknown) if name else 0) if offset is None else offset
 
+    # JavaScript's GMT+0200 is ahead of UTC, and dateutil would take it for behind, as POSIX does.
+    text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", text)
     orders = [False] if text[:4].isdecimal() else [False, True]
-    found = (parser.parse(text, default=EPOCH, dayfirst=day_first, tzinfos=zone) for day_first in orders)
+    found = {
+        parser.parse(text, default=EPOCH, dayfirst=day_first, tzinfos=partial(zone, unknown))
+        for day_first, unknown in product(orders, FARTHEST_ZONES if ":" in text else [0])
+    }
+    found |= {
+        each.replace(each.year - 100)
+        for each in found
+        if each.year > LAST_PLAIN_YEAR and str(each.year) not in text
+    }
     return tuple(sorted(set(map(_in_utc, found))))
 
 

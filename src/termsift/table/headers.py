@@ -8,12 +8,13 @@ from typing import Any
 from termsift.errors import TermsiftError, flag, listing
 from termsift.table.arithmetic import NOT_PART
 from termsift.table.inputs import Inputs, net_inputs
-from termsift.table.overlaps import find_overlap
+from termsift.table.overlaps import doubtful_overlap, find_overlap
 from termsift.table.table import Header, Table
 from termsift.table.totals import Totals
 
 Tables = Sequence[Table]
 
+LEFT_OUT = ("no_label", "filtered", "bad", "undecodable")
 MEANING = (
     "text_field",
     "label_field",
@@ -56,8 +57,15 @@ def merge_notes(tables: Tables) -> list[str]:
         notes.append(
             f"the tables were counted under Unicode {' and '.join(versions)}; only the later knows new letters"
         )
+    inputs = [table.inputs() for table in tables]
+    if overlap := doubtful_overlap(inputs):
+        one, other, share = overlap
+        notes.append(
+            f"{tables[one].name} and {tables[other].name} share about {share:.0%} of the smaller one's documents; "
+            "unless those are copies in the corpus, they now count twice"
+        )
     present: dict[tuple[str, int], set[int]] = {}
-    for shard in filter(None, (table.inputs().shard for table in tables)):
+    for shard in filter(None, (each.shard for each in inputs)):
         present.setdefault((shard.listing, shard.total), set()).update(shard.numbers)
     for (_, total), numbers in present.items():
         if missing := [f"{number}/{total}" for number in range(1, total + 1) if number not in numbers]:
@@ -97,6 +105,8 @@ def _net_totals(plus: Tables, minus: Tables) -> Totals:
         own = getattr(totals, name)
         if isinstance(own, Counter) and (short := amount - own):
             raise TermsiftError(f"the class {next(iter(short))!r} would fall below zero; {NOT_PART}")
+        if name in LEFT_OUT:  # a part that was counted with --where leaves out more than the whole
+            amount = min(amount, own)
         if isinstance(own, int) and amount > own and name != "checksum":
             raise TermsiftError(f"the total of {name.replace('_', ' ')} would fall below zero; {NOT_PART}")
         setattr(totals, name, own - amount)

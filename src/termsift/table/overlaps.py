@@ -18,6 +18,9 @@ from termsift.table.inputs import CountedFile, Filters, Inputs, net_inputs
 LEAST_SHARED = 10
 LEAST_SHARED_RECORDS = 3
 TIMES_CHANCE = 3
+# Much-repeated texts can all be in a larger table by chance. So many rare ones cannot.
+LEAST_RARE, MOST_COPIES = 50, 4
+SHARE_WORTH_SAYING = 0.25
 
 
 def find_overlap(tables: list[Inputs], minus: list[Inputs]) -> tuple[int, int, str] | None:
@@ -28,7 +31,7 @@ def find_overlap(tables: list[Inputs], minus: list[Inputs]) -> tuple[int, int, s
         left, right = sides[one], sides[other]
         if left.is_other_shard(right) or _exclude(own.filters, theirs.filters):
             continue
-        if not _are_both_kept(net.files, own, theirs, left, right):
+        if not _are_both_kept(net.files, own, theirs, left, right) or left.is_a_rest or right.is_a_rest:
             continue
         if not (own.filters.where and theirs.filters.where):
             return one, other, "a file in each opens with the same records"
@@ -46,6 +49,19 @@ def find_overlap(tables: list[Inputs], minus: list[Inputs]) -> tuple[int, int, s
     return None
 
 
+def doubtful_overlap(tables: list[Inputs]) -> tuple[int, int, float] | None:
+    """Two tables that share many documents, and the share of the smaller. Copies in the corpus may explain it."""
+    sides = [_Side(each) for each in tables]
+    for one, other in _sharing_documents(sides):
+        few, many, _ = sides[one].beside(sides[other])
+        shared = len(few.keys() & many.keys())
+        if shared >= max(LEAST_SHARED, SHARE_WORTH_SAYING * len(few)) and not sides[one].is_known_apart(
+            sides[other]
+        ):
+            return one, other, shared / len(few)
+    return None
+
+
 class _Side:
     def __init__(self, inputs: Inputs) -> None:
         self.inputs, self.sample = inputs, inputs.sample or Sample(ceiling=0)
@@ -57,6 +73,11 @@ class _Side:
     @cached_property
     def filters(self) -> set[Filters]:
         return {file.filters for file, times in self.inputs.files.items() if times > 0}
+
+    @cached_property
+    def is_a_rest(self) -> bool:
+        """What was subtracted may be the very records with which a file opens, so only the sample can tell."""
+        return self.inputs.sample is not None and any(times < 0 for times in self.inputs.files.values())
 
     def is_other_shard(self, other: "_Side") -> bool:
         return self.inputs.shard is not None and self.inputs.shard.is_apart_from(other.inputs.shard)
@@ -72,12 +93,15 @@ class _Side:
             and self.documents.isdisjoint(other.documents)
         )
 
+    def beside(self, other: "_Side") -> tuple[dict[int, int], dict[int, int], "_Side"]:
+        """The smaller sample and the larger, over the same range of hashes, and the side of the smaller."""
+        ceiling = min(self.sample.ceiling, other.sample.ceiling)
+        own, theirs = self.sample.up_to(ceiling), other.sample.up_to(ceiling)
+        return (own, theirs, self) if len(own) <= len(theirs) else (theirs, own, other)
+
     def shared_with(self, other: "_Side", removed: set[int]) -> float:
         """The share of the smaller table that is in both, or 0 if copies can explain it."""
-        ceiling = min(self.sample.ceiling, other.sample.ceiling)
-        (few, smaller), (many, _) = sorted(
-            ((side.sample.up_to(ceiling), side) for side in (self, other)), key=lambda each: len(each[0])
-        )
+        few, many, smaller = self.beside(other)
         shared = (few.keys() & many.keys()) - removed
         pairs = Counter(
             (few.get(document, 0), many.get(document, 0)) for document in few.keys() | many.keys()
@@ -88,16 +112,24 @@ class _Side:
         # Records may differ in a field that was not read. Documents and pairs have none.
         least = 1 if all(file.opening.is_document for file in smaller.inputs.files) else LEAST_SHARED_RECORDS
         wholly = len(shared) == len(few) and 2 * once_each > len(few) and once_each >= least
-        if wholly or once_each >= max(LEAST_SHARED, TIMES_CHANCE * by_chance):
+        within = len(shared) == len(few) and all(few[document] <= many[document] for document in few)
+        rare = sum(many[document] <= MOST_COPIES for document in shared)
+        if (
+            wholly
+            or (within and rare >= LEAST_RARE)
+            or once_each >= max(LEAST_SHARED, TIMES_CHANCE * by_chance)
+        ):
             return len(shared) / len(few)
         return 0
 
 
 def _sharing_documents(sides: list[_Side]) -> list[tuple[int, int]]:
-    holders: defaultdict[int, list[int]] = defaultdict(list)
+    """The pairs of tables that hold some document equally often."""
+    holders: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
     for index, side in enumerate(sides):
-        for document in side.sample.hashes[side.sample.counts == 1].tolist():
-            holders[document].append(index)
+        for document, copies in side.sample.up_to(side.sample.ceiling).items():
+            if copies <= MOST_COPIES:
+                holders[document, copies].append(index)
     return sorted({pair for group in set(map(tuple, holders.values())) for pair in combinations(group, 2)})
 
 

@@ -1,5 +1,6 @@
 """Fills scorecards: from a model's scores, or from two columns of labels."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
@@ -102,5 +103,11 @@ def judge_columns(cards: Scorecards, corpus: Corpus) -> Audit:
             for text in batch.fields[0].strings()
         ]
         for card, rows in cards.shares(labels, batch.fields[1] if reading.carried else None):
-            judge_lists(card, [labels[row] or () for row in rows], [ranked[row] for row in rows])
+            truth = [tuple(sorted(_whole(labels[row] or ()))) for row in rows]
+            judge_lists(card, truth, [_whole(ranked[row]) for row in rows])
     return scan.audit
+
+
+def _whole(labels: Sequence[str]) -> list[str]:
+    """pandas writes 1 as 1.0 in a column of CSV that has a gap, and as 1 in the column beside it."""
+    return list(dict.fromkeys(re.sub(r"^(-?\d+)\.0$", r"\1", label) for label in labels))

@@ -20,6 +20,7 @@ QUOTES = ('"', "'", "")  # earlier ones win a tie
 SAMPLE_ROWS = 200
 # So many lines of a text do not all have the same number of delimiters. Texts seldom have tabs at all.
 ROWS_PAST_CHANCE, ROWS_PAST_CHANCE_TSV = 20, 3
+INTERVAL = re.compile(r"[\[(][-+.\w]+, ?[-+.\w]+[\])]")
 # Stands for a lone CR while the csv module, which would end a row there, reads.
 LONE_CR = "\ufdd0"
 
@@ -67,18 +68,28 @@ class Columns:
     label_place: int | None
     labels: set[str]  # of the first rows
 
+    @property
+    def has_intervals(self) -> bool:
+        """Beside labels such as (2,4], which R writes, [0,2] is no list."""
+        bracketed = [label for label in self.labels if label.startswith(("[", "("))]
+        return all(map(INTERVAL.fullmatch, bracketed)) and any(
+            each[0] + each[-1] != "[]" for each in bracketed
+        )
+
     def rows(self, block: bytes) -> Iterator[tuple[int, int, list[str] | None]]:
         return self.dialect.rows(block, len(self.names) == 1)
 
     def are_rows(self, block: bytes) -> bool:
-        """Whether the lines of a quoted field, each as wide as a row, are rows between two stray quotes."""
-        rows = [row for _, _, row in Dialect(self.dialect.delimiter, "").rows(block) if row]
-        if any(len(row) != len(self.names) for row in rows):
-            return False
-        if self.label_place is not None and 2 * sum(
-            row[self.label_place] in self.labels for row in rows
-        ) > len(rows):
-            return True
+        """Whether the lines of a quoted field, nearly all as wide as a row, are rows between two stray quotes."""
+        unquoted = Dialect(self.dialect.delimiter, "").rows(block)
+        rows = [row for _, _, row in unquoted if row and len(row) == len(self.names)]
+        if self.label_place is not None and rows:
+            labels = Counter(row[self.label_place] for row in rows)
+            known = sum(times for label, times in labels.items() if label in self.labels)
+            # In a file that is sorted by label, the first rows do not show the later labels.
+            [(commonest, times)] = labels.most_common(1)
+            if 2 * known > len(rows) or (times == len(rows) >= ROWS_PAST_CHANCE_TSV and commonest.strip()):
+                return True
         return len(rows) >= (ROWS_PAST_CHANCE_TSV if self.dialect.delimiter == "\t" else ROWS_PAST_CHANCE)
 
 
@@ -124,8 +135,11 @@ def find_columns(head: bytes, parser: RecordParser, suffix_delimiter: str) -> Co
 
 
 def _end_of_header(sample: "Sample") -> int:
-    """A survey from Qualtrics has its scorings below the names, and then their ids."""
+    """A survey from Qualtrics has its questions below the names, and then their ids."""
     ends = [end for _, end, row in sample[1:3] if row and '{"ImportId":' in row[0].replace("'", '"')]
+    opening = [row[0] for _, _, row in sample[:2] if row]
+    if opening in (["V1", "ResponseID"], ["StartDate", "Start Date"]):  # an export without the ids
+        ends.append(sample[1][1])
     return max(ends, default=sample[0][1])
 
 

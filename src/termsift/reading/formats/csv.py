@@ -94,7 +94,6 @@ class DelimitedRows:
 
 
 def read(stream: IO[bytes], parser: RecordParser, suffix_delimiter: str = ",") -> Stream:
-    parser = replace(parser, lists_in_cells=True)
     columns = None
     line, held = 1, b""  # `held` starts with a record, on that line
     for number, block in line_blocks(stream, parser.reading.encoding, TABLE_BYTES // BLOCK_SIZE):
@@ -107,6 +106,7 @@ def read(stream: IO[bytes], parser: RecordParser, suffix_delimiter: str = ",") -
             held = with_line_feeds(held)
             if (columns := find_columns(held, parser, suffix_delimiter)) is None:
                 continue
+            parser = replace(parser, lists_in_cells=not columns.has_intervals)
             line, held = (
                 1 + columns.preamble_lines,
                 after_lines(held.removeprefix(codecs.BOM_UTF8), columns.preamble_lines),

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import IO, Any
 
 import pyarrow as pa
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
 from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
@@ -72,13 +72,16 @@ def _document(record: Any, kind: str, encoding: str) -> dict[str, object]:
     if len(body) > LARGEST_RECORD:
         raise BadRecord(TOO_LARGE)
     fields = {name: record.rec_headers.get_header(key) for name, key in FIELDS.items()}
-    # The first charset counts. Extracted text is in --encoding, though it may quote a page's <meta>.
-    if record.rec_type == "conversion" or not (encoding == "utf-8" or html_body_declared_encoding(body)):
-        kind += f"; charset={encoding}"
-    text = html_to_unicode(kind, body, url=fields["url"])[1]
+    # Extracted or plain text may quote a page's <meta>, which then declares nothing.
+    is_html, has_meta = "html" in kind.lower(), html_body_declared_encoding(body)
+    is_declared = http_content_type_encoding(kind) or read_bom(body)[0] or (is_html and has_meta)
+    if is_declared or (encoding == "utf-8" and record.rec_type != "conversion" and not has_meta):
+        text = html_to_unicode(kind, body, url=fields["url"])[1]
+    else:
+        text = body.decode(encoding, "replace")
     if text.count("\ufffd") + text.count("\0") > max(1, MOST_UNDECODED * len(text)):
         raise UndecodablePage
-    return {"text": visible_text(text) if "html" in kind.lower() else text, **fields}
+    return {"text": visible_text(text) if is_html else text, **fields}
 
 
 def _body(record: Any) -> bytes:
@@ -96,7 +99,11 @@ def _body(record: Any) -> bytes:
 def _decoded(body: bytes, coding: str) -> bytes:
     """Crawlers often unpack a body and keep its header."""
     try:
-        if coding in SIGNATURES and body.startswith(SIGNATURES[coding]):
+        if coding == "gzip" and body.startswith(
+            SIGNATURES[coding]
+        ):  # zlib reads up to where a crawler cut it off
+            return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, LARGEST_RECORD + 1)
+        if coding == "zstd" and body.startswith(SIGNATURES[coding]):
             return unpacked(io.BytesIO(body), coding).read(LARGEST_RECORD + 1)
         if coding == "br":
             return io.BufferedReader(pa.CompressedInputStream(pa.BufferReader(body), "brotli")).read(
