@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.corpora import corpus
 from benchmarks.harness import MB, TERMSIFT, Run, measure, peer, report, require_same_scores
 from termsift.analysis import Analyser
+from termsift.mapreduce import stages
 from termsift.mapreduce.plan import Plan
 from termsift.mapreduce.tasks import FileRange
 from termsift.reading.files import Source
@@ -32,9 +33,8 @@ def task_sizes(path: Path, tasks: int) -> list[tuple[int, int]]:
     size, sizes = -(-path.stat().st_size // tasks), []
     plan = Plan(Reading(), Analyser(), 1, memory=1 << 40)
     for start in range(0, size * tasks, size):
-        _, counts = next(
-            plan.map(FileRange(Source(str(path), "", "jsonl"), start, start + size).batches(plan))
-        )
+        split = FileRange(Source(str(path), "", "jsonl", size=path.stat().st_size), start, start + size)
+        _, counts = next(stages.count_split(plan, split.batches(plan)))
         sizes.append((len(counts.corpus), len(counts.cells)))
     return sizes
 

@@ -9,7 +9,7 @@ from termsift.errors import TermsiftError, flag, needing_extra
 from termsift.options.declaring import PathLike
 from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.files import Source, open_source
-from termsift.reading.options import Reading
+from termsift.reading.options import LABEL_OPTIONS, Reading
 from termsift.reading.sources import SourceFinder, suffix_of
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from termsift.learning.models.model import Model
 
 # How a model's own corpus was read is the default for others. Its filters are not.
-INHERITED = ("text_field", "label_field", "label_from", "label_separator", "label_pattern", "label_bins")
+INHERITED = ("text_field", *LABEL_OPTIONS)
 
 
 def loaded(model: "Model | PathLike") -> "Model":

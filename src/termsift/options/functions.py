@@ -7,7 +7,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from termsift.options.checking import checked
 from termsift.options.commands import COMMANDS
-from termsift.options.declaring import Option
+from termsift.options.declaring import Option, options_of
+from termsift.options.shared import SECTIONS
 from termsift.options.spelling import as_keywords, errors_for_caller
 
 Arguments = ParamSpec("Arguments")
@@ -18,6 +19,8 @@ def command(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
     """The function has the command's name. Its `**options` get only those that are set."""
     name, signature = function.__name__, inspect.signature(function)
     options = {key: option for key, option in COMMANDS[name].options.items() if option.only_in != "shell"}
+    shared = {key for section in SECTIONS.values() for key in options_of(section)}
+    options = dict(sorted(options.items(), key=lambda item: item[0] in shared))  # its own come first
     operands = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
 
     @functools.wraps(function)

@@ -14,6 +14,9 @@ from termsift.reading.labelling import Labelling
 from termsift.reading.labels import BadRecord
 
 DEFAULTS = defaults_of(ReadingOptions)
+# The options that say what a document and its labels are.
+LABEL_OPTIONS = ("label_field", "label_from", "label_separator", "label_pattern", "label_bins")
+DOCUMENT_OPTIONS = ("text_field", *LABEL_OPTIONS, "min_tokens")
 LARGEST_RECORD = 64 << 20
 TOO_LARGE = "the record is larger than 64 MB; split it into smaller documents"
 MOST_FIELDS = 62
@@ -81,17 +84,7 @@ class Reading:
     @property
     def counted(self) -> dict[str, Any]:
         """The options that say what was counted, rather than how the files were saved."""
-        names = (
-            "text_field",
-            "label_field",
-            "label_from",
-            "label_separator",
-            "label_pattern",
-            "label_bins",
-            "where",
-            "min_tokens",
-            "limit",
-        )
+        names = (*DOCUMENT_OPTIONS, "where", "limit")
         return {
             name: list(value) if isinstance(value := getattr(self, name), tuple) else value for name in names
         }

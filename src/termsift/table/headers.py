@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from termsift.errors import TermsiftError, flag, listing
+from termsift.reading.options import DOCUMENT_OPTIONS
 from termsift.table.arithmetic import NOT_PART
 from termsift.table.inputs import Inputs, net_inputs
 from termsift.table.overlaps import doubtful_overlap, find_overlap
@@ -15,15 +16,6 @@ from termsift.table.totals import Totals
 Tables = Sequence[Table]
 
 LEFT_OUT = ("no_label", "filtered", "bad", "undecodable")
-MEANING = (
-    "text_field",
-    "label_field",
-    "label_from",
-    "label_separator",
-    "label_pattern",
-    "label_bins",
-    "min_tokens",
-)
 
 
 def merged_header(plus: Tables, minus: Tables, allow_overlap: bool) -> Header:
@@ -50,7 +42,7 @@ def merged_header(plus: Tables, minus: Tables, allow_overlap: bool) -> Header:
 def merge_notes(tables: Tables) -> list[str]:
     """What may be meant, and may be a slip."""
     headers, notes = [table.header for table in tables], []
-    for name in MEANING:
+    for name in DOCUMENT_OPTIONS:
         if len(values := dict.fromkeys(str(header.counted.get(name)) for header in headers)) > 1:
             notes.append(f"the tables were counted with different {flag(name)}: {listing(values, 4)}")
     if len(versions := sorted({header.analyser.unicode_version for header in headers})) > 1:
