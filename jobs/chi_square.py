@@ -7,6 +7,9 @@
     reducer   term, all its counts   ->  class, (term, score, n11, n10, n01, n00)
 
 `--combine none` and `--combine combiner` run this file. score.py is its fast twin.
+
+streaming/textbook.py parses each document into labels and terms, and keeps each class's best results. For options
+beyond `--measure chi2|mi`, `--top` and `--stats`, it gives the sums to the general scorer in place of this reducer.
 """
 
 from collections import Counter
@@ -19,13 +22,12 @@ from termsift.jobs.streaming.job import KeyValues
 from termsift.jobs.streaming.term_job import TermJob
 from termsift.jobs.streaming.textbook import ANY_CLASS, textbook_steps
 
-Count = tuple[
-    str | None, int, int
-]  # a class, its documents that have a term, and the term's occurrences there
+# A class, its documents that have a term, and the term's occurrences there.
+Count = tuple[str | None, int, int]
 
 
 class ChiSquareJob(TermJob):
-    # The reducer needs these, and they are known only when every mapper has finished.
+    # Known only when every mapper has finished. streaming/textbook.py sets them before the reducer runs.
     corpus_size: int
     class_sizes: dict[str, int]
 
@@ -41,7 +43,7 @@ class ChiSquareJob(TermJob):
             yield term, (label, documents[label], occurrences[label])
 
     def reducer(self, term: str, counts: Iterable[Count]) -> KeyValues:
-        """Builds the term's contingency table with each class that has it, and scores those that it speaks for.
+        """Builds the term's contingency table with each class, and scores it if the term is commoner there.
 
                         in the class    not in it
         has the term        n11            n10

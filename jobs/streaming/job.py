@@ -57,8 +57,12 @@ class Job(MRJob):  # type: ignore[misc]
         """What termsift's launcher sent, in a file because streaming mangles arguments. None in a script."""
         return self.options.spec and pickle.loads(Path(self.options.spec).read_bytes())
 
-    def execute(self) -> None:
+    @classmethod
+    def run(cls) -> None:
         keep_flags()
+        super().run()
+
+    def execute(self) -> None:
         try:
             super().execute()
         except Exception as error:

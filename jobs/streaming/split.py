@@ -11,7 +11,7 @@ from termsift.mapreduce.splits import SplitSources
 from termsift.mapreduce.tasks import Reader, StoredPart, Task
 from termsift.mapreduce.wire import unpack
 from termsift.reading.files import Source
-from termsift.storage.uris import without_scheme
+from termsift.storage.uris import plain_path
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Split:
         if self._job.spec:
             sources: SplitSources = self._job.spec.splittable
             return sources.source_of(uri) if sources.has(uri) else None
-        return Source(without_scheme(uri), without_scheme(uri), "jsonl")
+        return Source(plain_path(uri), plain_path(uri), "jsonl")
 
     @cached_property
     def tasks(self) -> list[Task]:

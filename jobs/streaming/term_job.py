@@ -1,10 +1,15 @@
 """The base of the jobs that count terms: their options, their input and their output."""
 
+import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
+from mrjob.setup import parse_legacy_hash_path
 from mrjob.step import MRStep, StepFailedException
 
 from termsift.errors import TermsiftError
@@ -89,6 +94,15 @@ class TermJob(Job):
     def _reduce(self, bucket: int, messages: Iterable[Any]) -> KeyValues:
         yield from self.reducer(bucket, self.reporting(messages, "values"))
 
+    def _non_option_kwargs(self) -> dict[str, Any]:
+        """Tasks run in folders of their own, so a file of stop words must be sent with them."""
+        settings: dict[str, Any] = super()._non_option_kwargs()
+        words = settings["extra_args"]
+        for place, (flag, value) in enumerate(pairwise(list(words)), 1):
+            if flag == "--stop-words" and os.path.isfile(value):
+                words[place] = parse_legacy_hash_path("file", value)
+        return settings
+
     def run_job(self) -> None:
         """As a script, a job that scores prints what `termsift score` prints."""
         if not self.SCORES:
@@ -99,6 +113,18 @@ class TermJob(Job):
             try:
                 runner.run()
             except StepFailedException as error:
+                raise TermsiftError(_last_words(runner) or str(error)) from None
+            except OSError as error:
                 raise TermsiftError(str(error)) from None
             corpus_stats, pairs = gather(self.parse_output(runner.cat_output()), self.scoring)
         write_tsv(Results(corpus_stats.totals, self.scoring, self.plan.analyser).reader([pairs]), self.stdout)
+
+
+def _last_words(runner: Any) -> str | None:
+    """The message of a task that failed on this machine, which mrjob leaves in a file."""
+    logs = (
+        path.read_text(errors="replace") for path in Path(runner._get_local_tmp_dir()).glob("step/**/stderr")
+    )
+    return next(
+        (message for log in logs for message in re.findall(r"^termsift: (.*)", log, re.MULTILINE)), None
+    )

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from numbers import Integral
 
 
 class TermsiftError(Exception):
@@ -27,11 +26,6 @@ def flag(option: str) -> str:
 def require_choice(flag: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         raise TermsiftError(f"{flag} must be one of {', '.join(choices)}, not {value!r}")
-
-
-def require_whole(flag: str, value: object, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise TermsiftError(f"{flag} must be a whole number from {least} up, not {value!r}")
 
 
 def listing(names: Iterable[object], most: int = 30) -> str:

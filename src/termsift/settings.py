@@ -72,7 +72,9 @@ class Settings:
         self.execution = self.build(Execution)
         for option in map(self._declared.__getitem__, given):
             if option.engines and self.execution.engine not in option.engines:
-                raise TermsiftError(f"{option.flag} is for --engine {' or '.join(option.engines)}")
+                raise TermsiftError(
+                    f"{option.flag} is for {' or '.join(f'--engine {name}' for name in option.engines)}"
+                )
 
     def __getitem__(self, name: str) -> Any:
         """An option's value, or its default."""

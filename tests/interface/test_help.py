@@ -6,18 +6,17 @@ import pydoc
 from importlib.metadata import version
 from typing import get_args
 
+import numpy as np
 import pytest
 
 import termsift
 from termsift.learning.evaluation.figures import Evaluation
-from termsift.learning.features.weighting import WEIGHTINGS
-from termsift.learning.models.solvers import MODELS
 from termsift.options import choices
 from termsift.options.commands import COMMANDS
 from termsift.options.spelling import as_keywords
 from termsift.output.curves import METRICS
 from termsift.scoring.measures import MEASURES
-from tests.support import PETS, ROOT, error_of, output_of, random_corpus, refusal
+from tests.support import PETS, ROOT, error_of, output_of, random_corpus, refusal, write
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -44,8 +43,6 @@ def test_the_examples_in_help_are_true():
 
 def test_each_choice_that_is_declared_exists():
     assert set(get_args(choices.MeasureName)) == set(MEASURES)
-    assert set(get_args(choices.ModelName)) == set(MODELS)
-    assert set(get_args(choices.Weighting)) == set(WEIGHTINGS)
     assert set(get_args(choices.Metric)) == set(METRICS)
     assert set(get_args(choices.Format)) == {
         path.stem for path in ROOT.glob("src/termsift/reading/formats/[!_]*.py")
@@ -101,3 +98,33 @@ def test_public_names():
     exec("from termsift import *", names)
     assert {"CountTable", *COMMANDS} <= names.keys()
     assert "open" not in names
+
+
+def test_advice_names_a_keyword_of_the_function_that_was_called():
+    assert "no_header=True" in refusal(termsift.score, write("my links.csv", "x,y\n1,2\n"))
+    assert "header=False" in refusal(termsift.pagerank, write("a.txt", "My graph\nsource target\n1 2\n2 3\n"))
+    assert "engine='sim' or engine='hadoop'" in refusal(termsift.score, PETS, combine="none")
+    assert "`termsift.count`" in refusal(termsift.open, "nowhere")
+
+
+def test_a_path_that_looks_like_flags_stays_as_it_is():
+    assert refusal(termsift.score, ["notes -o old.jsonl"]).startswith("notes -o old.jsonl: no such")
+    termsift.count(PETS, "out --overwrite")
+    message = refusal(termsift.count, PETS, output="out --overwrite")
+    assert "out --overwrite exists" in message
+    assert "overwrite=True" in message
+
+
+def test_numbers_of_numpy_and_shares_in_percent(pets):
+    assert termsift.count(pets, "table", limit=np.int64(3), min_length=np.int8(2)).documents == 3
+    assert (
+        termsift.score(pets, min_df="50%")
+        == termsift.score(pets, min_df=np.float32(0.5))
+        == termsift.score(pets, min_df=2)
+    )
+    assert len(termsift.pagerank(write("a.txt", "1 2\n"), header=np.False_, damping=np.float32(0.5))) == 2
+
+
+def test_a_file_of_options_cannot_hide_the_results(pets):
+    assert "unknown option 'stream'" in error_of("score", pets, "--config", write("a.toml", "stream = false"))
+    assert "or 'all'" in error_of("score", pets, "--top", "x")

@@ -9,7 +9,7 @@ import termsift
 from termsift.jobs import chi_square
 from termsift.jobs.chi_square import ChiSquareJob
 from termsift.jobs.streaming.launcher import Launcher
-from tests.support import ROOT, output_of, random_corpus, write_jsonl
+from tests.support import ROOT, output_of, random_corpus, write, write_jsonl
 
 
 def job(*options):
@@ -80,3 +80,17 @@ def test_which_job_each_way_to_combine_runs(pets, monkeypatch, combine, name):
     )
     assert termsift.score(pets, engine="sim", combine=combine) == termsift.score(pets)
     assert launched == [name]
+
+
+@pytest.mark.parametrize("runner", ["inline", "local"])
+def test_the_script_takes_a_file_of_stop_words_and_names_bad_input(pets, runner):
+    def script(*words):
+        command = [sys.executable, ROOT / "jobs/chi_square.py", "-r", runner, "--no-conf", "-q", *words]
+        return subprocess.run(command, capture_output=True, check=False)
+
+    stop = ["--stop-words", write("stop.txt", "cat")]
+    assert script(pets, *stop).stdout == output_of("score", pets, *stop)
+    for path in (write("bad.jsonl", '{"label": "a", "text": "x"}\nbad\n'), "missing.jsonl"):
+        [line] = script(path).stderr.decode().splitlines()
+        assert line.startswith("termsift: ")
+        assert str(path) in line

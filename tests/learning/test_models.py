@@ -2,6 +2,7 @@ import json
 import math
 import zipfile
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,8 @@ import termsift
 from termsift import TermsiftError
 from termsift.learning.features.weighting import weighted
 from termsift.learning.models.model import Model
-from termsift.learning.models.solvers import MODELS
 from termsift.learning.models.thresholds import best_cut
+from termsift.options.choices import ModelName
 from tests.support import (
     PETS,
     error_of,
@@ -53,7 +54,7 @@ def test_the_textbook_example_from_a_table_alone(model, expected):
 
 
 @pytest.mark.parametrize("most_labels", [1, 3])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", get_args(ModelName))
 def test_every_model_learns_and_survives_its_file(model, most_labels):
     trained = termsift.train(topical(1, most_labels), "model", model=model, top=8)
     assert (trained.thresholds is None) == (most_labels == 1)
@@ -193,7 +194,7 @@ def test_a_budget_changes_no_threshold_of_naive_bayes():
 
 
 @pytest.mark.parametrize(
-    "options", [*({"model": name} for name in MODELS), {"reduce": "svd", "top": 3}], ids=str
+    "options", [*({"model": name} for name in get_args(ModelName)), {"reduce": "svd", "top": 3}], ids=str
 )
 def test_training_leaves_the_callers_random_numbers_alone(options):
     np.random.seed(0)

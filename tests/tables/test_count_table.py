@@ -70,6 +70,8 @@ def test_every_command_that_takes_a_table_takes_one_in_memory():
     assert termsift.train(table, model="multinomial-nb").classes == ["cats", "dogs"]
     assert termsift.reduce(table, method="cluster", top=2) == termsift.reduce(PETS, method="cluster", top=2)
     assert "barks" in Path(termsift.report(table, "page.html")).read_text()
+    assert termsift.score([table]) == table.score()
+    assert "holds none" in refusal(termsift.count, table)
     assert "already counted" in refusal(table.score, stem="english")
     assert "runs on this machine" in refusal(table.score, engine="sim")
 

@@ -65,12 +65,13 @@ class CountTable(ABC):
         place = "in memory" if self.path is None else f"at {self.path!r}"
         try:
             totals = self.contents().header.totals
-        except (OSError, TermsiftError):
+        except TermsiftError:
             return f"<CountTable {place}, which cannot be read>"
-        return f"<CountTable {place}: {counted(totals.documents, 'document')}; classes {listing(totals.classes, 5)}>"
+        classes = listing(totals.classes, 5) or "none"
+        return f"<CountTable {place}: {counted(totals.documents, 'document')}; classes {classes}>"
 
 
-class TableInMemory(CountTable):
+class CountTableInMemory(CountTable):
     def __init__(self, table: MemoryTable) -> None:
         self._table = table
 
@@ -82,7 +83,7 @@ class TableInMemory(CountTable):
         return self._table
 
 
-class SavedTable(CountTable, str):
+class CountTableOnDisk(CountTable, str):
     """It is also the path of its folder, and serves wherever a path does."""
 
     @property
@@ -90,7 +91,13 @@ class SavedTable(CountTable, str):
         return str(self)
 
     def contents(self) -> Table:
-        return StoredTable.open(self.path, Storage())
+        return stored_table(self.path, Storage())
 
     def __add__(self, other: Any) -> Any:
         return super().__add__(other) if isinstance(other, CountTable) else self.path + other
+
+
+def stored_table(path: str, storage: Storage) -> StoredTable:
+    if not storage.at(path).is_table(path):
+        raise TermsiftError(f"{path} is not a count table; make one with `termsift count`")
+    return StoredTable.open(path, storage)

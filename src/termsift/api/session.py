@@ -93,12 +93,16 @@ class Session(Settings):
         return self.analyser if isinstance(source, Corpus) else source.header.analyser
 
     def corpus(self, inputs: object, reading: Reading | None = None) -> Corpus:
+        if isinstance(inputs, CountTable):
+            raise TermsiftError(f"`{self.command}` needs documents, and a count table holds none")
         corpus = find_corpus(inputs, reading or self.reading, self.storage)
         corpus.require_records([name for name in self.reading.record_options if name not in self.inherited])
         self.notes += [*self.analysing.notes(), *corpus.notes()]
         return corpus
 
     def corpus_or_table(self, inputs: object) -> Input:
+        if isinstance(inputs, list | tuple) and len(inputs) == 1 and isinstance(inputs[0], CountTable):
+            [inputs] = inputs
         if isinstance(inputs, CountTable) and inputs.path is None:
             self.refuse_clusters("a table in memory")
             return self._as_counted(inputs.contents())

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Unpack
 
-from termsift.api.count_table import CountTable, SavedTable, TableInMemory
+from termsift.api.count_table import CountTable, CountTableInMemory, CountTableOnDisk, stored_table
 from termsift.api.session import Session
 from termsift.api.sources import on_this_machine
 from termsift.errors import TermsiftError
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import CountOptions, MergeOptions
+from termsift.options.spelling import calling
 from termsift.output.summary import describe
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
-from termsift.table.stored import StoredTable
 from termsift.table.table import Table
 
 Tables = CountTable | PathLike | Iterable[CountTable | PathLike]
@@ -38,7 +38,7 @@ def count(inputs: object, output: PathLike | None = None, **options: Unpack[Coun
         if "parts" in options:
             raise TermsiftError("--parts is for a table on disk; name one with -o")
         with on_this_machine(session, corpus) as table:
-            return TableInMemory(session.local.loaded(table))
+            return CountTableInMemory(session.local.loaded(table))
     if parts := options.get("parts"):
         from termsift.local.resuming import count_keeping_parts
 
@@ -50,7 +50,7 @@ def count(inputs: object, output: PathLike | None = None, **options: Unpack[Coun
     else:
         corpus_stats = session.engine.count(corpus, session.analyser, session.output)
     session.summarise(corpus_stats, corpus)
-    return SavedTable(session.output)
+    return CountTableOnDisk(session.output)
 
 
 @command
@@ -73,21 +73,24 @@ def merge(tables: Tables, output: PathLike | None = None, **options: Unpack[Merg
         raise TermsiftError("name at least one table to merge")
     session.check_folder(session.output, *plus, *minus)
     table = merged(session.local, plus, minus, options.get("allow_overlap", False))
-    result: CountTable
     if session.output is None:
-        result = TableInMemory(session.local.loaded(table))
-    else:
-        session.local.save(table, session.output)
-        result = SavedTable(session.output)
+        in_memory = session.local.loaded(table)
+        session.tell(*merge_notes(plus))
+        return CountTableInMemory(in_memory)
+    session.local.save(table, session.output)
     session.tell(
         *merge_notes(plus), describe(table.header.totals, table.header.analyser, table.header.counted)
     )
-    return result
+    return CountTableOnDisk(session.output)
 
 
 def open(path: PathLike) -> CountTable:
-    """The count table in a folder that `count`, `merge` or `CountTable.save` wrote. It stays on disk."""
-    return SavedTable(_stored(plain_path(path), Storage()).folder)
+    """The count table in a folder that `count`, `merge` or `CountTable.save` wrote. It stays on disk.
+
+    termsift.open("hobbies").score(top=5)
+    """
+    with calling("open", [path]):
+        return CountTableOnDisk(stored_table(plain_path(path), Storage()).folder)
 
 
 def _opened(given: Tables, storage: Storage) -> list[Table]:
@@ -98,11 +101,5 @@ def _opened(given: Tables, storage: Storage) -> list[Table]:
         else:
             pattern = plain_path(each)
             paths = [entry.path for entry in storage.at(pattern).matching(pattern)] or [pattern]
-            tables += [_stored(path, storage) for path in paths]
+            tables += [stored_table(path, storage) for path in paths]
     return tables
-
-
-def _stored(path: str, storage: Storage) -> StoredTable:
-    if not storage.at(path).is_table(path):
-        raise TermsiftError(f"{path} is not a count table; make one with `termsift count`")
-    return StoredTable.open(path, storage)

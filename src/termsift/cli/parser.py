@@ -22,7 +22,7 @@ def parse_arguments() -> tuple[str, list[Any], dict[str, Any]]:
         words = words[: words.index("--")]
     arguments, unknown = parser.parse_known_intermixed_args(words)
     if unknown:
-        known = [option.flag for option in COMMANDS[name].options.values()]
+        known = [option.flag for option in COMMANDS[name].options.values() if option.only_in != "python"]
         close = get_close_matches(unknown[0].partition("=")[0], known, 1)
         parser.error(f"unknown option {unknown[0]}" + (f"; did you mean {close[0]}?" if close else ""))
     options = vars(arguments)

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from termsift.errors import TermsiftError, cause_of
-from termsift.options.commands import COMMANDS, commands_with
+from termsift.options.commands import COMMANDS, Command, commands_with
 
 
 class UnknownOption(TermsiftError, TypeError):
@@ -27,9 +27,7 @@ def checked(command: str, options: Mapping[str, Any]) -> dict[str, Any]:
         raise UnknownOption(f"{command} has no option {name!r}{advice}")
     if "config" in given:
         given = _from_file(command, os.fspath(given.pop("config"))) | given
-    for name, value in given.items():
-        declared[name].check(value)
-    return given
+    return {name: declared[name].checked(value) for name, value in given.items()}
 
 
 def _from_file(command: str, path: str) -> dict[str, Any]:
@@ -41,13 +39,13 @@ def _from_file(command: str, path: str) -> dict[str, Any]:
             content = tomllib.loads(file.read())
     except (OSError, ValueError) as error:
         raise TermsiftError(f"cannot read the options in {path}: {cause_of(error)}") from None
-    own = COMMANDS[command].options
-    anywhere = {name for each in COMMANDS.values() for name in each.options}
+    own = _keys_of(COMMANDS[command])
+    anywhere = {name for each in COMMANDS.values() for name in _keys_of(each)}
     # `reduce` and `sweep` name both a command and an option.
     tables = {key: value for key, value in content.items() if key in COMMANDS and isinstance(value, dict)}
     shared = {key: value for key, value in content.items() if key not in tables}
     options = {}
-    for section, known in ((shared, anywhere), (tables.get(command, {}), set(own))):
+    for section, known in ((shared, anywhere), (tables.get(command, {}), own)):
         for key, value in section.items():
             name = "classes" if key == "class" else key.replace("-", "_")
             if name != key and name in section:
@@ -57,6 +55,11 @@ def _from_file(command: str, path: str) -> dict[str, Any]:
             if name in own and name != "config":
                 options[name] = _flattened(value) if name == "conf" and isinstance(value, dict) else value
     return options
+
+
+def _keys_of(command: Command) -> set[str]:
+    """A file serves the command line too, so it holds no option that only Python has."""
+    return {name for name, option in command.options.items() if option.only_in != "python"}
 
 
 def _suggestion(name: str, known: Collection[str]) -> str:

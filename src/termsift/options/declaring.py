@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Integral
@@ -51,12 +52,17 @@ class Option:
     def from_text(self, text: str) -> object:
         if self.parse:
             return self.parse(text)
-        if str in self._kinds or text in self._words:
+        if str in self._kinds or (self._words and not text.isdecimal()):
             return text
         return float(text) if float in self._kinds else int(text) if int in self._kinds else text
 
-    def check(self, value: object) -> None:
+    def checked(self, value: Any) -> Any:
         """What a value means beside others is for the part that uses it to check."""
+        if getattr(value, "shape", None) == () and value.dtype.kind in "biuf":  # one of NumPy's numbers
+            value = float(str(value)) if value.dtype.kind == "f" else value.item()
+        if isinstance(value, str) and self.parse is count_or_share:
+            with suppress(ValueError):
+                value = count_or_share(value)
         takes_several = any(
             kind is Any or get_origin(kind) in (Iterable, Sequence, tuple) for kind in self._kinds
         )
@@ -69,11 +75,13 @@ class Option:
         if self.require:
             self.require(self.flag, value)
         is_whole = isinstance(value, Integral) and not isinstance(value, bool)
-        if self.least is not None and not (value in self._words or (is_whole and value >= self.least)):  # type: ignore[operator]
+        if self.least is not None and not (value in self._words or (is_whole and value >= self.least)):
             words = "".join(f", or {word!r}" for word in self._words)
             raise TermsiftError(
                 f"{self.flag} must be a whole number from {self.least} up{words}, not {value!r}"
             )
+
+        return value
 
     @property
     def _kinds(self) -> list[Any]:

@@ -9,7 +9,7 @@ from termsift.options.checking import checked
 from termsift.options.commands import COMMANDS
 from termsift.options.declaring import Option, options_of
 from termsift.options.shared import SECTIONS
-from termsift.options.spelling import as_keywords, errors_for_caller
+from termsift.options.spelling import as_keywords, calling
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -25,7 +25,7 @@ def command(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
 
     @functools.wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Result:
-        with errors_for_caller():
+        with calling(name, [*arguments, *keywords.values()]):
             named = {each.name: keywords.pop(each.name) for each in operands if each.name in keywords}
             by_place = {each.name for each in operands[: len(arguments)]}
             given = checked(name, keywords) | {
@@ -38,7 +38,7 @@ def command(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
 
     keywords = [option for key, option in options.items() if key not in signature.parameters]
     call.__signature__ = signature.replace(parameters=[*operands, *map(_parameter, keywords)])  # type: ignore[attr-defined]
-    lines = [f"    {option.name}: {as_keywords(option.description)}" for option in options.values()]
+    lines = [f"    {option.name}: {as_keywords(option.description, name)}" for option in options.values()]
     call.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", "Options:", *lines])
     return call
 

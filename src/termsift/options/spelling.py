@@ -1,9 +1,12 @@
 """Messages name options as flags. Python's callers get them as keywords: `--skip-bad N` is `skip_bad=N`."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, partial
+from itertools import chain
 
 from termsift.errors import TermsiftError
 from termsift.options.commands import COMMANDS
@@ -19,6 +22,8 @@ MENTION = re.compile(
 WORDS = {"all", "none"}
 
 _as_flags = False
+# The command that is being called, and the caller's own texts, such as paths, which may look like flags.
+_call: ContextVar[tuple[str, list[str]]] = ContextVar("call")
 
 
 def keep_flags() -> None:
@@ -28,28 +33,41 @@ def keep_flags() -> None:
 
 
 def for_caller(message: str) -> str:
-    return message if _as_flags else as_keywords(message)
+    return message if _as_flags else as_keywords(message, *_call.get(("", [])))
 
 
 @contextmanager
-def errors_for_caller() -> Iterator[None]:
+def calling(command: str, arguments: Collection[object]) -> Iterator[None]:
+    """Spells the messages and the error of a call for its caller."""
+    # A list may hold millions of documents, and a list of paths starts with one.
+    lists = [
+        each
+        for each in arguments
+        if isinstance(each, list | tuple) and each and isinstance(each[0], str | os.PathLike)
+    ]
+    texts = [os.fspath(each) for each in chain(arguments, *lists) if isinstance(each, str | os.PathLike)]
+    token = _call.set((command, [text for text in texts if "-" in text and MENTION.search(text)]))
     try:
         yield
     except TermsiftError as error:
         if (message := for_caller(str(error))) == str(error):
             raise
         raise TermsiftError(message).with_traceback(error.__traceback__) from None
+    finally:
+        _call.reset(token)
 
 
-def as_keywords(message: str) -> str:
-    return MENTION.sub(_keyword, message)
+def as_keywords(message: str, command: str = "", own_texts: Sequence[str] = ()) -> str:
+    pieces = re.split(f"({'|'.join(map(re.escape, own_texts))})", message) if own_texts else [message]
+    pieces[::2] = [MENTION.sub(partial(_keyword, command), piece) for piece in pieces[::2]]
+    return re.sub(r"`termsift (\w+)`", r"`termsift.\1`", "".join(pieces))
 
 
-def _keyword(mention: re.Match[str]) -> str:
+def _keyword(command: str, mention: re.Match[str]) -> str:
     flag, word = mention["flag"], mention["word"]
     rest = f" {word}" if word else ""
-    if flag == "--no-header":  # of a corpus it is an option, and of a graph the opposite of one
-        return f"{'header=False' if ' link' in mention.string else 'no_header=True'}{rest}"
+    if flag == "--no-header" and command == "pagerank":  # of a corpus it is an option of its own
+        return f"header=False{rest}"
     if flag not in _by_flag():
         return mention[0]
     options = _by_flag()[flag]

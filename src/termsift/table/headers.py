@@ -76,7 +76,7 @@ def _refuse_overlap(tables: Tables, inputs: list[Inputs], removed: list[Inputs])
         one, other, sign = overlap
         raise TermsiftError(
             f"{tables[one].name} and {tables[other].name} count the same input: {sign}; "
-            "count each document once, or give --allow-overlap"
+            "count each document once, or give --allow-overlap to `termsift merge`"
         )
 
 

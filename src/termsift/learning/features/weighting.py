@@ -9,7 +9,6 @@ from scipy import sparse
 from termsift.arrays import Array
 from termsift.reading.labels import Labels
 
-WEIGHTINGS = ("ltc", "counts", "binary")
 # For features that are already weighted, and only lack the last step of ltc.
 COSINE = "cosine"
 

@@ -17,7 +17,7 @@ from termsift.errors import TermsiftError, cause_of, counted, listing
 from termsift.learning.features.projections import Projection, stored_projection
 from termsift.learning.features.weighting import weighted
 from termsift.options.declaring import PathLike
-from termsift.options.spelling import errors_for_caller
+from termsift.options.spelling import calling
 from termsift.output.replacing import check_file
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
@@ -142,11 +142,11 @@ class Model:
             [strings(names), strings(terms), to_arrow(np.concatenate(values))], ["class", "term", "weight"]
         )
 
-    @errors_for_caller()
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         storage, output = Storage(), plain_path(path)
-        storage.check_output(output)
-        check_file(output, "train", storage, overwrite)
+        with calling("train", [output]):
+            storage.check_output(output)
+            check_file(output, "train", storage, overwrite)
         with storage.publish(output) as draft, open(draft.file(), "wb") as file:
             self.write(file)
 

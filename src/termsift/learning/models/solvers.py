@@ -13,7 +13,6 @@ from termsift.learning.models.bayes import WEIGHTING, Evidence, naive_bayes
 from termsift.learning.models.model import Linear, Neighbours
 from termsift.threads import map_together
 
-MODELS = (*WEIGHTING, "centroid", "rocchio", "knn", "llsf", "perceptron", "svm")
 ROCCHIO_AGAINST = 0.25
 LLSF_RIDGE = 1.0
 LARGEST_DENSE_SOLVE = 8000
