@@ -74,17 +74,7 @@ def test_a_node_whose_python_does_not_fit(hadoop, monkeypatch, tmp_path, pets):
 
 
 def test_a_job_as_an_mrjob_script(hadoop, pets):
-    command = [
-        sys.executable,
-        "-m",
-        "termsift.jobs.score",
-        "-r",
-        "hadoop",
-        "-q",
-        "--combine",
-        "combiner",
-        pets,
-    ]
+    command = [sys.executable, "-m", "termsift.jobs.chi_square", "-r", "hadoop", "-q", pets]
     assert parse_scores(subprocess.check_output(command)) == reference.score(PETS)
 
 
