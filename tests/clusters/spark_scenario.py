@@ -64,7 +64,7 @@ for top in (5, "all"):
     assert type(result) is type(frame)
     assert list(map(tuple, result.collect())) == reference.score(DOCUMENTS, top=top, direction="both")
 
-with pytest.raises(termsift.TermsiftError, match=r"--text-field from: 'the\.label', 'review'"):
+with pytest.raises(termsift.TermsiftError, match=r"`text_field` from: 'the\.label', 'review'"):
     termsift.score(frame, label_field="the.label")
 if not master.startswith("local-cluster"):
     with pytest.raises(termsift.TermsiftError, match=r"^every document is in the class 'a'"):

@@ -42,7 +42,7 @@ class Hadoop:
 
         It may fail if each complaint has the words `harmless`.
         """
-        # Without a UTF-8 locale, Java turns other letters in names into scoring marks.
+        # Without a UTF-8 locale, Java turns other letters in names into question marks.
         environment = os.environ | {"LC_ALL": "C.UTF-8"}
         with tempfile.TemporaryFile() as errors:
             command = [*self.command, "fs", *arguments]
