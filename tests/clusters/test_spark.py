@@ -177,6 +177,6 @@ def test_a_job_file_runs_under_spark_submit(java, pets, job):
     submit = [SPARK_HOME / "bin/spark-submit", "--master", "local[1]", "--conf", "spark.ui.enabled=false"]
     environment = os.environ | {"SPARK_HOME": str(SPARK_HOME), "PYSPARK_PYTHON": sys.executable}
     printed = subprocess.check_output(
-        [*submit, ROOT / f"spark_jobs/{job}.py", *words], env=environment, timeout=300
+        [*submit, ROOT / f"spark_jobs/{job}.py", *words, "--quiet"], env=environment, timeout=300
     )
     assert sorted(printed.splitlines()) == sorted(output_of(command, *words).splitlines())
