@@ -13,7 +13,6 @@ from termsift.errors import TermsiftError
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.ranking import GraphSummary, PageRankProblem
 from termsift.graphs.ranks import Ranks
-from termsift.local.pagerank import rank_nodes
 from termsift.local.partials import MOST_PARTS, Partials, default_memory, parts_for
 from termsift.local.sorting import BYTES_PER_PAIR, SortedRuns
 from termsift.mapreduce import stages
@@ -72,6 +71,8 @@ class LocalEngine:
             raise TermsiftError(
                 "the local engine holds a graph in memory; leave out --memory, or give --engine spark"
             )
+        from termsift.local.pagerank import rank_nodes  # late, as a short score need not wait for it
+
         summary, ranks = rank_nodes(graph, problem, self.workers, self.execution.quiet)
         ranks = ranks.best(problem.ranking.top)
         if folder:

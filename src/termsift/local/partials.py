@@ -84,6 +84,7 @@ class Partials:
             if len(counts.corpus):
                 self.spilled |= spill
                 self.add_later(self._spill_file.put(counts) if spill else counts.itself, bucket, buckets)
+            del counts  # or the last of one flush would stay in memory while the counter fills again
 
     def add_later(self, load: Callable[[], Counts], bucket: int, buckets: int) -> None:
         self._loaders[bucket * MOST_PARTS // buckets].append(load)
