@@ -163,6 +163,6 @@ def test_the_local_engine_reads_and_writes_hdfs(hadoop, pets):
     both_spellings = ["hdfs:///by-local/pets.jsonl", f"{host}/by-local/pets.jsonl"]
     table = termsift.count(both_spellings, "hdfs:///by-local/table")
     assert table.score() == termsift.score(pets)
-    assert "one table" in refusal(termsift.merge, [table, f"{host}/by-local/table"])
+    assert "count the same input" in refusal(termsift.merge, [table, f"{host}/by-local/table"])
     termsift.train(both_spellings[0], "hdfs:///by-local/model")
     assert termsift.predict("hdfs:///by-local/model", pets) == termsift.predict(termsift.train(pets), pets)
