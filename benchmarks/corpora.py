@@ -74,6 +74,21 @@ def newsgroups() -> Documents:
         return cycle([(name.split("/")[-2], file.read().decode("latin-1")) for name, file in files if file])
 
 
+def headlines() -> Documents:
+    """Chinese: twenty THUCNews headlines of one class to a document, drawn at random."""
+    lines = Path(os.environ["TERMSIFT_SHARED"], "data/formats/thucnews/dev.txt").read_text().splitlines()
+    by_class: dict[str, list[str]] = {}
+    for line in lines:
+        text, label = line.split("\t")
+        by_class.setdefault(label, []).append(text)
+    random = np.random.default_rng(2026)
+    for label, texts in cycle(by_class.items()):
+        yield f"class{label}", "。".join(texts[index] for index in random.integers(0, len(texts), 20))
+
+
+PUBLIC = {"english": newsgroups, "headlines": headlines}
+
+
 def cached(name: str, write: Callable[[Path], object]) -> Path:
     path = CACHE / name
     if not path.exists():
@@ -85,11 +100,11 @@ def cached(name: str, write: Callable[[Path], object]) -> Path:
 
 
 def corpus(kind: str, megabytes: int) -> Path:
-    """JSON Lines in UTF-8. `kind` is a key of ALPHABETS, or english."""
+    """JSON Lines in UTF-8. `kind` is a key of ALPHABETS or of PUBLIC."""
 
     def write(path: Path) -> None:
         with open(path, "wb") as file:
-            for label, text in newsgroups() if kind == "english" else synthetic(kind):
+            for label, text in PUBLIC[kind]() if kind in PUBLIC else synthetic(kind):
                 file.write(json.dumps({"label": label, "text": text}, ensure_ascii=False).encode() + b"\n")
                 if file.tell() >= megabytes * MB:
                     return

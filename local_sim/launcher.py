@@ -8,6 +8,7 @@ from pathlib import Path
 from termsift.jobs.streaming.job import Job
 from termsift.jobs.streaming.launcher import REDUCERS, Launcher
 from termsift.jobs.streaming.term_job import TermJob
+from termsift.limits import usable_cores
 from termsift.local_sim.conditions import Conditions
 from termsift.local_sim.runner import SimRunner
 from termsift.local_sim.simulation import Simulation
@@ -15,7 +16,6 @@ from termsift.output.messages import tell
 from termsift.settings import Execution
 from termsift.storage.storage import Storage
 from termsift.storage.workspace import Workspace
-from termsift.threads import usable_cores
 
 
 class SimLauncher(Launcher):

@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termsift.errors import TermsiftError, counted
+from termsift.limits import usable_cores
 from termsift.local_sim.conditions import PLAINEST, Conditions
 from termsift.local_sim.loading import load_job
 from termsift.local_sim.runner import SimRunner
 from termsift.local_sim.shuffle import to_records
 from termsift.local_sim.step import StepReport
 from termsift.storage.storage import Storage
-from termsift.threads import usable_cores
 
 STAGES = ("map input", "map output", "combine output", "shuffled", "reduce output")
 

@@ -2,7 +2,7 @@
 // callers take both from one numbering.
 #pragma once
 
-#include "counts.hpp"
+#include "dictionary.hpp"
 #include "graph.hpp"
 #include "links.hpp"
 #include "numpy.hpp"
@@ -47,15 +47,6 @@ inline py::tuple number_runs(Dictionary& dictionary, const NumpyTexts& texts) {
         return dictionary.intern_all(heads.view());
     });
     return py::make_tuple(to_numpy<u32>(std::move(ids)), to_numpy<u32>(std::move(lengths)));
-}
-
-inline py::array buckets_of(const NumpyTexts& texts, u16 count) {
-    const TextsView strings = view(texts);
-    Array<u16> buckets(strings.size);
-    unlocked([&] {
-        for (std::size_t i = 0; i < strings.size; ++i) buckets[i] = bucket(strings[i], count);
-    });
-    return to_numpy<u16>(std::move(buckets));
 }
 
 inline py::tuple group_links(const std::vector<NumpyLinks>& lists, u32 first, u32 count, bool weighted) {
@@ -105,7 +96,6 @@ inline py::tuple sweep(const NumpyInLinks& links, u32 first, double damping, con
 
 inline void bind_graphs(py::module_& module) {
     module.def("scan_links", scan_links);
-    module.def("buckets_of", buckets_of);
     module.def("group_by_target", group_links);
     module.def("add_outgoing", add_outgoing);
     module.def("gather", gather);

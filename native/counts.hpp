@@ -1,12 +1,16 @@
-// Partial tables: splitting a tally into buckets of terms, and adding buckets up.
+// Partial tables: their buckets, and adding them up.
 #pragma once
 
 #include <array>
 
 #include "dictionary.hpp"
-#include "tally.hpp"
 
 namespace termsift {
+
+template <class Count>
+struct Cell {
+    Count term, documents, occurrences;
+};
 
 // The cells of class classes[c] are cells[class_starts[c] : class_starts[c + 1]].
 template <class Count>
@@ -45,66 +49,34 @@ inline u32 crc32(std::string_view text) {
 
 inline u16 bucket(std::string_view text, u16 count) { return static_cast<u16>(u64{crc32(text)} * count >> 32); }
 
-// The caller takes a tally out before 2^32 tokens have gone in. A pair may have several cells, which `add` joins.
-inline std::vector<Counts<u32>> split(Ledgers ledgers, Texts spellings, u16 bucket_count) {
-    std::vector<Counts<u32>> buckets(bucket_count);
-    Array<u16> bucket_of(ledgers.term_count, bucket_count);
-    Array<u32> id_in_bucket(ledgers.term_count);
-    std::size_t cell_count = 0;
-    ledgers.each([&](const Ledger& ledger) {
-        cell_count += ledger.cell_count();
-        for (const u32 term : ledger.terms) bucket_of[term] = 0;
-    });
-    for (std::size_t id = 0; id < ledgers.term_count; ++id) {
-        if (bucket_of[id] == bucket_count) continue;  // a spelling that is not a term
-        bucket_of[id] = bucket(spellings[id], bucket_count);
-        Texts& terms = buckets[bucket_of[id]].terms;
-        id_in_bucket[id] = static_cast<u32>(terms.size());
-        terms.push(spellings[id]);
-    }
-    spellings = {};
-    for (auto& counts : buckets) {
-        counts.corpus.resize(counts.terms.size() * 2, 0);
-        counts.cells.reserve(cell_count / bucket_count * 17 / 16);
+// Adds up the cells of one class after another, at the end of some counts.
+template <class Count>
+class ClassSum {
+public:
+    ClassSum(Counts<Count>& counts, std::size_t term_count, std::size_t most_cells) : counts_(counts), scratch_(term_count, Cell<Count>{}) {
+        counts_.cells.reserve(most_cells + 1);
+        end_ = counts_.cells.data();
     }
 
-    const auto move_cells = [&](Ledger& ledger) {
-        const auto move = [&](u32 term, u32 documents, u32 occurrences) {
-            buckets[bucket_of[term]].cells.push_back({id_in_bucket[term], documents, occurrences});
-        };
-        for (std::size_t i = 0, size = ledger.terms.size(); i < size; ++i) {
-            const u32 ahead = ledger.terms[std::min(i + 24, size - 1)];
-            prefetch(&bucket_of[ahead]);
-            prefetch(&id_in_bucket[ahead]);
-            move(ledger.terms[i], ledger.counts[i] >> 8, ledger.counts[i] & 0xFF);
-        }
-        for (const auto& cell : ledger.carried) move(cell.term, cell.documents, cell.occurrences);
-        ledger = {};
-    };
-    const auto add_to_corpus = [&] {
-        for (auto& counts : buckets) {
-            for (const auto* cell = counts.cells.begin() + counts.class_starts.back(); cell != counts.cells.end(); ++cell) {
-                counts.corpus[cell->term * std::size_t{2}] += cell->documents;
-                counts.corpus[cell->term * std::size_t{2} + 1] += cell->occurrences;
-            }
-        }
-    };
-    move_cells(ledgers.classless);
-    add_to_corpus();
-    for (auto& counts : buckets) counts.cells.clear();
-    for (u32 number = 0; number < ledgers.classes.size(); ++number) {
-        Ledgers::Class& own = ledgers.classes[number];
-        move_cells(own.first);
-        add_to_corpus();
-        move_cells(own.further);
-        for (auto& counts : buckets) {
-            if (static_cast<i64>(counts.cells.size()) == counts.class_starts.back()) continue;
-            counts.classes.push_back(number);
-            counts.class_starts.push_back(static_cast<i64>(counts.cells.size()));
-        }
+    void add(u32 term, Count documents, Count occurrences) {
+        Cell<Count>& total = scratch_[term];
+        end_->term = term;
+        end_ += total.occurrences == 0;
+        total = {term, total.documents + documents, total.occurrences + occurrences};
     }
-    return buckets;
-}
+
+    void close(u32 number) {
+        for (Cell<Count>* cell = counts_.cells.end(); cell != end_; ++cell) *cell = std::exchange(scratch_[cell->term], Cell<Count>{});
+        counts_.cells.resize(static_cast<std::size_t>(end_ - counts_.cells.data()));
+        counts_.classes.push_back(number);
+        counts_.class_starts.push_back(static_cast<i64>(counts_.cells.size()));
+    }
+
+private:
+    Counts<Count>& counts_;
+    Array<Cell<Count>> scratch_;
+    Cell<Count>* end_;
+};
 
 // The caller picks a `Count` that holds the sums.
 template <class Count>
@@ -136,26 +108,16 @@ Counts<Count> add(const std::vector<CountsView<Count>>& tables, std::size_t clas
     }
     sum.terms = dictionary.release();
 
-    Array<Cell<Count>> scratch(sum.terms.size(), Cell<Count>{});
-    sum.cells.resize(cell_count + 1);
-    std::size_t size = 0;
-    for (const auto& class_runs : runs) {
-        const std::size_t start = size;
-        for (const Run& run : class_runs) {
+    ClassSum<Count> cells(sum, sum.terms.size(), cell_count);
+    for (u32 number = 0; number < class_count; ++number) {
+        for (const Run& run : runs[number]) {
             for (const Cell<Count>* cell = run.begin; cell != run.end; ++cell) {
                 if (cell->term >= run.ids->size()) throw std::out_of_range("a cell of no term");
-                const u32 id = (*run.ids)[cell->term];
-                Cell<Count>& total = scratch[id];
-                sum.cells[size].term = id;
-                size += total.occurrences == 0;
-                total = {id, total.documents + cell->documents, total.occurrences + cell->occurrences};
+                cells.add((*run.ids)[cell->term], cell->documents, cell->occurrences);
             }
         }
-        for (std::size_t i = start; i < size; ++i) sum.cells[i] = std::exchange(scratch[sum.cells[i].term], Cell<Count>{});
-        sum.classes.push_back(static_cast<u32>(sum.classes.size()));
-        sum.class_starts.push_back(static_cast<i64>(size));
+        cells.close(number);
     }
-    sum.cells.resize(size);
     return sum;
 }
 

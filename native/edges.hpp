@@ -9,6 +9,9 @@
 #if defined(__x86_64__) && defined(__GNUC__)
 #define TERMSIFT_X86
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#define TERMSIFT_NEON
+#include <arm_neon.h>
 #endif
 
 namespace termsift {
@@ -106,12 +109,43 @@ __attribute__((target("avx512f,avx512bw,popcnt"))) inline u32* find_edges_avx512
 }
 #endif
 
+#ifdef TERMSIFT_NEON
+inline u32* find_edges_neon(const WordBytes& set, u8* text, u32 from, u32 to, u64& inside, u32* edges) {
+    const uint8x16_t columns = vld1q_u8(set.columns), rows = vld1q_u8(set.rows);
+    const uint8x16_t bit_of_lane = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
+    const auto word_bits = [&](u8* place) {
+        const uint8x16_t bytes = vld1q_u8(place);
+        const uint8x16_t capitals = vcltq_u8(vsubq_u8(bytes, vdupq_n_u8('A')), vdupq_n_u8(26));
+        const uint8x16_t lowered = vorrq_u8(bytes, vandq_u8(capitals, vdupq_n_u8(0x20)));
+        vst1q_u8(place, lowered);
+        const uint8x16_t row = vqtbl1q_u8(rows, vshrq_n_u8(lowered, 4));
+        // A non-ASCII byte has the row 0, so it passes too.
+        return vandq_u8(vceqq_u8(vandq_u8(vqtbl1q_u8(columns, vandq_u8(lowered, vdupq_n_u8(15))), row), row), bit_of_lane);
+    };
+    for (u32 at = from; at < to; at += 64) {
+        u8* const block = text + at;
+        // NEON cannot gather a bit from each lane, but adding neighbours three times over does.
+        const uint8x16_t fours = vpaddq_u8(vpaddq_u8(word_bits(block), word_bits(block + 16)), vpaddq_u8(word_bits(block + 32), word_bits(block + 48)));
+        u64 bits = changes(vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(fours, fours)), 0), inside);
+        u32* const end = edges + __builtin_popcountll(bits);
+        for (; edges < end; edges += 8) {
+            for (int i = 0; i < 8; ++i, bits &= bits - 1) edges[i] = at + lowest_bit(bits | u64{1} << 63);
+        }
+        edges = end;
+    }
+    return edges;
+}
+#endif
+
 // The versions that this processor can run, fastest first.
 inline std::vector<std::pair<std::string, EdgeFinder>> edge_finders() {
     std::vector<std::pair<std::string, EdgeFinder>> finders;
 #ifdef TERMSIFT_X86
     if (__builtin_cpu_supports("avx512bw")) finders.emplace_back("avx512", find_edges_avx512);
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) finders.emplace_back("avx2", find_edges_avx2);
+#endif
+#ifdef TERMSIFT_NEON
+    finders.emplace_back("neon", find_edges_neon);
 #endif
     finders.emplace_back("portable", find_edges_portable);
     return finders;

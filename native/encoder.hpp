@@ -1,155 +1,110 @@
-// Turns text into term ids.
+// Turns text into the ids of its words' terms.
 #pragma once
 
 #include "tokeniser.hpp"
 
 namespace termsift {
 
+// Spellings and terms share the lexicon's numbering.
+struct Words {
+    Ids terms;
+    Array<u32> spellings;  // one for each term, if they are wanted
+};
+
 class Encoder {
 public:
-    // Maps lines of spellings to lines of terms. An empty line drops its spelling.
-    using Normalise = std::function<std::string(const std::string& lines)>;
+    // Gives a term for each spelling. An empty one drops its spelling.
+    using Spell = std::function<Texts(Texts spellings)>;
 
-    struct Options {
-        bool ask_about_ascii;  // otherwise an ASCII spelling in lower case is its own term
-        bool count_spellings;
-    };
+    Encoder(Lexicon& lexicon, Splitter splitter, EdgeFinder find_edges, Spell spell)
+        : lexicon_(lexicon), tokeniser_(lexicon, std::move(splitter), find_edges), spell_(std::move(spell)) {}
 
-    Encoder(Tokeniser tokeniser, Phrases phrases, Normalise normalise, Options options)
-        : tokeniser_(std::move(tokeniser)), phrases_(std::move(phrases)), normalise_(std::move(normalise)), options_(options) {}
-
-    // Spellings and terms share one numbering. Only the ids of terms are given out.
-    std::size_t size() const { return phrases_.are_words() ? words().size() : phrases_.size(); }
-
-    std::size_t bytes() const {
-        return tokeniser_.dictionary.bytes() + term_of_word_.bytes() + phrases_.bytes() + term_of_phrase_.bytes() + occurrences_.bytes();
-    }
-
-    Texts texts(std::size_t first, bool prefixed) const {
-        if (!phrases_.are_words()) return phrases_.texts(first, words(), prefixed);
-        Texts result;
-        for (std::size_t id = first; id < size(); ++id) result.push(words()[id]);
-        return result;
-    }
-
-    // Hands over the text of each id, and starts a new numbering.
-    Texts release() {
-        occurrences_ = {};
-        term_of_phrase_ = {};
-        if (phrases_.are_words()) return forget_words();
-        phrases_.stop_numbering();
-        Texts result = texts(0, true);
-        phrases_.clear();
-        // Words are few beside phrases, and asking about them again is slow. They stay until they are many.
-        if (words().size() > result.size() / 2) forget_words();
-        return result;
-    }
-
-    // By id, when spellings are counted: how often each was seen, and the id of its term.
-    const Array<u32>& occurrences() const { return occurrences_; }
-    const Array<u32>& terms() const { return phrases_.are_words() ? term_of_word_ : term_of_phrase_; }
-
-    // The ids of the words' spellings, less those that are dropped.
-    TermIds words_of(const std::vector<TextsView>& fields) {
-        TermIds result = tokeniser_.number(fields);
-        normalise_new_spellings();
-        if (drops_words_) drop_words(result);
-        return result;
-    }
-
-    TermIds encode(const std::vector<TextsView>& fields) {
-        TermIds result = words_of(fields);
-        if (!options_.count_spellings && respelled_) replace(result.ids, term_of_word_);
-        if (!phrases_.are_words()) result = phrases_.number(std::move(result), fields.size());
-        if (options_.count_spellings) count_spellings(result.ids);
-        return result;
+    Words words(const std::vector<TextsView>& fields, bool with_spellings) {
+        Words words{tokeniser_.number(fields), {}};
+        Array<u32>& ids = words.terms.ids;
+        if (with_spellings) {
+            words.spellings.resize(ids.size());
+            for (std::size_t i = 0; i < ids.size(); ++i) words.spellings[i] = ids[i] & ~Lexicon::respelled;
+        }
+        bool any_dropped = false;
+        const Array<std::size_t> unknown = respell(ids, any_dropped);
+        if (unknown.size()) learn(ids, unknown, any_dropped);
+        if (any_dropped) drop(words);
+        return words;
     }
 
 private:
-    static constexpr u32 dropped = 0xFFFFFFFF;
-
-    const Texts& words() const { return tokeniser_.dictionary.texts(); }
-
-    static void replace(Array<u32>& ids, const Array<u32>& replacement) {
-        for (std::size_t i = 0, size = ids.size(); i < size; ++i) {
-            prefetch(replacement.data(), ids[std::min(i + 48, size - 1)]);
-            ids[i] = replacement[ids[i]];
-        }
-    }
-
-    Texts forget_words() {
-        term_of_word_ = {};
-        dropped_.clear();
-        respelled_ = false;
-        return tokeniser_.dictionary.release();
-    }
-
-    void drop_words(TermIds& result) const {
-        i64 kept = 0, at = 0;
-        for (i64& offset : result.offsets) {
-            for (; at < offset; ++at) {
-                const u32 id = result.ids[kept] = result.ids[at];
-                kept += !dropped_[id];
+    // Puts in the terms that the lexicon knows. Gives the places of the other spellings.
+    Array<std::size_t> respell(Array<u32>& ids, bool& any_dropped) const {
+        const auto held = lexicon_.hold();
+        Array<std::size_t> unknown;
+        const std::size_t size = ids.size();
+        for (std::size_t start = 0; start < size; start += 16) {
+            const std::size_t end = std::min(start + 16, size);
+            u32 flags = 0;
+            for (std::size_t i = start; i < end; ++i) flags |= ids[i];
+            for (std::size_t i = start; i < end && (flags & Lexicon::respelled); ++i) {
+                lexicon_.expect_term(ids[std::min(i + 48, size - 1)] & ~Lexicon::respelled);
+                if (!(ids[i] & Lexicon::respelled)) continue;
+                const u32 spelling = ids[i] & ~Lexicon::respelled, term = lexicon_.term_of(spelling);
+                if (term == Lexicon::unknown) unknown.push_back(i);
+                any_dropped |= term == Lexicon::dropped;
+                ids[i] = term == Lexicon::unknown ? spelling : term;
             }
-            offset = kept;
         }
-        result.ids.resize(static_cast<std::size_t>(kept));
+        return unknown;
     }
 
-    void count_spellings(Array<u32>& ids) {
-        occurrences_.resize(size(), 0);
-        term_of_phrase_.resize(phrases_.size(), dropped);
-        const Array<u32>& term_of = terms();
-        for (std::size_t i = 0, count = ids.size(); i < count; ++i) {
-            const u32 id = ids[i], ahead = ids[std::min(i + 48, count - 1)];
-            prefetch(occurrences_.data(), ahead);
-            prefetch(term_of.data(), ahead);
-            if (!phrases_.are_words() && occurrences_[id] == 0) term_of_phrase_[id] = phrases_.respell(id, term_of_word_);
-            ++occurrences_[id];
-            ids[i] = term_of[id];
+    // Threads that meet a new spelling at the same time all ask, and get the same answer.
+    void learn(Array<u32>& ids, const Array<std::size_t>& places, bool& any_dropped) {
+        Array<u32> asked;
+        Texts spellings;
+        asked_.resize(lexicon_.size());
+        {
+            const auto held = lexicon_.hold();
+            for (const std::size_t place : places) {
+                if (asked_[ids[place]]) continue;
+                asked_[ids[place]] = true;
+                asked.push_back(ids[place]);
+                spellings.push(lexicon_.words()[ids[place]]);
+            }
         }
-    }
-
-    void normalise_new_spellings() {
-        std::string lines;
-        std::vector<u32> asked;
-        for (auto id = static_cast<u32>(term_of_word_.size()); id < words().size(); ++id) {
-            term_of_word_.push_back(id);
-            if (!options_.ask_about_ascii && is_ascii(words()[id])) continue;
-            lines.append(words()[id]).push_back('\n');
-            asked.push_back(id);
-        }
-        dropped_.resize(term_of_word_.size());
-        if (asked.empty()) return;
-        const std::string answer = normalise_(lines);
-        std::vector<u32> changed;
+        for (const u32 id : asked) asked_[id] = false;
+        const Texts answers = spell_(std::move(spellings));
+        if (answers.size() != asked.size()) throw std::invalid_argument("spell must give one term per spelling");
         Texts terms;
-        std::size_t start = 0;
-        for (const u32 id : asked) {
-            const std::size_t stop = answer.find('\n', start);
-            if (stop == std::string::npos) throw std::invalid_argument("normalise must give one line per spelling");
-            const std::string_view term(answer.data() + start, stop - start);
-            if (term.empty()) {
-                dropped_[id] = drops_words_ = true;
-            } else if (term != words()[id]) {
-                changed.push_back(id);
-                terms.push(term);
-            }
-            start = stop + 1;
+        for (std::size_t i = 0; i < answers.size(); ++i) {
+            if (!answers[i].empty()) terms.push(answers[i]);
         }
-        const Array<u32> ids = tokeniser_.dictionary.intern_all(terms.view());
-        for (std::size_t i = 0; i < changed.size(); ++i) term_of_word_[changed[i]] = ids[i];
-        respelled_ |= !changed.empty();
+        const Array<u32> term_ids = lexicon_.add(terms.view());
+        const u32* term = term_ids.data();
+        const auto held = lexicon_.hold();
+        for (std::size_t i = 0; i < asked.size(); ++i) {
+            lexicon_.define(asked[i], answers[i].empty() ? Lexicon::dropped : *term++ & ~Lexicon::respelled);
+        }
+        for (const std::size_t place : places) ids[place] = lexicon_.term_of(ids[place]);
+        any_dropped |= terms.size() < answers.size();
     }
 
-    Tokeniser tokeniser_;
-    Phrases phrases_;
-    Normalise normalise_;
-    Options options_;
+    static void drop(Words& words) {
+        Array<u32>&terms = words.terms.ids, &spellings = words.spellings;
+        std::size_t kept = 0, at = 0;
+        for (i64& offset : words.terms.offsets) {
+            for (; at < static_cast<std::size_t>(offset); ++at) {
+                if (spellings.size()) spellings[kept] = spellings[at];
+                const u32 term = terms[kept] = terms[at];
+                kept += term != Lexicon::dropped;
+            }
+            offset = static_cast<i64>(kept);
+        }
+        terms.resize(kept);
+        if (spellings.size()) spellings.resize(kept);
+    }
 
-    Array<u32> term_of_word_, term_of_phrase_, occurrences_;
-    std::vector<bool> dropped_;
-    bool respelled_ = false, drops_words_ = false;
+    Lexicon& lexicon_;
+    Tokeniser tokeniser_;
+    Spell spell_;
+    std::vector<bool> asked_;
 };
 
 }  // namespace termsift

@@ -16,6 +16,7 @@ namespace py = pybind11;
 template <class T>
 using Numpy = py::array_t<T, py::array::c_style>;
 using NumpyTexts = std::pair<Numpy<u8>, Numpy<i64>>;
+using NumpyIds = std::pair<Numpy<u32>, Numpy<i64>>;
 
 inline void require(bool condition, const char* message) {
     if (!condition) throw std::invalid_argument(message);
@@ -40,6 +41,10 @@ inline py::tuple to_python(Texts&& texts) {
     return py::make_tuple(to_numpy<u8>(std::move(texts.data)), to_numpy<i64>(std::move(texts.offsets)));
 }
 
+inline py::tuple to_python(Ids&& ids) {
+    return py::make_tuple(to_numpy<u32>(std::move(ids.ids)), to_numpy<i64>(std::move(ids.offsets)));
+}
+
 // The number of ranges that `offsets` cuts from an array of `size` items.
 inline std::size_t ranges(const Numpy<i64>& offsets, py::ssize_t size) {
     const i64 *first = offsets.data(), *last = first + offsets.size();
@@ -49,6 +54,25 @@ inline std::size_t ranges(const Numpy<i64>& offsets, py::ssize_t size) {
 
 inline TextsView view(const NumpyTexts& texts) {
     return {texts.first.data(), texts.second.data(), ranges(texts.second, texts.first.size())};
+}
+
+inline IdsView view(const NumpyIds& ids) { return {ids.first.data(), ids.second.data(), ranges(ids.second, ids.first.size())}; }
+
+template <class T>
+std::size_t size_of(const Numpy<T>& array) { return static_cast<std::size_t>(array.size()); }
+
+// It needs no interpreter lock.
+inline void require_below(IdsView pieces, std::size_t count) {
+    u32 largest = 0;
+    for (i64 i = 0; i < pieces.offsets[pieces.size]; ++i) largest = std::max(largest, pieces.ids[i]);
+    require(pieces.offsets[pieces.size] == 0 || largest < count, "an id of another numbering");
+}
+
+// Makes a function from texts to texts one that Python can call.
+template <class Function>
+py::tuple map_texts(const NumpyTexts& texts, Function function) {
+    const TextsView strings = view(texts);
+    return to_python(unlocked([&] { return function(strings); }));
 }
 
 }  // namespace termsift

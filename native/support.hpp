@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -13,6 +14,9 @@
 
 #if defined(_MSC_VER)
 #include <intrin.h>
+#endif
+#if defined(__linux__)
+#include <sys/mman.h>
 #endif
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "termsift needs a little-endian processor"
@@ -45,6 +49,21 @@ inline u64 mix(u64 a, u64 b) {
     return static_cast<u64>(product) ^ static_cast<u64>(product >> 64);
 }
 #endif
+
+// Random reads in a large array otherwise wait for the page tables as long as for the data.
+inline void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(start) % 4096;
+    if (size >= 2 << 20) madvise(static_cast<char*>(start) - offset, size + offset, MADV_HUGEPAGE);
+#endif
+}
+
+// A plain value that several threads read and write, as C++20's atomic_ref gives it.
+template <class T>
+std::atomic<T>& atomic(const T& value) {
+    static_assert(sizeof(std::atomic<T>) == sizeof(T));
+    return reinterpret_cast<std::atomic<T>&>(const_cast<T&>(value));
+}
 
 // The index may lie outside the array.
 template <class T>
@@ -100,6 +119,7 @@ public:
         if (capacity <= capacity_) return;
         void* const moved = std::realloc(items_, capacity * sizeof(T));
         if (!moved) throw std::bad_alloc();
+        ask_for_huge_pages(moved, capacity * sizeof(T));
         items_ = static_cast<T*>(moved);
         capacity_ = capacity;
     }
@@ -152,6 +172,20 @@ struct Texts {
         data.append(text.data(), text.size());
         close();
     }
+};
+
+// The ids of field f of document d are ids[offsets[d * fields + f] : offsets[d * fields + f + 1]].
+struct IdsView {
+    const u32* ids;
+    const i64* offsets;
+    std::size_t size;
+};
+
+struct Ids {
+    Array<u32> ids;
+    Array<i64> offsets = Array<i64>(1, 0);
+
+    IdsView view() const { return {ids.data(), offsets.data(), offsets.size() - 1}; }
 };
 
 }  // namespace termsift

@@ -10,9 +10,9 @@
 
 namespace termsift {
 
-template <class Count>
-struct Cell {
-    Count term, documents, occurrences;
+struct SmallCell {
+    u32 term;
+    u16 documents, occurrences;
 };
 
 // The documents of one class, or of none. A term may have several cells here, which add.
@@ -20,8 +20,9 @@ struct Ledger {
     Array<u32> queue;  // documents not yet counted: for each, its length and then its term ids
     u32 queued_documents = 0;
     Array<u32> terms;
+    std::size_t sorted = 0;     // how many of the first terms are in order
     Array<u16> counts;          // for each of `terms`, a byte of documents and a byte of occurrences
-    Array<Cell<u32>> carried;  // what those bytes held each time that they were full
+    Array<SmallCell> carried;   // what those bytes held each time that they were full
 
     std::size_t cell_count() const { return terms.size() + carried.size(); }
 };
@@ -33,7 +34,6 @@ struct Ledgers {
     };
     std::vector<Class> classes;
     Ledger classless;
-    std::size_t term_count = 0;
 
     template <class Visit>
     void each(Visit visit) {
@@ -44,6 +44,8 @@ struct Ledgers {
 
 class Tally {
 public:
+    std::size_t term_count() const { return scratch_.size(); }
+
     void allow_terms(std::size_t count) {
         if (count > scratch_.size()) scratch_.resize(count, 0);
     }
@@ -58,12 +60,12 @@ public:
         }
     }
 
-    // What it holds now or what its cells will take once they are split, whichever is more.
+    // What it holds now, and what its cells will take beside that while they are shuffled.
     std::size_t bytes() {
         std::size_t total = scratch_.bytes();
         ledgers_.each([&](const Ledger& ledger) {
-            total += std::max(ledger.queue.bytes() + ledger.terms.bytes() + ledger.counts.bytes() + ledger.carried.bytes(),
-                              ledger.cell_count() * sizeof(Cell<u32>));
+            total += sizeof ledger + ledger.queue.bytes() + ledger.terms.bytes() + ledger.counts.bytes() + ledger.carried.bytes();
+            total += (ledger.cell_count() + ledger.queue.size() / 2) * sizeof(SmallCell);
         });
         return total;
     }
@@ -73,7 +75,6 @@ public:
             count_queue(ledger);
             ledger.queue = {};
         });
-        ledgers_.term_count = scratch_.size();
         return std::exchange(*this, Tally()).ledgers_;
     }
 
@@ -84,7 +85,7 @@ private:
 
     void enqueue(Ledger& ledger, const u32* ids, std::size_t count) {
         // Counting a queue also visits all the ledger's terms, so it waits until it is longer than they are.
-        const bool long_enough = ledger.queue.size() + count >= std::max<std::size_t>(1024, ledger.terms.size() * 3 / 2);
+        const bool long_enough = ledger.queue.size() + count >= std::max<std::size_t>(1024, ledger.terms.size() * 2);
         if (long_enough || ledger.queued_documents == most_queued) count_queue(ledger);
         ledger.queue.push_back(static_cast<u32>(count));
         ledger.queue.append(ids, count);
@@ -111,7 +112,7 @@ private:
                 prefetch(scratch, at[i + lookahead]);
                 u32 entry = scratch[at[i]];
                 if ((entry & 0xFF) == 0xFF) {
-                    ledger.carried.push_back({at[i], entry >> 8 & 0xFF, 0xFF});
+                    ledger.carried.push_back({at[i], static_cast<u16>(entry >> 8 & 0xFF), 0xFF});
                     entry &= 0xFFFF0000;
                 }
                 scratch[at[i]] = (document << 16 | (entry & 0xFFFF)) + (u32{entry >> 16 != document} << 8) + 1;
@@ -121,11 +122,23 @@ private:
             at += length;
         }
         ledger.terms.append(ledger.queue.begin(), static_cast<std::size_t>(fresh - ledger.queue.begin()));
+        if (ledger.terms.size() > std::max(ledger.sorted * 3 / 2, scratch_.size() / 32)) sort_terms(ledger);
         ledger.counts.resize(ledger.terms.size());
         u16* count = ledger.counts.data();
         for (const u32 term : ledger.terms) *count++ = static_cast<u16>(std::exchange(scratch[term], 0));
         ledger.queue.clear();
         ledger.queued_documents = 0;
+    }
+
+    // In order, they walk through the scratch array rather than jump about in it.
+    void sort_terms(Ledger& ledger) {
+        u32* term = ledger.terms.data();
+        const u32* const scratch = scratch_.data();
+        for (u32 id = 0; term < ledger.terms.end(); ++id) {
+            *term = id;
+            term += scratch[id] != 0;
+        }
+        ledger.sorted = ledger.terms.size();
     }
 
     Ledgers ledgers_;

@@ -1,32 +1,38 @@
 // Cuts text into tokens, and numbers their spellings. ASCII letters are lower-cased on the way.
 #pragma once
 
+#include "dictionary.hpp"
 #include "edges.hpp"
-#include "phrases.hpp"
-#include "unicode.hpp"
+#include "lexicon.hpp"
+#include "splitter.hpp"
 
 namespace termsift {
 
 class Tokeniser {
 public:
-    Tokeniser(Splitter splitter, EdgeFinder find_edges) : splitter_(std::move(splitter)), find_edges_(find_edges) {
+    Tokeniser(Lexicon& lexicon, Splitter splitter, EdgeFinder find_edges)
+        : lexicon_(lexicon), splitter_(std::move(splitter)), find_edges_(find_edges) {
         for (u32 byte = 1; byte < 128; ++byte) {
-            if (splitter_.kind_of(byte) == Splitter::spaced) word_bytes_.add(byte);
+            const Splitter::Kind kind = splitter_.kind_of(byte);
+            if (kind != Splitter::separator) word_bytes_.add(byte);
+            if (kind != Splitter::separator && kind != Splitter::spaced) signs_.push_back(byte * every_byte);
         }
     }
 
-    Dictionary dictionary;
-
-    TermIds number(const std::vector<TextsView>& fields) {
+    // The lexicon's ids.
+    Ids number(const std::vector<TextsView>& fields) {
+        auto held = lexicon_.hold();
         result_ = {};
         result_.ids.reserve(expected_);
         for (std::size_t document = 0; document < fields[0].size; ++document) {
             for (const TextsView& field : fields) {
-                scan(field[document]);
+                signs_.empty() ? scan<false>(field[document], held) : scan<true>(field[document], held);
                 result_.offsets.push_back(static_cast<i64>(result_.ids.size() + queue_.size));
             }
         }
         look_up();
+        held.unlock();
+        add_new_words();
         expected_ = result_.ids.size() * 9 / 8;
         return std::move(result_);
     }
@@ -34,28 +40,45 @@ public:
 private:
     static constexpr u32 window = 2048;       // bytes whose edges are found at once
     static constexpr std::size_t enough_keys = 1024;  // keys gathered before they are looked up
+    static constexpr std::size_t enough_new_tokens = 4096;  // before their words go to the lexicon
     static constexpr std::size_t padding = 128;
+    static constexpr u64 every_byte = 0x0101010101010101, high_bits = every_byte << 7;
 
     // Loading from `masks + 16 - n` gives n set bytes and then zeros.
     static constexpr u8 masks[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
 
-    static bool is_plain(u64 bytes) { return (bytes & 0x8080808080808080) == 0; }
     static u64 head_of(const u8* token, std::size_t size) { return load<u64>(token) & load<u64>(masks + 16 - size); }
     static u32 tail_of(const u8* token, std::size_t size) { return load<u32>(token + 8) & load<u32>(masks + 24 - size); }
 
-    void scan(std::string_view field) {
+    // Whether 16 bytes are nothing but ASCII characters of words.
+    template <bool with_signs>
+    bool is_plain(u64 first, u64 second) const {
+        u64 odd = first | second;
+        if constexpr (with_signs) {
+            for (const u64 sign : signs_) odd |= ((first ^ sign) - every_byte) | ((second ^ sign) - every_byte);
+        }
+        return (odd & high_bits) == 0;
+    }
+
+    template <bool with_signs>
+    void scan(std::string_view field, std::shared_lock<std::shared_mutex>& held) {
         if (field.empty()) return;
         if (field.size() >= 0x7FFFFFFF) throw std::length_error("a text of more than 2 GB");
         u8* const text = copy(field);
         const auto size = static_cast<u32>(field.size() / 64 * 64 + 64);  // ends in a separator
-        u32* held = edges_.data();
+        u32* edges = edges_.data();
         u64 inside = 0;
         for (u32 at = 0; at < size; at += window) {
-            const u32* const end = find_edges_(word_bytes_, text, at, std::min(at + window, size), inside, held);
-            const u32* const rest = queue_runs(text, edges_.data(), end);
-            held = edges_.data();
-            if (rest < end) *held++ = *rest;
+            const u32* const end = find_edges_(word_bytes_, text, at, std::min(at + window, size), inside, edges);
+            const u32* const rest = queue_runs<with_signs>(text, edges_.data(), end);
+            edges = edges_.data();
+            if (rest < end) *edges++ = *rest;
             if (queue_.size >= enough_keys) look_up();
+            if (new_tokens_.size() >= enough_new_tokens) {
+                held.unlock();
+                add_new_words();
+                held = lexicon_.hold();
+            }
         }
     }
 
@@ -73,6 +96,7 @@ private:
         return text;
     }
 
+    template <bool with_signs>
     const u32* queue_runs(const u8* text, const u32* edge, const u32* end) {
         Key* const keys = queue_.keys.data();
         std::size_t queued = queue_.size;
@@ -82,13 +106,13 @@ private:
             if (size <= Key::inline_size) {
                 const u64 head = head_of(run, size);
                 const u32 tail = tail_of(run, size);
-                if (is_plain(head | tail)) {
+                if (is_plain<with_signs>(head, tail)) {
                     keys[queued++] = Key::of(head, tail);
                     continue;
                 }
             }
             queue_.size = queued;
-            if (size > 8 && size <= 16 && is_plain(load<u64>(run) | load<u64>(run + size - 8))) {
+            if (size > 8 && size <= 16 && is_plain<with_signs>(load<u64>(run), load<u64>(run + size - 8))) {
                 queue_token(run, run + size);
             } else {
                 splitter_.split(run, run + size, [this](const u8* start, const u8* stop) { queue_token(start, stop); });
@@ -110,20 +134,35 @@ private:
     }
 
     void look_up() {
-        Array<u32>& ids = result_.ids;
-        ids.resize(ids.size() + queue_.size);
-        dictionary.intern_all(queue_, ids.end() - queue_.size);
+        const std::size_t first = result_.ids.size();
+        result_.ids.resize(first + queue_.size);
+        lexicon_.find_all(queue_, result_.ids.data() + first, [&](std::size_t i) {
+            result_.ids[first + i] = new_words_.intern(queue_.keys[i], queue_.texts[i]);
+            new_tokens_.push_back(first + i);
+        });
     }
 
+    void add_new_words() {
+        const Array<u32> ids = lexicon_.add(new_words_.texts().view());
+        for (const std::size_t place : new_tokens_) result_.ids[place] = ids[result_.ids[place]];
+        new_words_.clear();
+        new_tokens_.clear();
+    }
+
+    Lexicon& lexicon_;
     Splitter splitter_;
     EdgeFinder find_edges_;
     WordBytes word_bytes_;
+    std::vector<u64> signs_;  // ASCII characters that are in a token only at times, each eight times over
 
     Array<u8> copies_ = Array<u8>(16384);
     std::size_t copied_ = 0;
     std::vector<u32> edges_ = std::vector<u32>(window + 1 + 64);
     KeyQueue queue_{enough_keys + window};
-    TermIds result_;
+    Ids result_;
+    // Tokens that the lexicon lacks have the ids of `new_words_` for now.
+    Dictionary new_words_;
+    Array<std::size_t> new_tokens_;
     std::size_t expected_ = 0;
 };
 

@@ -1,10 +1,5 @@
-// UTF-8, and the splitting of runs that hold non-ASCII characters into tokens.
+// UTF-8.
 #pragma once
-
-#include <algorithm>
-#include <functional>
-#include <stdexcept>
-#include <string>
 
 #include "support.hpp"
 
@@ -56,65 +51,5 @@ inline u32 read_utf8(const u8*& at) {
     if (lead < 0xF0) return at += 3, (lead & 0x0F) << 12 | (bytes[1] & 0x3F) << 6 | (bytes[2] & 0x3F);
     return at += 4, (lead & 0x07) << 18 | (bytes[1] & 0x3F) << 12 | (bytes[2] & 0x3F) << 6 | (bytes[3] & 0x3F);
 }
-
-class Splitter {
-public:
-    // The values of `termsift.analysis.Kind`.
-    enum Kind : u8 { separator, spaced, unspaced, mark, unknown };
-    static constexpr u32 page_size = 256;
-    // Gives the kind of each code point in [first, last).
-    using Classify = std::function<std::string(u32 first, u32 last)>;
-
-    Splitter(Classify classify, std::size_t longest) : classify_(std::move(classify)), longest_(longest) {}
-
-    // Calls emit(start, end) for each token of the run, and for each overlapping pair of unspaced characters.
-    template <class Emit>
-    void split(const u8* at, const u8* const end, Emit emit) {
-        const u8* next = at;
-        Kind kind = separator;
-        const auto advance = [&] {
-            at = std::min(next, end);
-            kind = at < end ? kind_of(read_utf8(next)) : separator;
-        };
-        advance();
-        while (at < end) {
-            const u8* start = at;
-            if (kind == spaced) {
-                std::size_t length = 0;
-                for (; kind == spaced || kind == mark; ++length) advance();
-                if (length <= longest_) emit(start, at);
-            } else if (kind == unspaced) {
-                do advance(); while (kind == mark);
-                if (kind != unspaced) emit(start, at);
-                while (kind == unspaced) {
-                    const u8* const second = at;
-                    do advance(); while (kind == mark);
-                    emit(start, at);
-                    start = second;
-                }
-            } else {
-                advance();
-            }
-        }
-    }
-
-    Kind kind_of(u32 code) {
-        if (code >= kinds_.size()) return separator;
-        if (kinds_[code] == unknown) learn(code - code % page_size);
-        return static_cast<Kind>(kinds_[code]);
-    }
-
-private:
-    // Asking about all of Unicode would take longer than a small corpus does.
-    void learn(u32 first) {
-        const std::string page = classify_(first, first + page_size);
-        if (page.size() != page_size) throw std::invalid_argument("classify must give one byte per code point");
-        std::memcpy(&kinds_[first], page.data(), page_size);
-    }
-
-    Classify classify_;
-    std::size_t longest_;
-    std::vector<u8> kinds_ = std::vector<u8>(0x110000, unknown);
-};
 
 }  // namespace termsift

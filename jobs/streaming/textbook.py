@@ -16,6 +16,8 @@ import numpy as np
 from mrjob.step import MRStep
 
 from termsift.analysis.encoder import Encoder, WordCounter
+from termsift.analysis.speller import normalised
+from termsift.arrays import Array
 from termsift.jobs.streaming.job import KeyValues
 from termsift.jobs.streaming.results import TOTALS
 from termsift.jobs.streaming.term_job import TermJob
@@ -27,7 +29,7 @@ from termsift.scoring.measures import MEASURES, round_significant
 from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.table.counts import Counts, add_counts, bucket_of
-from termsift.table.spellings import split_spellings
+from termsift.table.spellings import spellings_of, split_spellings
 from termsift.table.totals import CorpusStats, Totals
 
 ANY_CLASS = None  # in the place of a class: the whole corpus
@@ -53,17 +55,25 @@ class _Steps:
         plan, totals = self._plan, Totals()
         scan = Scan(plan.reading, WordCounter(plan.analyser))
         for batch in scan.documents(batches):
-            encoder = Encoder(plan.analyser, count_spellings=True)
-            ids, offsets = encoder.encode(batch.fields)
+            encoder = Encoder(plan.analyser)
+            found = encoder.terms(batch.fields, with_spellings=plan.analyser.stem is not None)
+            ids, offsets = found.by_document()
             totals.add_batch(batch, np.diff(offsets))
             terms = encoder.texts().strings()
             for labels, (start, end) in zip(batch.labels_by_document(), pairwise(offsets), strict=True):
                 yield from self._job.mapper(labels, [terms[each] for each in ids[start:end].tolist()])
-            for bucket, spellings in enumerate(split_spellings(encoder.spellings(), plan.buckets)):
-                if spellings:
-                    yield bucket, replace(Counts.from_pairs([]), spellings=spellings)
+            if found.spellings is not None:
+                yield from self._spellings(encoder, ids, found.spellings)
         totals.note_left_out(scan.audit)
         yield TOTALS, CorpusStats(totals, scan.audit)
+
+    def _spellings(self, encoder: Encoder, terms: Array, spellings: Array) -> KeyValues:
+        seen, first, times = np.unique(spellings, return_index=True, return_counts=True)
+        written = normalised(encoder.texts(prefixed=False).take(seen), self._plan.analyser)
+        rows = spellings_of(encoder.texts().take(terms[first]), written, times)
+        for bucket, own in enumerate(split_spellings(rows, self._plan.buckets)):
+            if own:
+                yield bucket, replace(Counts.from_pairs([]), spellings=own)
 
     def combine(self, key: Any, values: Iterable[Any]) -> KeyValues:
         yield from (

@@ -4,7 +4,7 @@
 longer than scoring a small corpus. These functions do not.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -26,7 +26,10 @@ class Texts(NamedTuple):
     @classmethod
     def of(cls, strings: Iterable[str]) -> Self:
         # Half a surrogate pair is kept: the tokeniser takes it as a separator.
-        encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
+        return cls.of_bytes([string.encode("utf-8", "surrogatepass") for string in strings])
+
+    @classmethod
+    def of_bytes(cls, encoded: Sequence[bytes]) -> Self:
         return cls(np.frombuffer(b"".join(encoded), np.uint8), starts_of(list(map(len, encoded))))
 
     @classmethod
@@ -45,8 +48,35 @@ class Texts(NamedTuple):
     def join(cls, groups: Iterable["Texts"]) -> Self:
         return cls.from_arrow(pa.concat_arrays([strings([]), *(each.to_arrow() for each in groups)]))
 
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def bytes_at(self, place: int) -> bytes:
+        return self.data[self.offsets[place] : self.offsets[place + 1]].tobytes()
+
     def take(self, places: Array) -> "Texts":
         return Texts.from_arrow(take(self.to_arrow(), places))
+
+    def replaced(self, places: Array, others: "Texts") -> "Texts":
+        """With `others` in the stead of the strings at some places, which are in order."""
+        if len(places) in (0, self.size):
+            return others if len(places) else self
+        order = np.arange(self.size)
+        order[places] = self.size + np.arange(len(places))
+        return Texts.join([self, others]).take(order)
+
+    def changed(self, chosen: Array, change: Callable[["Texts"], "Texts"]) -> "Texts":
+        """With the strings that a mask marks put through a function."""
+        places = np.flatnonzero(chosen)
+        if len(places) in (0, self.size):
+            return change(self) if len(places) else self
+        return self.replaced(places, change(self.take(places)))
+
+    def blanked(self, chosen: Array) -> "Texts":
+        """With the strings that a mask marks made empty."""
+        with_blank = Texts(self.data, np.append(self.offsets, self.offsets[-1]))
+        return with_blank.take(np.where(chosen, self.size, np.arange(self.size))) if chosen.any() else self
 
     def strings(self) -> list[str]:
         data = self.data.tobytes()

@@ -11,12 +11,13 @@ SECONDS_PER_CHARACTER = 2e-5
 class Expression:
     """`flag` is the option that gave the pattern."""
 
-    def __init__(self, flag: str, pattern: str, any_case: bool = False) -> None:
+    def __init__(self, flag: str, pattern: str, any_case: bool = False, by_lines: bool = False) -> None:
         import regex  # late, as most runs have no pattern
 
         self._name = f"{flag} {pattern!r}"
+        flags = (regex.IGNORECASE if any_case else 0) | (regex.MULTILINE if by_lines else 0)
         try:
-            self.compiled: Any = regex.compile(pattern, regex.IGNORECASE if any_case else 0)
+            self.compiled: Any = regex.compile(pattern, flags)
         except regex.error as error:
             raise TermsiftError(f"{self._name} is not a regular expression: {error}") from None
 
@@ -29,6 +30,12 @@ class Expression:
     def matches(self, text: str) -> list[Any]:
         try:
             return list(self.compiled.finditer(text, timeout=_seconds_for(text)))
+        except TimeoutError:
+            raise self._too_slow(text) from None
+
+    def replaced(self, text: str, replacement: str) -> str:
+        try:
+            return str(self.compiled.sub(replacement, text, timeout=_seconds_for(text)))
         except TimeoutError:
             raise self._too_slow(text) from None
 

@@ -1,23 +1,26 @@
 """Threads that share work, and stop together at the first error or Ctrl-C."""
 
-import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Added = TypeVar("Added", contravariant=True)
 
 # A worker that takes longer than this to stop is waiting for input, and is left to wait.
 SECONDS_TO_STOP = 2.0
 
 
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+class Vessel(Protocol[Added]):
+    """Something that threads add to side by side."""
+
+    @property
+    def full(self) -> bool: ...
+
+    def add(self, item: Added, /) -> None: ...
 
 
 def run_together(work: Callable[[threading.Event], Result], workers: int) -> list[Result]:
@@ -64,8 +67,41 @@ def map_together(function: Callable[[Item], Result], items: Sequence[Item], work
             if stop.is_set():
                 return
 
-    run_together(work, max(1, min(workers, len(items))))
+    if len(items) == 1:
+        return [function(items[0])]
+    run_together(work, min(workers, len(items)))
     return [results[index] for index in range(len(items))]
+
+
+def fill_together(
+    feeds: Sequence[Iterator[Item | None]],
+    vessel: Vessel[Item],
+    empty: Callable[[], None],
+    here: bool = False,
+) -> None:
+    """A worker for each feed adds its items. Once the vessel is full they all wait, and `empty` is called.
+
+    None is no item, but a chance to stop. `here` has the calling thread work through a single feed.
+    """
+    paused = list(feeds)
+
+    def work(stop: threading.Event) -> None:
+        feed = waiting.pop()
+        for item in feed:
+            if item is not None:
+                vessel.add(item)
+            if stop.is_set() or vessel.full:
+                paused.append(feed)
+                return
+
+    while paused:
+        waiting, paused = paused, []
+        if here:
+            work(threading.Event())
+        else:
+            run_together(work, len(waiting))
+        if paused:
+            empty()
 
 
 def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
@@ -80,6 +116,21 @@ def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], work
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+class PerThread(Generic[Item]):
+    """Makes an object for each thread that asks. `all` has those made so far."""
+
+    def __init__(self, make: Callable[[], Item]) -> None:
+        self.all: list[Item] = []
+        self._make, self._local = make, threading.local()
+
+    def own(self) -> Item:
+        if not hasattr(self._local, "item"):
+            self._local.item = self._make()
+            self.all.append(self._local.item)
+        item: Item = self._local.item
+        return item
 
 
 class Shared(Generic[Item]):

@@ -13,7 +13,7 @@ from hypothesis import given, settings, strategies as st
 
 import termsift
 from termsift import TermsiftError
-from termsift.local.partials import SpillFile
+from termsift.local.spilling import Spill
 from tests.support import PETS, error_of, output_of, random_corpus, run, write, write_jsonl
 
 
@@ -80,9 +80,9 @@ def test_a_tiny_budget_changes_no_byte(monkeypatch, question):
     monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 10_000)
     path = write_jsonl("a.jsonl", random_corpus(51, 3000, vocabulary=3000))
     roomy, table = termsift.score(path, ngrams=2, **question), termsift.count(path, "roomy", ngrams=2)
-    spilled, put = [], SpillFile.put
+    spilled, put = [], Spill.put
     monkeypatch.setattr(
-        SpillFile, "put", lambda self, item: spilled.append(type(item).__name__) or put(self, item)
+        Spill, "put", lambda self, item: spilled.append(type(item).__name__) or put(self, item)
     )
     assert termsift.score(path, ngrams=2, memory="1MB", workers=2, **question) == roomy
     assert set(spilled) == {"Counts", "ScoredPairs"}

@@ -16,7 +16,10 @@ class Analyser:
 
     version: int = VERSION
     unicode_version: str = unicodedata.unidata_version
+    strip: tuple[str, ...] = ()
+    tokens: str = "words"
     token_pattern: str | None = None
+    fold_accents: bool = False
     min_length: int = 1
     stop_words: tuple[str, ...] = ()
     stop_stems: tuple[str, ...] = ()
@@ -30,6 +33,11 @@ class Analyser:
     def unit(self) -> str:
         """What a total of occurrences counts."""
         return "n-gram" if self.ngrams[1] > 1 else "token"
+
+    @property
+    def counts_words(self) -> bool:
+        """Whether a term is a bare word, and not an n-gram or a word of one field."""
+        return self.ngrams == (1, 1) and not self.fields
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

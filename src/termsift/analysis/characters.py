@@ -5,7 +5,7 @@ import unicodedata
 from enum import IntEnum
 from functools import cache
 
-from termsift.analysis.analyser import VERSION
+from termsift.analysis.analyser import VERSION, Analyser
 
 LONGEST_TOKEN = 255
 
@@ -31,6 +31,15 @@ IS_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 # After an emoji they choose its picture, and stay.
 EMOJI = "\u2600-\u2bff\U0001f000-\U0001faff"
 INVISIBLE_RUN = re.compile(f"[{INVISIBLE}](?<![{EMOJI}{INVISIBLE}].)[{INVISIBLE}]*")
+# The marks that Latin, Greek and Cyrillic letters take, Hebrew's points, Arabic's vowel signs and its tatweel.
+# Й and Ї are letters of their own.
+ACCENT = re.compile(
+    "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed\u08d3-\u08ff]"
+    "(?<![иу]\u0306)(?<!і\u0308)"
+)
+# Unicode does not take these apart.
+STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ŧ": "t"}
 
 
 class Kind(IntEnum):
@@ -38,6 +47,23 @@ class Kind(IntEnum):
     SPACED = 1
     UNSPACED = 2
     MARK = 3
+    # Only social tokens have the others.
+    SIGIL = 4
+    UNDERSCORE = 5
+    APOSTROPHE = 6
+    EMOJI = 7
+    FLAG_HALF = 8
+
+
+SOCIAL_SIGNS = {
+    **dict.fromkeys("#@＃＠", Kind.SIGIL),
+    **dict.fromkeys("'’", Kind.APOSTROPHE),
+    "_": Kind.UNDERSCORE,
+    **dict.fromkeys(map(chr, range(0x1F3FB, 0x1F400)), Kind.MARK),  # skin tones
+    **dict.fromkeys(map(chr, range(0x1F1E6, 0x1F200)), Kind.FLAG_HALF),
+}
+# Signs before U+231A, such as © and the arrows, are seldom meant as pictures.
+PICTOGRAPH = r"[\p{Extended_Pictographic}--[\0-\u2319\u3030\u303d]]"
 
 
 def is_ignored(character: str, version: int) -> bool:
@@ -57,9 +83,18 @@ def kind_of(character: str, version: int) -> Kind:
     return Kind.UNSPACED if UNSPACED_SCRIPTS.match(character) else Kind.SPACED
 
 
+def social_kind_of(character: str, version: int) -> Kind:
+    import regex  # late, as most runs need it not
+
+    if (kind := SOCIAL_SIGNS.get(character) or kind_of(character, version)) != Kind.SEPARATOR:
+        return kind
+    return Kind.EMOJI if regex.match(PICTOGRAPH, character, regex.V1) else kind
+
+
 @cache
-def classify(version: int, first: int, last: int) -> bytes:
-    return bytes(kind_of(chr(code), version) for code in range(first, last))
+def classify(version: int, tokens: str, first: int, last: int) -> bytes:
+    judge = social_kind_of if tokens == "social" else kind_of
+    return bytes(judge(chr(code), version) for code in range(first, last))
 
 
 def normalise(text: str, version: int = VERSION) -> str:
@@ -68,3 +103,20 @@ def normalise(text: str, version: int = VERSION) -> str:
     if version > 1 and "\u0307" in folded:  # İ folds to an i and a second dot
         folded = re.sub("[iı]\u0307+", "i", folded)
     return unicodedata.normalize("NFKC", folded)
+
+
+def without_accents(text: str) -> str:
+    bare = ACCENT.sub("", unicodedata.normalize("NFD", text))
+    for stroked, plain in STROKED.items():
+        bare = bare.replace(stroked, plain)
+    return unicodedata.normalize("NFC", bare)
+
+
+def normal_form(text: str, analyser: Analyser) -> str:
+    """As `normalise`, with what the analyser's options add."""
+    text = normalise(text, analyser.version)
+    if (
+        analyser.tokens == "social"
+    ):  # keyboards differ in the apostrophe, and in asking for an emoji's picture
+        text = text.replace("’", "'").replace("\ufe0f", "").replace("\ufe0e", "")
+    return without_accents(text) if analyser.fold_accents else text

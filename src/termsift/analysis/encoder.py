@@ -1,117 +1,117 @@
-"""Runs an analyser: the kernel finds tokens, and asks here about each spelling once."""
+"""Runs an analyser: the kernel finds tokens, and asks the speller about each spelling once."""
 
 import threading
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.analysis.analyser import Analyser
-from termsift.analysis.characters import LONGEST_TOKEN, classify, normalise, without_ignored
-from termsift.analysis.languages import stemmer_for
-from termsift.analysis.patterns import Pattern
-from termsift.arrays import Array, Texts, take, to_arrow
+from termsift.analysis.characters import LONGEST_TOKEN, classify
+from termsift.analysis.patterns import pattern_of
+from termsift.analysis.speller import Speller
+from termsift.analysis.stripping import stripped
+from termsift.arrays import Array, Texts
 from termsift.reading.paths import text_of
 
 FIELD_SEPARATOR = ":"
 # A numbering that only serves for look-ups starts afresh at this size.
 LARGEST_NUMBERING = 128 << 20
 
+_speller = lru_cache(maxsize=16)(Speller)
 
-class _Speller:
-    """Kept apart from the encoder, which holds it, so that no cycle keeps a large table alive."""
 
-    def __init__(self, analyser: Analyser, shortest: int) -> None:
-        self._analyser, self._shortest = analyser, shortest
-        self._stop_words, self._stop_stems = frozenset(analyser.stop_words), frozenset(analyser.stop_stems)
-        self._stemmer = stemmer_for(analyser.stem, analyser.stemmer_version) if analyser.stem else None
-        self.changes_ascii = bool(self._stemmer or self._stop_words or max(shortest, analyser.min_length) > 1)
+class Ids(NamedTuple):
+    """The words or terms of some documents. Field f of document d starts at `offsets[d * fields + f]`."""
 
-    def __call__(self, lines: str) -> str:
-        version = self._analyser.version
-        if not self.changes_ascii:
-            return normalise(lines, version)
-        words = normalise(lines, version).split("\n")
-        if self._shortest > 1:
-            spellings = without_ignored(lines, version).split("\n")
-            words = [
-                word if len(spelling) >= self._shortest else ""
-                for word, spelling in zip(words, spellings, strict=True)
-            ]
-        if (least := self._analyser.min_length) > 1:
-            words = [word if len(word) >= least else "" for word in words]
-        words = _blanked(words, self._stop_words)
-        return "\n".join(
-            _blanked(self._stemmer.stemWords(words), self._stop_stems) if self._stemmer else words
+    terms: Array
+    offsets: Array
+    fields: int
+    spellings: Array | None = None  # the id of each as it was written, if that is wanted
+
+    def by_document(self) -> tuple[Array, Array]:
+        return self.terms, np.ascontiguousarray(self.offsets[:: self.fields])
+
+    def ngram_counts(self, ngrams: tuple[int, int]) -> Array:
+        """How many n-grams each document has, if these are words."""
+        lengths = self.offsets[1:] - self.offsets[:-1]
+        if ngrams != (1, 1):
+            lengths = np.maximum(lengths[:, None] - np.arange(ngrams[0] - 1, ngrams[1]), 0).sum(axis=1)
+        return lengths if self.fields == 1 else lengths.reshape(-1, self.fields).sum(axis=1)
+
+
+def new_lexicon(analyser: Analyser) -> _kernel.Lexicon:
+    return _kernel.Lexicon(_speller(analyser).changes_ascii)
+
+
+def new_phrases(analyser: Analyser) -> _kernel.Phrases:
+    return _kernel.Phrases(*analyser.ngrams, [name + FIELD_SEPARATOR for name in analyser.fields])
+
+
+def phrases_of(words: Ids, phrases: _kernel.Phrases, wanted: Array | None = None) -> Ids:
+    """The n-grams of some words, or only those that a sieve has passed as `wanted`."""
+
+    def number(ids: Array) -> tuple[Array, Array]:
+        return phrases.number((ids, words.offsets), words.fields, wanted)
+
+    return Ids(
+        *number(words.terms), words.fields, None if words.spellings is None else number(words.spellings)[0]
+    )
+
+
+class WordFinder:
+    """For one thread, with a lexicon that threads may share. It uses the fastest instructions unless told which."""
+
+    def __init__(self, analyser: Analyser, lexicon: _kernel.Lexicon, instructions: str | None = None) -> None:
+        self._analyser, self._pattern = analyser, pattern_of(analyser)
+        self._kernel = _kernel.Encoder(
+            lexicon,
+            self._pattern.classify if self._pattern else partial(classify, analyser.version, analyser.tokens),
+            _speller(analyser),
+            LONGEST_TOKEN,
+            instructions or _kernel.instruction_sets()[0],
         )
 
+    def words(self, fields: Sequence[Texts], with_spellings: bool = False) -> Ids:
+        (terms, offsets), spellings = self._kernel.words_of(list(map(self._prepared, fields)), with_spellings)
+        return Ids(terms, offsets, len(fields), spellings)
 
-def _blanked(words: list[str], stopped: frozenset[str]) -> list[str]:
-    if not stopped or stopped.isdisjoint(words):
-        return words
-    return ["" if word in stopped else word for word in words]
+    def _prepared(self, texts: Texts) -> Texts:
+        texts = stripped(texts, self._analyser.strip)
+        if self._analyser.dotless_i:  # before the kernel makes i of every I
+            texts = Texts.from_arrow(pc.replace_substring(texts.to_arrow(), "I", "ı"))
+        return self._pattern.prepare(texts) if self._pattern else texts
 
 
 class Encoder:
-    """A numbering of terms, for one thread. It uses the fastest instructions unless told which."""
+    """A numbering of terms, for one thread."""
 
-    def __init__(
-        self, analyser: Analyser, count_spellings: bool = False, instructions: str | None = None
-    ) -> None:
-        self._analyser = analyser
-        self._pattern = Pattern(analyser.token_pattern, analyser.version) if analyser.token_pattern else None
-        self._count_spellings = count_spellings and analyser.stem is not None
-        speller = _Speller(analyser, self._pattern.shortest if self._pattern else 1)
-        self.kernel = _kernel.Encoder(
-            self._pattern.classify if self._pattern else partial(classify, analyser.version),
-            speller,
-            LONGEST_TOKEN,
-            instructions or _kernel.instruction_sets()[0],
-            analyser.ngrams,
-            [name + FIELD_SEPARATOR for name in analyser.fields],
-            speller.changes_ascii,
-            self._count_spellings,
-        )
+    def __init__(self, analyser: Analyser, instructions: str | None = None) -> None:
+        self._lexicon = new_lexicon(analyser)
+        self._phrases = None if analyser.counts_words else new_phrases(analyser)
+        self.words = WordFinder(analyser, self._lexicon, instructions).words
+
+    @property
+    def bytes(self) -> int:
+        return self._lexicon.bytes() + (self._phrases.bytes() if self._phrases else 0)
+
+    def terms(self, fields: Sequence[Texts], with_spellings: bool = False) -> Ids:
+        words = self.words(fields, with_spellings)
+        return words if self._phrases is None else phrases_of(words, self._phrases)
 
     def encode(self, fields: Sequence[Texts]) -> tuple[Array, Array]:
         """The term ids of all documents, and where each document's start."""
-        ids, offsets = self.kernel.encode(self._prepared(fields))
-        return ids, np.ascontiguousarray(offsets[:: len(fields)])
+        return self.terms(fields).by_document()
 
-    def word_counts(self, fields: Sequence[Texts]) -> Array:
-        return np.diff(self.kernel.words_of(self._prepared(fields))[1][:: len(fields)])
-
-    def texts(self, first: int = 0) -> Texts:
+    def texts(self, first: int = 0, prefixed: bool = True) -> Texts:
         """The text of each id from `first` on."""
-        return Texts(*self.kernel.texts(first, True))
-
-    def spellings(self) -> pa.Table | None:
-        """How often each stem was spelled each way, if that is counted."""
-        if not self._count_spellings:
-            return None
-        occurrences, terms = self.kernel.spelling_counts()
-        seen = np.flatnonzero(occurrences)
-        spellings = Texts(*self.kernel.texts(0, False)).take(seen)
-        if spellings.data.max(initial=0) > 127:
-            spellings = Texts.of(
-                normalise("\n".join(spellings.strings()), self._analyser.version).split("\n")
-            )
-        columns = [
-            take(self.texts().to_arrow(), terms[seen]),
-            spellings.to_arrow(),
-            to_arrow(occurrences[seen].astype(np.int64)),
-        ]
-        return pa.Table.from_arrays(columns, ["term", "spelling", "occurrences"])
-
-    def _prepared(self, fields: Sequence[Texts]) -> Sequence[Texts]:
-        if self._analyser.dotless_i:  # before the kernel makes i of every I
-            fields = [Texts.from_arrow(pc.replace_substring(each.to_arrow(), "I", "ı")) for each in fields]
-        return list(map(self._pattern.prepare, fields)) if self._pattern else fields
+        if self._phrases is None:
+            return Texts(*self._lexicon.texts(first))
+        return Texts(*self._phrases.texts(self._lexicon, first, prefixed))
 
 
 class WordCounter:
@@ -122,9 +122,9 @@ class WordCounter:
 
     def __call__(self, fields: Sequence[Texts]) -> Array:
         own = self._own
-        if not hasattr(own, "encoder") or own.encoder.kernel.bytes() > LARGEST_NUMBERING // 8:
+        if not hasattr(own, "encoder") or own.encoder.bytes > LARGEST_NUMBERING // 8:
             own.encoder = Encoder(self._analyser)
-        counts: Array = own.encoder.word_counts(fields)
+        counts: Array = own.encoder.words(fields).ngram_counts((1, 1))
         return counts
 
 
@@ -151,7 +151,7 @@ class Tokeniser:
     def terms_in_a_row(self, fields: Sequence[Texts]) -> tuple[list[str], Array]:
         """Those of all documents, and where each document's start."""
         own = self._own
-        if not hasattr(own, "encoder") or own.encoder.kernel.bytes() > LARGEST_NUMBERING:
+        if not hasattr(own, "encoder") or own.encoder.bytes > LARGEST_NUMBERING:
             own.encoder, own.names = Encoder(self.analyser), []
         ids, offsets = own.encoder.encode(fields)
         own.names += own.encoder.texts(len(own.names)).strings()

@@ -1,8 +1,12 @@
 """Languages by name or code, and their stemmers."""
 
-from collections.abc import Collection
+import ctypes
+from collections.abc import Callable, Collection
+from functools import cache, partial
 from typing import Any
 
+from termsift import _kernel
+from termsift.arrays import Texts
 from termsift.errors import TermsiftError
 
 # ISO 639-1, and the codes by which the stop-words package knows Czech and Norwegian.
@@ -36,3 +40,17 @@ def stemmer_for(language: str, version: str | None) -> Any:
             f"install 'PyStemmer=={wanted}.*', or count or train again"
         )
     return Stemmer.Stemmer(language, 0)
+
+
+@cache
+def bulk_stemmer(language: str, version: str | None) -> Callable[[Texts], tuple[Any, Any]]:
+    """PyStemmer's own methods hold the interpreter lock, so the kernel calls the Snowball library within it."""
+    import Stemmer
+
+    stemmer, library = stemmer_for(language, version), ctypes.CDLL(Stemmer.__file__)
+    if not hasattr(library, "sb_stemmer_new"):  # a module for Windows exports nothing
+        return lambda words: Texts.of(stemmer.stemWords(words.strings()))
+    functions = (library[f"sb_stemmer_{name}"] for name in ("new", "stem", "length", "delete"))
+    return partial(
+        _kernel.stems_of, [ctypes.cast(each, ctypes.c_void_p).value or 0 for each in functions], language
+    )

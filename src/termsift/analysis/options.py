@@ -1,17 +1,18 @@
 """The analysing options, and the analyser that they make."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from termsift.analysis.analyser import VERSION, Analyser
-from termsift.analysis.characters import normalise
+from termsift.analysis.characters import normal_form
 from termsift.analysis.encoder import Tokeniser
 from termsift.analysis.languages import language_of, stemmer_for
 from termsift.analysis.patterns import compile_pattern
 from termsift.analysis.stop_lists import StopLists
+from termsift.analysis.stripping import BUILT_IN, compile_strip
 from termsift.errors import TermsiftError, listing
 from termsift.options.declaring import defaults_of
 from termsift.options.shared import AnalysingOptions
@@ -24,7 +25,10 @@ LONGEST_NGRAM = 8
 class Analysing:
     """The options as a user gives them."""
 
+    strip: str | Sequence[str] | None = None
+    tokens: str = DEFAULTS["tokens"]
     token_pattern: str | None = None
+    fold_accents: bool = False
     min_length: int = DEFAULTS["min_length"]
     stop_words: Any = None
     stem: str | None = None
@@ -44,6 +48,7 @@ class Analysing:
         plain = self._plain(version)
         analyser = replace(
             plain,
+            strip=_steps(self.strip),
             min_length=self.min_length,
             ngrams=_range(self.ngrams),
             fields=text_fields if self.by_field else (),
@@ -91,8 +96,30 @@ class Analysing:
         """Finds and normalises words, and drops none."""
         if self.token_pattern is not None:
             compile_pattern(self.token_pattern)
+            if self.tokens != DEFAULTS["tokens"]:
+                raise TermsiftError("--tokens and --token-pattern both say what a word is; give one")
         turkish = "turkish" in (self._stem_language, *self.stop_lists.languages)
-        return Analyser(version, token_pattern=self.token_pattern, dotless_i=turkish and version > 1)
+        return Analyser(
+            version,
+            tokens=self.tokens,
+            token_pattern=self.token_pattern,
+            fold_accents=self.fold_accents,
+            dotless_i=turkish and version > 1,
+        )
+
+
+def _steps(strip: str | Sequence[str] | None) -> tuple[str, ...]:
+    steps = tuple([strip] if isinstance(strip, str) else strip or ())
+    for step in set(steps) - {"html", *BUILT_IN}:
+        # Taken for a pattern, a slip would strip nothing and say nothing.
+        if re.fullmatch(
+            r"html?|xml|tags|urls?|links|e?-?mails?|(html|urls|email)(, ?\w+)+", step, re.IGNORECASE
+        ):
+            raise TermsiftError(
+                f"--strip takes html, urls or email, one at a time, not {step!r}; as a pattern, write '(?:{step})'"
+            )
+        compile_strip(step)
+    return steps
 
 
 def _range(ngrams: int | str | tuple[int, int]) -> tuple[int, int]:
@@ -113,8 +140,4 @@ def _stopped_by(entry: str, tokenise: Tokeniser) -> list[str]:
 
 def _as_words(entries: Iterable[str], plain: Analyser) -> set[str]:
     tokenise = Tokeniser(plain)
-    return {
-        word
-        for entry in entries
-        for word in _stopped_by(entry, tokenise) or [normalise(entry, plain.version)]
-    }
+    return {word for entry in entries for word in _stopped_by(entry, tokenise) or [normal_form(entry, plain)]}

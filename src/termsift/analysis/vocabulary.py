@@ -13,7 +13,7 @@ import pyarrow as pa
 from termsift import _kernel
 from termsift.analysis import Analyser, Encoder
 from termsift.analysis.encoder import LARGEST_NUMBERING
-from termsift.arrays import Array, Texts, starts_of
+from termsift.arrays import Array, Texts
 from termsift.errors import counted
 
 ANALYSER_KEY = b"termsift.analyser"
@@ -68,16 +68,10 @@ class RowCounter(threading.local):
 
     def rows(self, fields: Sequence[Texts]) -> tuple[Array, Array, Array]:
         """Compressed sparse rows: counts, their columns in order, and where each document's start."""
-        if self._encoder.kernel.bytes() > LARGEST_NUMBERING:
+        if self._encoder.bytes > LARGEST_NUMBERING:
             self._restart()
-        width = len(self._vocabulary)
-        ids, offsets = self._encoder.encode(fields)
+        terms = self._encoder.encode(fields)
         self._column_of = np.append(
             self._column_of, self._vocabulary.places(self._encoder.texts(len(self._column_of)))
         )
-        columns = self._column_of[ids]
-        kept = np.flatnonzero(columns < width)
-        rows = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))[kept]
-        cells, counts = np.unique(rows * width + columns[kept], return_counts=True)
-        starts = starts_of(np.bincount(cells // width, minlength=len(offsets) - 1))
-        return counts.astype(np.int32), (cells % width).astype(np.int32), starts
+        return _kernel.rows_of(terms, self._column_of, len(self._vocabulary))

@@ -10,7 +10,8 @@ from termsift.options.declaring import PathLike
 from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.files import Source, open_source
 from termsift.reading.options import LABEL_OPTIONS, Reading
-from termsift.reading.sources import SourceFinder, suffix_of
+from termsift.reading.sources import SourceFinder
+from termsift.reading.suffixes import suffix_of
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
@@ -22,6 +23,7 @@ from termsift.output.summary import describe, look_alikes, reading_notes
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
 from termsift.reading.frames import is_spark_frame
 from termsift.reading.options import Reading
+from termsift.reading.sources import notes_on, require_records
 from termsift.settings import Settings
 from termsift.storage.names import STANDARD_STREAM
 from termsift.storage.storage import Storage
@@ -95,9 +97,12 @@ class Session(Settings):
     def corpus(self, inputs: object, reading: Reading | None = None) -> Corpus:
         if isinstance(inputs, CountTable):
             raise TermsiftError(f"`{self.command}` needs documents, and a count table holds none")
-        corpus = find_corpus(inputs, reading or self.reading, self.storage)
-        corpus.require_records([name for name in self.reading.record_options if name not in self.inherited])
-        self.notes += [*self.analysing.notes(), *corpus.notes()]
+        corpus = find_corpus(
+            inputs, replace(reading or self.reading, room=self.local.memory / 2), self.storage
+        )
+        options = [name for name in self.reading.record_options if name not in self.inherited]
+        require_records(corpus.sources, corpus.reading, options)
+        self.notes += [*self.analysing.notes(), *notes_on(corpus.sources, corpus.passed_over)]
         return corpus
 
     def corpus_or_table(self, inputs: object) -> Input:

@@ -16,7 +16,8 @@ from termsift.graphs.tables import LinkRows, read_link_batches
 from termsift.graphs.text import LinkLines, read_link_lines
 from termsift.reading.corpus import paths_or_records
 from termsift.reading.files import Source, has_plain_lines, line_blocks, open_source
-from termsift.reading.sources import SourceFinder, suffix_of
+from termsift.reading.sources import SourceFinder
+from termsift.reading.suffixes import suffix_of
 from termsift.storage.storage import Storage
 
 LinkChunk = LinkLines | LinkRows | Links

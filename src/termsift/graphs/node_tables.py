@@ -17,7 +17,7 @@ from termsift.reading.files import Source, has_plain_lines, open_source
 from termsift.reading.frames import is_spark_frame
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import undecodable
-from termsift.reading.sources import suffix_of
+from termsift.reading.suffixes import suffix_of
 from termsift.storage.storage import Storage
 
 # Earlier ones win, so that of id and team_id the first is the node's.

@@ -14,12 +14,12 @@ from termsift.errors import TermsiftError
 from termsift.learn.scores import labels_in
 from termsift.learning.matrix import build_matrix
 from termsift.learning.vocabularies import vocabulary_of
+from termsift.limits import usable_cores
 from termsift.options.checking import checked
 from termsift.options.shared import CorpusOptions
 from termsift.reading.corpus import Corpus
 from termsift.reading.options import Reading
 from termsift.settings import Settings
-from termsift.threads import usable_cores
 
 
 class TermSelector(TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -1,7 +1,7 @@
 """Counts a corpus, and scores or saves a table, on all cores and within a budget of memory."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -13,41 +13,36 @@ from termsift.errors import TermsiftError
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.ranking import GraphSummary, PageRankProblem
 from termsift.graphs.ranks import Ranks
-from termsift.local.partials import MOST_PARTS, Partials, default_memory, parts_for
+from termsift.local.budget import INTERPRETER, Budget
+from termsift.local.partials import Partials, parts_of_sum
+from termsift.local.pruning import best_ngrams, can_prune
 from termsift.local.sorting import BYTES_PER_PAIR, SortedRuns
+from termsift.local.spool import WordSpool
 from termsift.mapreduce import stages
 from termsift.mapreduce.counter import TermCounter
 from termsift.mapreduce.stages import Part
 from termsift.output.formats import write_results
 from termsift.output.messages import progress
-from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
 from termsift.reading.scan import Scan
+from termsift.scoring.bounds import least_n11
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
-from termsift.scoring.scorer import Scorer
 from termsift.settings import Execution
 from termsift.storage.storage import Storage
 from termsift.table.stored import TableLayout
 from termsift.table.table import Header, MemoryTable, Table
-from termsift.table.totals import CorpusStats, Totals
-from termsift.threads import map_together, usable_cores
+from termsift.table.totals import CorpusStats
+from termsift.threads import map_together
 
 Result = TypeVar("Result")
-
-INTERPRETER = 100 << 20  # Python and its libraries
-LEAST_PER_WORKER = 150 << 20
-# A counter needs this much less than its share, because flushing it copies it.
-COUNTING_SHARE = 0.7
 
 
 class LocalEngine:
     def __init__(self, execution: Execution, storage: Storage) -> None:
-        self.storage, self.execution = storage, execution
-        budget = execution.memory or default_memory()
-        self.memory = max(budget - INTERPRETER, budget // 4)
-        self.workers = execution.workers or max(1, min(usable_cores(), self.memory // LEAST_PER_WORKER))
+        self.storage, self.execution, self.budget = storage, execution, Budget.of(execution)
+        self.memory, self.workers = self.budget.memory, self.budget.workers
 
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats:
         table, corpus_stats = self.table_of(corpus, analyser)
@@ -57,8 +52,11 @@ class LocalEngine:
     def score(
         self, source: Corpus | Table, analyser: Analyser, scoring: Scoring, folder: str | None
     ) -> tuple[CorpusStats, Iterable[ScoredPairs] | None]:
-        table, corpus_stats = self.table_of(source, analyser)
-        ranked = self.ranked_pairs(table, scoring)
+        if isinstance(source, Corpus) and can_prune(analyser, scoring):
+            ranked, corpus_stats = self._pruned(source, analyser, scoring)
+        else:
+            table, corpus_stats = self.table_of(source, analyser)
+            ranked = self.ranked_pairs(table, scoring)
         if folder:
             results = Results(corpus_stats.totals, scoring, analyser).reader(ranked)
             write_results(results, folder, self.storage, self.execution.overwrite)
@@ -82,39 +80,36 @@ class LocalEngine:
     def table_of(self, corpus: Corpus | Table, analyser: Analyser) -> tuple[Table, CorpusStats]:
         if not isinstance(corpus, Corpus):
             return corpus, CorpusStats(corpus.header.totals)
-        partials = Partials(self.execution.temp_dir, self.memory // self.workers)
-        spill_buckets = _spill_buckets(corpus, analyser)
+        partials, counter = (
+            Partials(self.budget),
+            TermCounter(analyser, corpus.reading, self.budget.for_counting),
+        )
+        header, corpus_stats = self._scanned(corpus, analyser, counter, partial(partials.spill, counter))
+        return partials.table(header, counter), corpus_stats
 
-        def fill(documents: Iterator[Batch]) -> TermCounter:
-            counter = TermCounter(analyser, corpus.reading, self.memory * COUNTING_SHARE / self.workers)
-            partials.add_all(stages.count(counter, documents, spill_buckets), spill_buckets, spill=True)
-            return counter
-
+    def _scanned(
+        self,
+        corpus: Corpus,
+        analyser: Analyser,
+        counter: "TermCounter | WordSpool",
+        empty: Callable[[], None],
+    ) -> tuple[Header, CorpusStats]:
         with progress("counting", corpus.size, self.execution.quiet) as advance:
             scan = Scan(corpus.reading, WordCounter(analyser), advance)
-            counters = scan.in_any_order(corpus, fill, self.workers)
-        totals = Totals()
-        for counter in counters:
-            totals.add(counter.totals)
-        totals.note_left_out(scan.audit)
-        corpus_stats = CorpusStats(totals, scan.audit)
-        header = Header.of(analyser, corpus.reading, corpus_stats, corpus.origin)
+            scan.in_any_order(corpus, counter, empty, self.workers)
+        counter.totals.note_left_out(scan.audit)
+        corpus_stats = CorpusStats(counter.totals, scan.audit)
+        return Header.of(analyser, corpus.reading, corpus_stats, corpus.origin), corpus_stats
 
-        parts = min(parts_for(totals.tokens), spill_buckets if partials.spilled else MOST_PARTS)
-        spill = partials.spilled or sum(counter.bytes for counter in counters) > self.memory // 2
-        map_together(
-            lambda counter: partials.add_all(enumerate(counter.flush(parts)), parts, spill),
-            counters,
-            self.workers,
-        )
-        classes = totals.classes
-        return MemoryTable(
-            header, [partial(partials.part, index, parts, classes) for index in range(parts)]
-        ), corpus_stats
+    def _pruned(
+        self, corpus: Corpus, analyser: Analyser, scoring: Scoring
+    ) -> tuple[Iterable[ScoredPairs], CorpusStats]:
+        spool = WordSpool(analyser, corpus.reading, self.budget)
+        header, corpus_stats = self._scanned(corpus, analyser, spool, spool.close_volume)
+        return [best_ngrams(spool, header, scoring, self, self.budget)], corpus_stats
 
     def ranked_pairs(self, table: Table, scoring: Scoring) -> Iterable[ScoredPairs]:
         totals, parts = table.header.totals, len(table.parts)
-        scorer = Scorer(totals, scoring)
         most_pairs = len(totals.class_documents) * parts * (scoring.top_k or totals.tokens)
         if scoring.direction == "positive":
             most_pairs = min(most_pairs, totals.class_tokens.total())
@@ -124,7 +119,7 @@ class LocalEngine:
             return runs.merge(list(chain.from_iterable(pieces)))
         # The first parts show how strong a pair must be, and most cells of the others need no score.
         first = self.map_parts("scoring", table, partial(stages.score, scoring=scoring), slice(parts // 8))
-        score_rest = partial(stages.score, scoring=scoring, least_n11=scorer.least_n11(first))
+        score_rest = partial(stages.score, scoring=scoring, least_n11=least_n11(first, totals, scoring))
         return [
             stages.rank(
                 first + self.map_parts("scoring", table, score_rest, slice(parts // 8, None)), scoring
@@ -132,6 +127,9 @@ class LocalEngine:
         ]
 
     def save(self, table: Table, output: str) -> None:
+        if (parts := parts_of_sum([table], self.workers)) != len(table.parts):
+            loaders = Partials.of([table], parts, self.budget).parts(parts, table.header.totals.classes)
+            table = MemoryTable(table.header, loaders)
         with self.storage.publish(output, self.execution.overwrite) as draft:
             self.map_parts("writing", table, partial(stages.write, folder=draft.folder()))
 
@@ -157,12 +155,3 @@ class LocalEngine:
 
         with progress(title, len(buckets), self.execution.quiet) as advance:
             return map_together(work, buckets, self.workers)
-
-
-def _spill_buckets(corpus: Corpus, analyser: Analyser) -> int:
-    """As many as the table can have parts, since each costs time at every spill. A word takes two bytes."""
-    packed = any(source.compression or source.format == "parquet" for source in corpus.sources)
-    if packed or analyser.token_pattern or not (corpus.sources and corpus.size):
-        return MOST_PARTS
-    shortest, longest = analyser.ngrams
-    return parts_for(corpus.size // 2 * (longest - shortest + 1) * len(analyser.fields or [None]))

@@ -1,102 +1,122 @@
-"""Keeps partial tables until they are added up: in memory, or on disk."""
+"""Keeps partial tables until they are added up, in memory or on disk, and decides how many parts a table has."""
 
-import os
-import pickle
-import tempfile
-import threading
-import weakref
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
-from typing import IO, Any
+from typing import Protocol
 
-from termsift.errors import TermsiftError, cause_of
+from termsift import _kernel
+from termsift.local.budget import Budget
+from termsift.local.spilling import Spill
+from termsift.mapreduce.tally import Buckets
+from termsift.table.arithmetic import split_counts, subset
 from termsift.table.counts import Counts, RunningSum
+from termsift.table.table import Header, MemoryTable, Table
+from termsift.threads import map_together
 
 MOST_PARTS = 1024
-TOKENS_PER_PART = 2_000_000
+BYTES_PER_PART = 4 << 20
+BYTES_PER_TERM, BYTES_PER_PAIR = 16, 12  # beside the terms' text
+SAMPLED_BUCKETS = 256  # the first of so many stands for all
 
 
-def parts_for(tokens: int) -> int:
-    """Depends on the corpus alone, so neither workers nor memory change a table's bytes."""
-    return min(MOST_PARTS, 1 << (max(1, -(-tokens // TOKENS_PER_PART)) - 1).bit_length())
+class Flushable(Protocol):
+    @property
+    def bytes(self) -> int: ...
+
+    def flush(self, buckets: int, workers: int, /) -> Buckets: ...
 
 
-def default_memory() -> int:
-    """Half of what the machine or its container has."""
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 8 << 30]
-    with suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(limits) // 2
+def parts_for(size: int) -> int:
+    """For a table of so many bytes in memory."""
+    return min(MOST_PARTS, 1 << (max(1, -(-size // BYTES_PER_PART)) - 1).bit_length())
 
 
-class SpillFile:
-    """Objects on disk, in a file without a name, so that not even a killed run leaves it behind."""
+def parts_of_sum(tables: Sequence[Table], workers: int) -> int:
+    """It depends on the counts alone, so neither workers nor memory change a saved table's bytes."""
+    first_parts = [
+        load for table in tables for load in table.parts[: max(1, len(table.parts) // SAMPLED_BUCKETS)]
+    ]
 
-    def __init__(self, folder: str | None) -> None:
-        self._folder = folder
-        self._file: IO[bytes] | None = None
-        self._lock = threading.Lock()
+    def sampled(load: Callable[[], Counts]) -> Counts:
+        counts = load()
+        return subset(counts, _kernel.buckets_of(counts.terms, SAMPLED_BUCKETS) == 0)
 
-    def put(self, item: object) -> Callable[[], Any]:
-        """Gives a function that loads the item again."""
-        with self._lock:
-            try:
-                if self._file is None:
-                    self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
-                    weakref.finalize(self, _close, self._file)
-                start = self._file.seek(0, os.SEEK_END)
-                pickle.dump(item, self._file, pickle.HIGHEST_PROTOCOL)
-                self._file.flush()
-            except OSError as error:
-                place = self._folder or tempfile.gettempdir()
-                raise TermsiftError(
-                    f"cannot spill to {place}: {cause_of(error)}; give another --temp-dir or more --memory"
-                ) from None
-        return partial(self._load, self._file, start)
-
-    def _load(self, file: IO[bytes], start: int) -> Any:
-        with self._lock:
-            file.seek(start)
-            return pickle.load(file)
-
-
-def _close(file: IO[bytes]) -> None:
-    with suppress(OSError):  # a full disk has been reported already
-        file.close()
+    running = RunningSum()
+    for start in range(0, len(first_parts), workers):
+        for counts in map_together(sampled, first_parts[start : start + workers], workers):
+            running.add(counts)
+    sample = running.total()
+    size = len(sample.terms.data) + BYTES_PER_TERM * len(sample.corpus) + BYTES_PER_PAIR * len(sample.cells)
+    return parts_for(size * SAMPLED_BUCKETS)
 
 
 class Partials:
-    """`memory` is what one worker has for adding up a part."""
-
-    def __init__(self, temp_dir: str | None, memory: int) -> None:
-        # The sum and its index take several times the room of what is added.
-        self._room = min(memory // 6, 256 << 20)
-        self.spilled = False
-        self._spill_file = SpillFile(temp_dir)
+    def __init__(self, budget: Budget) -> None:
+        self._budget, self._spill = budget, Spill(budget.temp_dir)
         self._loaders: defaultdict[int, list[Callable[[], Counts]]] = defaultdict(list)
+        self._spilled_sizes: list[int] = []
+        # No table can have more parts than a spill has buckets, but each costs time.
+        self._spill_buckets = parts_for(64 * budget.memory)
 
-    def add_all(self, partials: Iterable[tuple[int, Counts]], buckets: int, spill: bool) -> None:
-        """There must be at least as many `buckets` as the table will have parts."""
-        for bucket, counts in partials:
-            if len(counts.corpus):
-                self.spilled |= spill
-                self.add_later(self._spill_file.put(counts) if spill else counts.itself, bucket, buckets)
-            del counts  # or the last of one flush would stay in memory while the counter fills again
+    @classmethod
+    def of(cls, tables: Sequence[Table], parts: int, budget: Budget) -> "Partials":
+        """A part that lies within one of `parts` is read when it is needed. A coarser one is cut up first."""
+        partials, coarse = cls(budget), []
+        for loaders in (table.parts for table in tables):
+            for index, load in enumerate(loaders):
+                if len(loaders) >= parts:
+                    partials._keep(load, index, len(loaders))
+                else:
+                    coarse.append(load)
 
-    def add_later(self, load: Callable[[], Counts], bucket: int, buckets: int) -> None:
+        def cut(load: Callable[[], Counts]) -> None:
+            for bucket, counts in split_counts(load(), parts).items():
+                partials._put(counts, bucket, parts)
+
+        map_together(cut, coarse, budget.workers)
+        return partials
+
+    def spill(self, counter: Flushable) -> None:
+        """Empties a counter onto the disk."""
+        buckets = counter.flush(self._spill_buckets, self._budget.workers)
+
+        def put(bucket: int) -> None:
+            for load in buckets[bucket]:
+                self._put(load(), bucket, len(buckets))
+
+        map_together(put, range(len(buckets)), self._budget.workers)
+
+    def table(self, header: Header, counter: Flushable | None = None) -> MemoryTable:
+        """Of all that was spilled, and of what a counter still has."""
+        if counter and not self._spilled_sizes and counter.bytes <= self._budget.memory // 2:
+            # A counter takes about twice the room of its table.
+            buckets = counter.flush(parts := parts_for(counter.bytes // 2), self._budget.workers)
+            for bucket, loaders in enumerate(buckets):
+                for load in loaders:
+                    self._keep(load, bucket, parts)
+        else:
+            if counter:
+                self.spill(counter)
+            parts = min(self._spill_buckets, parts_for(sum(self._spilled_sizes)))
+        return MemoryTable(header, self.parts(parts, header.totals.classes))
+
+    def parts(self, count: int, classes: list[str]) -> list[Callable[[], Counts]]:
+        return [partial(self._added_up, index, count, classes) for index in range(count)]
+
+    def _put(self, counts: Counts, bucket: int, buckets: int) -> None:
+        if len(counts.corpus):
+            self._spilled_sizes.append(counts.nbytes)
+            self._keep(self._spill.put(counts), bucket, buckets)
+
+    def _keep(self, load: Callable[[], Counts], bucket: int, buckets: int) -> None:
         self._loaders[bucket * MOST_PARTS // buckets].append(load)
 
-    def part(self, index: int, parts: int, classes: list[str]) -> Counts:
+    def _added_up(self, index: int, parts: int, classes: list[str]) -> Counts:
+        # The sum and its index take several times the room of what is added.
+        running = RunningSum(min(self._budget.memory // self._budget.workers // 6, 256 << 20))
         step = MOST_PARTS // parts
-        loaders = (
-            loader
-            for fine in range(index * step, (index + 1) * step)
-            for loader in self._loaders.get(fine, ())
-        )
-        running = RunningSum(self._room)
-        for load in loaders:
-            running.add(load())
+        for fine in range(index * step, (index + 1) * step):
+            for load in self._loaders.get(fine, ()):
+                running.add(load())
         return running.total(classes)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from termsift.local.partials import SpillFile
+from termsift.local.spilling import Spill
 from termsift.scoring.pairs import ScoredPairs
 
 Key = tuple[int, float, str]
@@ -22,13 +22,13 @@ class SortedRuns:
     def __init__(self, runs: int, memory: int, temp_dir: str | None) -> None:
         self._rows = max(1, memory // BYTES_PER_PAIR // 2)
         self._piece = max(64, self._rows // runs)
-        self._spill_file = SpillFile(temp_dir)
+        self._spill = Spill(temp_dir)
 
     def spill(self, pairs: ScoredPairs) -> list[Piece]:
         run = pairs.best(None)
         starts = range(0, len(run.rows), self._piece)
         return [
-            (_key(run, start), self._spill_file.put(run.subset(slice(start, start + self._piece))))
+            (_key(run, start), self._spill.put(run.subset(slice(start, start + self._piece))))
             for start in starts
         ]
 

@@ -1,60 +1,73 @@
 """The mapper and combiner of every engine: batches go in, partial tables come out."""
 
 import math
+import threading
+from functools import partial
 
-import numpy as np
-
-from termsift import _kernel
-from termsift.analysis import Analyser, Encoder
-from termsift.arrays import keep_freed_memory
+from termsift.analysis import Analyser
+from termsift.analysis.encoder import WordFinder, new_lexicon
+from termsift.arrays import Texts, keep_freed_memory
+from termsift.mapreduce.tally import Buckets, LabelledWords, Tally
 from termsift.reading.batch import Batch
 from termsift.reading.options import Reading
-from termsift.table.counts import Counts
-from termsift.table.spellings import split_spellings
 from termsift.table.totals import Totals
+from termsift.threads import PerThread
 
-# The kernel's counts are 32 bits wide, and a batch has far fewer tokens than the 2^31 that remain.
-MOST_TOKENS = 2**31
 # Among fewer documents than this, a corpus of many real classes may not have repeated any yet.
 SURE_OF_LABELS = 50_000
 
 
-class TermCounter:
-    """For one thread at a time. Flush it whenever it is `full`."""
+class WordReader:
+    """Turns batches into the ids of their words, and keeps the totals. All threads share one lexicon."""
 
-    def __init__(self, analyser: Analyser, reading: Reading, memory: float = math.inf) -> None:
+    def __init__(self, analyser: Analyser, reading: Reading) -> None:
         keep_freed_memory()
         self.totals = Totals()
-        self._encoder = Encoder(analyser, count_spellings=True)
-        self._reading = reading
-        self._tally = _kernel.Tally()
-        self._classes: dict[str, int] = {}
-        self._flushed_tokens = 0
-        self._memory = memory
+        self._analyser, self._reading, self._lock = analyser, reading, threading.Lock()
+        self._start()
+
+    def _start(self) -> None:
+        self._lexicon = new_lexicon(self._analyser)
+        self._finders = PerThread(partial(WordFinder, self._analyser, self._lexicon))
 
     @property
     def bytes(self) -> int:
-        return self._encoder.kernel.bytes() + self._tally.bytes()
+        return self._lexicon.bytes()
+
+    def read(self, batch: Batch) -> LabelledWords:
+        """`batch` comes from a scan."""
+        words = self._finders.own().words(batch.fields, self._analyser.stem is not None)
+        lengths = words.ngram_counts(self._analyser.ngrams)
+        with self._lock:
+            self.totals.add_batch(batch, lengths)
+            self.totals.require_classes(self._reading, SURE_OF_LABELS)
+        return LabelledWords(words, len(self._lexicon), batch.labels, batch.label_codes)
+
+    def release(self) -> Texts:
+        """The text of each id so far, while no thread reads. A new numbering starts, and the totals stay."""
+        words = Texts(*self._lexicon.release())
+        self._start()
+        return words
+
+
+class TermCounter:
+    """Threads may add side by side. Flush it whenever it is `full`, while none does."""
+
+    def __init__(self, analyser: Analyser, reading: Reading, memory: float = math.inf) -> None:
+        self._reader, self._tally, self._memory = WordReader(analyser, reading), Tally(analyser), memory
+        self.totals = self._reader.totals
+
+    @property
+    def bytes(self) -> int:
+        return self._reader.bytes + self._tally.bytes
 
     @property
     def full(self) -> bool:
-        if self.totals.tokens - self._flushed_tokens >= MOST_TOKENS:
-            return True
-        return self.bytes > self._memory
+        return self._tally.is_over(self._memory - self._reader.bytes)
 
     def add(self, batch: Batch) -> None:
-        """`batch` comes from a scan."""
-        ids, offsets = self._encoder.encode(batch.fields)
-        known = self._classes
-        classes = [[known.setdefault(label, len(known)) for label in labels or ()] for labels in batch.labels]
-        self._tally.add(self._encoder.kernel, ids, offsets, batch.label_codes, classes)
-        self.totals.add_batch(batch, np.diff(offsets))
-        self.totals.require_classes(self._reading, SURE_OF_LABELS)
+        self._tally.add(self._reader.read(batch))
 
-    def flush(self, buckets: int) -> list[Counts]:
-        """Takes out the counts so far, split by `bucket_of`. The totals stay."""
-        classes, self._classes = list(self._classes), {}
-        self._flushed_tokens = self.totals.tokens
-        spellings = split_spellings(self._encoder.spellings(), buckets)
-        flushed = zip(self._tally.flush(self._encoder.kernel, buckets), spellings, strict=True)
-        return [Counts.from_kernel(arrays, classes, own) for arrays, own in flushed]
+    def flush(self, buckets: int, workers: int = 1) -> Buckets:
+        """Takes out the counts so far, split by `bucket_of`."""
+        return self._tally.flush(self._reader.release(), buckets, workers)

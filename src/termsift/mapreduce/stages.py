@@ -25,7 +25,7 @@ from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
 from termsift.scoring.scorer import Scorer
-from termsift.table.counts import Counts, RunningSum, add_counts
+from termsift.table.counts import Counts, RunningSum
 from termsift.table.stored import TableLayout
 from termsift.table.table import Header
 from termsift.table.totals import CorpusStats, Totals
@@ -45,14 +45,6 @@ class Part(NamedTuple):
         return self.layout.header.totals
 
 
-def count(counter: TermCounter, documents: Iterable[Batch], buckets: int) -> Iterator[tuple[int, Counts]]:
-    """Gives out partial tables whenever the counter is full. The rest stays in it."""
-    for batch in documents:
-        counter.add(batch)
-        if counter.full:
-            yield from enumerate(counter.flush(buckets))
-
-
 def write(part: Part, folder: Path) -> None:
     part.layout.write_part(part.bucket, part.counts, folder)
     if part.bucket == 0:
@@ -70,18 +62,20 @@ def rank(groups: Sequence[ScoredPairs], scoring: Scoring) -> ScoredPairs:
 
 def count_split(plan: Plan, batches: Iterable[Batch]) -> Iterator[Message]:
     """Sends each bucket the partial tables of its terms, and the totals."""
-    scan, counter = (
-        Scan(plan.reading, WordCounter(plan.analyser)),
-        TermCounter(plan.analyser, plan.reading, plan.memory),
-    )
-    yield from _compact(count(counter, scan.documents(batches), plan.buckets))
-    yield from _compact(enumerate(counter.flush(plan.buckets)))
+    scan = Scan(plan.reading, WordCounter(plan.analyser))
+    counter = TermCounter(plan.analyser, plan.reading, plan.memory)
+    for batch in scan.documents(batches):
+        counter.add(batch)
+        if counter.full:
+            yield from _flushed(counter, plan.buckets)
+    yield from _flushed(counter, plan.buckets)
     counter.totals.note_left_out(scan.audit)
     yield from to_every_bucket(plan, CorpusStats(counter.totals, scan.audit))
 
 
-def _compact(partials: Iterable[tuple[int, Counts]]) -> Iterator[Message]:
-    return ((bucket, add_counts([counts])) for bucket, counts in partials if len(counts.corpus))
+def _flushed(counter: TermCounter, buckets: int) -> Iterator[Message]:
+    partials = ((bucket, load()) for bucket, loaders in enumerate(counter.flush(buckets)) for load in loaders)
+    return ((bucket, counts) for bucket, counts in partials if len(counts.corpus))
 
 
 def to_every_bucket(plan: Plan, corpus_stats: CorpusStats) -> Iterator[Message]:

@@ -17,7 +17,7 @@ from termsift.mapreduce.plan import INPUT_PER_BUCKET
 from termsift.mapreduce.stages import Message
 from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.corpus import Corpus
-from termsift.reading.files import Source, joined, open_source
+from termsift.reading.files import Source, blocks_of, joined, open_source
 from termsift.reading.grouping import MOST_FILES, group_sources, weight
 from termsift.storage.storage import Storage
 from termsift.storage.uris import unsplittable
@@ -69,12 +69,6 @@ def _not_the_same(name: str) -> TermsiftError:
     )
 
 
-def _blocks(stream: IO[bytes], size: int) -> Iterator[bytes]:
-    while size and (block := stream.read(min(size, BLOCK_SIZE))):
-        size -= len(block)
-        yield block
-
-
 @dataclass(frozen=True)
 class FileRange:
     """The lines of a local file that start after byte `start` and up to byte `end`, as in a Hadoop split."""
@@ -91,7 +85,7 @@ class FileRange:
             first = _next_line(file, self.start) if self.start else 0
             size = _next_line(file, self.end) - first
             file.seek(first)
-            yield from reader.split_batches(joined(_blocks(file, size)), self.source, self.start)
+            yield from reader.split_batches(joined(blocks_of(file, size)), self.source, self.start)
 
 
 def _next_line(file: IO[bytes], position: int) -> int:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 # Each is a module in reading/formats.
-Format = Literal["jsonl", "json", "csv", "tsv", "parquet", "fasttext", "lines", "xml", "warc", "text"]
+Format = Literal["jsonl", "json", "csv", "tsv", "parquet", "xlsx", "fasttext", "lines", "xml", "warc", "text"]
 # Each is in `MEASURES`, in scoring/measures.py.
 MeasureName = Literal["chi2", "mi", "ig", "pmi", "df", "cf", "g2", "log-odds", "bns"]
 
@@ -18,5 +18,6 @@ Metric = Literal["micro_f1", "macro_f1", "accuracy", "precision_11pt"]
 ModelName = Literal[
     "multinomial-nb", "bernoulli-nb", "centroid", "rocchio", "knn", "llsf", "perceptron", "svm"
 ]
+Tokens = Literal["words", "social"]
 Unit = Literal["documents", "occurrences"]
 Weighting = Literal["ltc", "counts", "binary"]

@@ -11,6 +11,7 @@ from termsift.options.choices import (
     GraphFormat,
     LabelSource,
     MeasureName,
+    Tokens,
 )
 from termsift.options.declaring import ListName, Option, PathLike, count_or_share, require_count_or_share
 
@@ -60,7 +61,9 @@ class ReadingOptions(TypedDict, total=False):
     skip_lines: Annotated[int, Option("N", "pass over the first N lines, such as a title", 0, least=0)]
     record: Annotated[
         str | None,
-        Option("PATH", "the element of XML, or the list in JSON or a table, whose items are documents"),
+        Option(
+            "PATH", "the element of XML, list in JSON or a table, or Excel sheet that holds the documents"
+        ),
     ]
     skip_bad: Annotated[int, Option("N", "skip up to N bad records", 0, least=0)]
     limit: Annotated[int | None, Option("N", "read only the first N records", least=1)]
@@ -73,6 +76,18 @@ class AnalysingOptions(TypedDict, total=False):
     ]
     stem: Annotated[str | None, Option("LANGUAGE", "reduce words to their Snowball stems")]
     min_length: Annotated[int, Option("N", "drop words of fewer characters", 1, least=1)]
+    strip: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            "WHAT",
+            "first take out html, urls, email (headers, quotes, signatures) or a pattern",
+            repeatable=True,
+        ),
+    ]
+    tokens: Annotated[
+        Tokens, Option("NAME", "social also keeps #tags, @names, emoji and apostrophes", "words")
+    ]
+    fold_accents: Annotated[bool, Option("", "drop accents, and the vowel signs of Arabic and Hebrew")]
     token_pattern: Annotated[str | None, Option("REGEX", "what a word is, in any letter case")]
     ngrams: Annotated[int | str | tuple[int, int], Option("N|M-N", "terms of 1 to N words, or of M to N", 1)]
     by_field: Annotated[bool, Option("", "keep a term in one text field apart from the same term in another")]

@@ -15,7 +15,7 @@ def reading_notes(audit: Audit) -> list[str]:
         lines.append(f"skipped {counted(audit.bad - len(audit.problems), 'more bad record')}")
     if audit.undecodable:
         lines.append(f"skipped {counted(audit.undecodable, 'page')} that could not be decoded")
-    return lines + audit.idle_conditions()
+    return sorted(audit.notes) + lines + audit.idle_conditions()
 
 
 def look_alikes(totals: Totals) -> list[str]:

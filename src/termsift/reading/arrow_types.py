@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from termsift.arrays import strings, whole
+from termsift.arrays import Array, starts_of, strings, to_arrow, to_numpy, whole
 from termsift.reading.labels import is_missing
 
 
@@ -30,6 +31,28 @@ def _plain(value: Any, kind: pa.DataType) -> object:
     if isinstance(value, list):
         return [_plain(item, kind.value_type) for item in value]
     return np.float32(value) if kind == pa.float32() else value
+
+
+def row_sizes(values: pa.Array) -> Array:
+    """About how many bytes of text each row has."""
+    kind = values.type
+    if pa.types.is_dictionary(kind):
+        return _without_nulls(to_arrow(row_sizes(values.dictionary)).take(values.indices))
+    if pa.types.is_struct(kind):
+        return sum(map(row_sizes, values.flatten()), np.zeros(len(values), np.int64))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        starts = starts_of(_without_nulls(pc.list_value_length(values)))
+        return np.diff(starts_of(row_sizes(values.flatten()))[starts])
+    if kind == pa.string_view():  # each starts with its length
+        views = np.frombuffer(values.buffers()[1] or b"", np.int32)[4 * values.offset :: 4]
+        return views[: len(values)].clip(0).astype(np.int64)
+    if kind in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary()):
+        return _without_nulls(pc.binary_length(values))
+    return np.full(len(values), values.get_total_buffer_size() // max(1, len(values)))
+
+
+def _without_nulls(numbers: pa.Array) -> Array:
+    return to_numpy(numbers.cast(pa.int64()).fill_null(to_arrow(np.zeros(1, np.int64))[0]))
 
 
 def spelled_out(table: pa.Table) -> pa.Table:

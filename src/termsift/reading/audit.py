@@ -56,6 +56,7 @@ class Audit:
     unlabelled: int = 0
     undecodable: int = 0  # web pages, which a crawl always has some of
     outcomes: set[tuple[str, Outcome]] = field(default_factory=set)  # of each condition
+    notes: set[str] = field(default_factory=set)  # on the files within archives
     fingerprint: Fingerprint | None = None
 
     def report(self, problem: RecordError) -> None:
@@ -75,6 +76,7 @@ class Audit:
         self.unlabelled += other.unlabelled
         self.undecodable += other.undecodable
         self.outcomes |= other.outcomes
+        self.notes |= other.notes
         if other.fingerprint:
             self.fingerprint = self.fingerprint or Fingerprint()
             self.fingerprint.add(other.fingerprint)

@@ -1,6 +1,6 @@
 """What every reader yields."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +10,8 @@ from termsift.reading.audit import Audit
 from termsift.reading.labels import Labels
 
 BLOCK_SIZE = 1 << 20
+# For large files. What Python does for each batch holds the interpreter lock, whatever the batch's size.
+LARGE_BLOCK_SIZE = 4 * BLOCK_SIZE
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,16 @@ class Batch:
         used, codes = np.unique(self.label_codes[rows], return_inverse=True)
         fields, labels = [texts.take(rows) for texts in self.fields], [self.labels[code] for code in used]
         return Batch(fields, labels, codes.astype(np.uint32), self.audit, (self.places[rows], self.records))
+
+    def in_pieces(self) -> Iterator["Batch"]:
+        """A document is counted once for each of its classes, so a batch with many to each is cut up."""
+        widths = [len(labels or ()) for labels in self.labels]
+        if max(widths, default=0) <= 2:
+            yield self
+            return
+        work = np.diff(sum(texts.offsets for texts in self.fields)) * np.array(widths)[self.label_codes]
+        piece_of = np.cumsum(work) // (2 * LARGE_BLOCK_SIZE)
+        yield from (self.only(piece_of == piece) for piece in np.unique(piece_of))
 
     def marks(self, labels: Labels) -> Array:
         """Which documents have just these labels."""

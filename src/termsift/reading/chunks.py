@@ -1,15 +1,18 @@
 """Records as they were read, before they are parsed."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import IO, ClassVar, Protocol
 
+from termsift.arrays import Array
 from termsift.reading.audit import Audit, RecordError
 from termsift.reading.batch import Batch
 from termsift.reading.files import after_lines, line_blocks, lines_of, with_line_feeds
+from termsift.reading.labels import BadRecord
 from termsift.reading.options import TOO_LARGE
+from termsift.reading.paths import Record
 from termsift.reading.records import RecordParser
 
 
@@ -44,23 +47,56 @@ class Refused:
 
 
 @dataclass(frozen=True)
-class LineChunk:
+class ScannedChunk:
+    """A block whose plain records the kernel takes. The record parser reads the others."""
+
+    parser: RecordParser
+    first: int  # the number of its first line or item
+    block: bytes
+    size: int = 0
+
+    def parse(self) -> list[Batch]:
+        try:
+            batch, declined = self.scan()
+        except BadRecord:
+            return [self.parse_plainly()]
+        if len(declined) == 0:
+            return [batch]
+        if self.parser.reading.every_record:  # the order counts
+            return [self.parse_plainly()]
+        pieces = (
+            (self.first + at, self.block[start:end]) for at, start, end in declined.reshape(-1, 3).tolist()
+        )
+        return [batch, self.parser.parse(pieces, self.decode)]
+
+    def parse_plainly(self, most: int | None = None) -> Batch:
+        """Parses the records without the kernel."""
+        return self.parser.parse(enumerate(islice(self.pieces(), most), self.first), self.decode)
+
+    def scan(self) -> tuple[Batch, Array]:
+        """The plain records, and the number, start and end of each other."""
+        raise NotImplementedError
+
+    def pieces(self) -> Iterator[bytes]:
+        raise NotImplementedError
+
+    def decode(self, piece: bytes) -> Record | None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class LineChunk(ScannedChunk):
     """Whole lines, each a record unless it is blank."""
 
     HOLDS_RETURNS: ClassVar[bool] = False  # whether a file's only line may have a CR within it
-
-    parser: RecordParser
-    first_line: int
-    block: bytes
-    size: int = 0
 
     def head(self, records: int) -> tuple[Chunk, int]:
         lines = io.BytesIO(self.block)
         taken = sum(1 for _ in islice(filter(bytes.strip, lines), records))
         return replace(self, block=self.block[: lines.tell()]), taken
 
-    def parse(self) -> list[Batch]:
-        raise NotImplementedError
+    def pieces(self) -> Iterator[bytes]:
+        return io.BytesIO(self.block)
 
 
 def read_line_chunks(kind: type[LineChunk], stream: IO[bytes], parser: RecordParser) -> Stream:
@@ -77,3 +113,10 @@ def read_line_chunks(kind: type[LineChunk], stream: IO[bytes], parser: RecordPar
             line, block = above + 1, after_lines(block, above + 1 - line)
         parser.opens_with(lines_of(block))
         yield kind(parser, line, block)
+
+
+def with_sizes(chunks: Stream, position: Callable[[], int], done: int = 0) -> Stream:
+    """`position` tells how much of their file has been read."""
+    for chunk in chunks:
+        before, done = done, position()
+        yield replace(chunk, size=done - before)  # type: ignore[type-var]

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import IO, Any
 
-SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
+SUFFIXES = {".gz": "gzip", ".tgz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
 READ_SIZE = 1 << 18
 LARGEST_WINDOW_LOG = 31  # `zstd --long=31`, as large dumps are packed
 
@@ -18,14 +18,12 @@ class Damaged(ValueError):
 
 
 def unpacked(file: IO[bytes], compression: str) -> IO[bytes]:
+    if compression == "gzip":
+        return io.BufferedReader(_Members(file), READ_SIZE)
     return io.BufferedReader(_Streams(file, _decompressors(compression)), READ_SIZE)
 
 
 def _decompressors(compression: str) -> Callable[[], Any]:
-    if compression == "gzip":
-        from isal import igzip_lib
-
-        return lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
     if compression == "bz2":
         import bz2
 
@@ -41,6 +39,26 @@ def _decompressors(compression: str) -> Callable[[], Any]:
     return lambda: zstd.ZstdDecompressor(
         options={zstd.DecompressionParameter.window_log_max: LARGEST_WINDOW_LOG}
     )
+
+
+class _Members(io.RawIOBase):
+    """ISA-L goes from one gzip stream to the next without the interpreter lock, and a crawl has one for each page."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        from isal import igzip
+
+        self._unpacked = igzip.open(file)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        from isal import igzip, isal_zlib
+
+        try:
+            return int(self._unpacked.readinto(buffer))
+        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+            raise Damaged(error) from None
 
 
 class _Streams(io.RawIOBase):

@@ -5,6 +5,11 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termsift.arrays import Array, strings, to_numpy
 from termsift.errors import TermsiftError
 from termsift.expressions import Expression
 from termsift.reading.labels import BadRecord, labels_of
@@ -13,6 +18,9 @@ from termsift.reading.values import MISSING, TRUTHS, TWO_READINGS, moments_in, n
 # The brackets of a path such as messages[role=user].content are not the comparison.
 CONDITION = re.compile(r"\s*((?:\[[^\]]*\]|.)+?)\s*(!=|<=|>=|==|=|<|>|!~|~)\s*(.*?)\s*", re.DOTALL)
 AMOUNT = re.compile(r"([$€£¥]?) ?(-?\d+(?:,\d{3})*(?:\.\d+)?) ?([%€]?)")
+# A float keeps any 15 digits, so these mean the same as text and as a number of JSON.
+PLAIN_NUMBER = r"-?[1-9][0-9]{0,23}|-?(?:0|[1-9][0-9]{0,5})(?:\.[0-9]{1,9})?"
+PLAIN_TIME = r"[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::[0-5]\d(?:\.\d{1,6})?)?Z?)?"
 # Whether a value meets a condition whose operand reaches from `first` to `last`, as a day does.
 TESTS: dict[str, Callable[[Any, Any, Any], bool]] = {
     "=": lambda value, first, last: first <= value <= last,
@@ -46,6 +54,23 @@ class Condition:
     def holds(self, value: object) -> bool:
         """For any item of a list. A missing value is empty text, and is neither less nor more than anything."""
         return any(map(self._holds_for, labels_of(value) or [""])) != self.negated
+
+    def holds_where_plain(self, texts: pa.Array) -> tuple[Array, Array] | None:
+        """Judges those of many values that are plain numbers or times. Gives their mask, and its answers."""
+        if self._expression or not (self._period or re.fullmatch(PLAIN_NUMBER, self.operand)):
+            return None
+        pattern, kind = (
+            (PLAIN_TIME, pa.timestamp("us")) if self._period else (PLAIN_NUMBER, pa.decimal128(38, 14))
+        )
+        is_plain = pc.match_substring_regex(texts, f"^(?:{pattern})$")
+        try:
+            values = pc.ascii_rtrim(texts.filter(is_plain), "Z").cast(kind)
+            first, last = strings(map(str, self._ends)).cast(kind)
+        except pa.ArrowInvalid:  # such as a thirteenth month
+            return None
+        sides = to_numpy(pc.greater_equal(values, first)).view(np.uint8) + to_numpy(pc.greater(values, last))
+        answers = [TESTS[self.operator](side, 1, 1) != self.negated for side in range(3)]
+        return to_numpy(is_plain), np.array(answers)[sides]
 
     def excludes(self, other: "Condition", with_lists: bool) -> bool:
         """Whether no record can meet both. A list can meet any two that do not deny each other."""

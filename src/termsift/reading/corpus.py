@@ -1,7 +1,6 @@
 """Turns anything that a user may pass as input into streams of chunks."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termsift.errors import TermsiftError, counted, flag, listing
+from termsift.errors import TermsiftError
 from termsift.reading.batch import Batch
 from termsift.reading.chunks import Stream
 from termsift.reading.files import Source, has_plain_lines
@@ -19,11 +18,10 @@ from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
 from termsift.reading.rows import read_rows
 from termsift.reading.shards import Shard, shard_of
-from termsift.reading.sources import SourceFinder, suffix_of
+from termsift.reading.sources import SourceFinder
+from termsift.reading.suffixes import suffix_of
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
-
-PLAIN_DOCUMENT = re.compile(r"(\.(txt|text|md|eml|html?|\d+))?", re.IGNORECASE)
 
 
 class Origin(NamedTuple):
@@ -89,31 +87,6 @@ class Corpus:
             source if is_by_lines(source.format) and has_plain_lines(source, self.reading.encoding) else None
         )
 
-    def require_records(self, options: list[str]) -> None:
-        """Options such as `record` show that the user expects records, and not a document to a file."""
-        documents = [each for each in self.sources if each.format == "text" and not self.reading.format]
-        if len(documents) < len(self.sources):  # the options then have files that they are meant for
-            documents = [
-                each for each in documents if not PLAIN_DOCUMENT.fullmatch(os.path.splitext(each.name)[1])
-            ]
-        if options and documents:
-            raise TermsiftError(
-                f"{documents[0].name}: the suffix does not tell its format, and {flag(options[0])} is for records; "
-                "give --format (such as jsonl, csv or xml), or --format text for one document"
-            )
-
-    def notes(self) -> list[str]:
-        """Says which files are not read, or may not be meant."""
-        notes = []
-        if self.passed_over:
-            files = counted(len(self.passed_over), "file")
-            notes.append(f"passed over {files} in no class folder: {listing(self.passed_over, 3)}")
-        documents = [source.name for source in self.sources if source.format == "text"]
-        if 0 < len(documents) < len(self.sources):
-            files = counted(len(documents), "file")
-            notes.append(f"beside the records, {files} read as one document each: {listing(documents, 3)}")
-        return notes
-
     def streams(self) -> Iterator[Stream]:
         streams = self._all_streams()
         return iter([_first(self.reading.limit, streams)]) if self.reading.limit else streams
@@ -164,7 +137,7 @@ def find_corpus(inputs: object, reading: Reading, storage: Storage) -> Corpus:
     finder = SourceFinder(reading.format, storage, reading.label_from)
     sources, shard = finder.find(paths), None
     if reading.label_from in ("file", "folder") and (
-        records is not None or any(not each.labels for each in sources)
+        records is not None or any(each.size is None and not each.labels for each in sources)
     ):
         raise TermsiftError(f"--label-from {reading.label_from} needs files; write NAME=- for standard input")
     if reading.shard is not None:

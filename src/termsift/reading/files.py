@@ -5,7 +5,6 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import IO, Any
 
 from termsift import _kernel
@@ -20,7 +19,7 @@ from termsift.storage.storage import Storage
 codecs.register_error("termsift.mark", lambda error: ("\udcff", error.end))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Source:
     path: str
     name: str  # as messages show it
@@ -28,10 +27,11 @@ class Source:
     labels: Labels = None  # given by its folder or by NAME=PATH
     size: int | None = None  # unknown for a pipe
     layout: Any = None  # what its first lines say, for a task that gets only a later split
+    within: str = ""  # the folder or file of an archive that is meant, if not all
 
     @property
     def compression(self) -> str | None:
-        return SUFFIXES.get(PurePath(self.name).suffix.lower())
+        return SUFFIXES.get(self.name[self.name.rfind(".") :].lower())
 
 
 def has_plain_lines(source: Source, encoding: str) -> bool:
@@ -43,10 +43,15 @@ def has_plain_lines(source: Source, encoding: str) -> bool:
 @contextmanager
 def open_source(source: Source, storage: Storage) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:
     """Gives the unpacked bytes, and a function that tells how much of the file has been read."""
+    with naming_failures(source), storage.at(source.path).reading(source.path) as file:
+        stream = unpacked(file, source.compression) if source.compression else file
+        yield stream, lambda: (source.size or 0) if file.closed or not file.seekable() else file.tell()
+
+
+@contextmanager
+def naming_failures(source: Source) -> Iterator[None]:
     try:
-        with storage.at(source.path).reading(source.path) as file:
-            stream = unpacked(file, source.compression) if source.compression else file
-            yield stream, lambda: (source.size or 0) if file.closed or not file.seekable() else file.tell()
+        yield
     except UnicodeError as error:
         raise TermsiftError(f"{source.name}: {error}; name the right --encoding") from None
     except Damaged as error:
@@ -58,25 +63,26 @@ def open_source(source: Source, storage: Storage) -> Iterator[tuple[IO[bytes], C
         raise TermsiftError(f"cannot read {source.name}: {cause_of(error)}") from None
 
 
+def utf8_readers(stream: IO[bytes], encoding: str) -> tuple[Callable[[int], bytes], Callable[[int], bytes]]:
+    """The stream's `read` and `readline`, for its text in UTF-8."""
+    if encoding == "utf-8":
+        return stream.read, stream.readline
+    text = io.TextIOWrapper(stream, encoding, "termsift.mark", newline="\n")
+    return (
+        lambda size: text.read(size).encode("utf-8", "surrogatepass"),
+        lambda size: text.readline(size).encode("utf-8", "surrogatepass"),
+    )
+
+
 def line_blocks(stream: IO[bytes], encoding: str, scale: int = 1) -> Iterator[tuple[int, bytes | None]]:
     """Yields the number of each block's first line, and the block. None stands for a line past the limit."""
-    if encoding == "utf-8":
-        read, read_line = stream.read, stream.readline
-    else:
-        text = io.TextIOWrapper(stream, encoding, "termsift.mark", newline="\n")
-
-        def read(size: int = -1, /) -> bytes:
-            return text.read(size).encode("utf-8", "surrogatepass")
-
-        def read_line(size: int = -1, /) -> bytes:
-            return text.readline(size).encode("utf-8", "surrogatepass")
-
+    read, read_line = utf8_readers(stream, encoding)
     line = 1
     while block := read(BLOCK_SIZE * scale):
         last_start = block.rfind(b"\n") + 1
         rest = read_line(LARGEST_RECORD + 1) if last_start < len(block) else b""
         too_large = len(block) - last_start + len(rest) - rest.endswith(b"\n") > LARGEST_RECORD
-        block = block[:last_start] if too_large else block + rest
+        block = block[:last_start] if too_large else b"".join([block, rest])
         yield line, block
         line += _kernel.count_newlines(block)
         if too_large:
@@ -99,6 +105,18 @@ def after_lines(block: bytes, count: int) -> bytes:
 def lines_of(block: bytes) -> Iterator[bytes]:
     """Those that are not blank, without their ends."""
     yield from filter(None, map(bytes.strip, io.BytesIO(block.removeprefix(codecs.BOM_UTF8))))
+
+
+def blocks_of(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    """Its next `size` bytes, or as many as it has."""
+    while size and (block := stream.read(min(size, BLOCK_SIZE))):
+        size -= len(block)
+        yield block
+
+
+def skip(stream: IO[bytes], size: int) -> bool:
+    """Tells whether it had that many bytes."""
+    return (len(stream.read(size)) if size <= BLOCK_SIZE else sum(map(len, blocks_of(stream, size)))) == size
 
 
 def joined(blocks: Iterator[bytes]) -> IO[bytes]:

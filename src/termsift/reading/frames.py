@@ -1,7 +1,8 @@
 """Tables in memory: pandas, Polars, Arrow, and mappings of columns."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,23 +10,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift import _kernel
-from termsift.arrays import Array, Texts, to_numpy, whole
+from termsift.arrays import Texts, to_numpy, whole
 from termsift.errors import TermsiftError, listing
-from termsift.reading.arrow_types import plain_values, spelled_out
-from termsift.reading.audit import Audit, Survey
-from termsift.reading.batch import BLOCK_SIZE, Batch
+from termsift.reading.arrow_types import plain_values, row_sizes, spelled_out
+from termsift.reading.batch import LARGE_BLOCK_SIZE, Batch
 from termsift.reading.chunks import Chunk, Stream
+from termsift.reading.columns import Column
 from termsift.reading.fingerprints import OPENING_RECORDS
-from termsift.reading.labels import BadRecord
+from termsift.reading.labels import BadRecord, Labels, labels_in_cell, labels_of
 from termsift.reading.options import LARGEST_RECORD
 from termsift.reading.paths import Record, columns_named
 from termsift.reading.records import RecordParser
 from termsift.reading.rows import Rows, read_rows
 
 MOST_ROWS = 16384
-# More than a block of lines, because each table costs many calls into Arrow.
-TABLE_BYTES = 4 * BLOCK_SIZE
-BINARY = (pa.binary(), pa.large_binary())  # older writers of Parquet store text so
+# Older writers of Parquet store text as binary.
+TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary())
 
 
 @dataclass(frozen=True)
@@ -58,37 +58,32 @@ class ArrowRows:
         while any(pa.types.is_struct(kind) for kind in table.schema.types):
             table = table.flatten()
         fields = [_plain_texts(table[name]) for name in self.parser.reading.fields]
-        audit = Audit(surveys={self.parser.source: Survey([], [])})
-        paths = list(dict.fromkeys(self.parser.key_paths))
-        codes = np.zeros(len(table), np.int64)
-        combinations: list[tuple[object, ...]] = [()]
-        for values, own_codes in (_distinct_values(table[path]) for path in paths):
-            distinct, codes = np.unique(codes * len(values) + own_codes, return_inverse=True)
-            combinations = [
-                (*combinations[code // len(values)], values[code % len(values)]) for code in distinct.tolist()
-            ]
-        labels = [self.parser.classes(dict(zip(paths, each, strict=True))) for each in combinations]
-        return self.parser.audited(Batch(fields, labels, codes.astype(np.uint32), audit))
+        read = labels_in_cell if self.parser.lists_in_cells else labels_of
+        return self.parser.by_columns(
+            fields, {path: _column(table[path], read) for path in self.parser.key_paths}
+        )
 
 
-def _distinct_values(chunks: pa.ChunkedArray) -> tuple[list[object], Array]:
+def _column(chunks: pa.ChunkedArray, read: Callable[[object], Labels]) -> Column:
     column = whole(chunks)
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
-    if column.type in BINARY:
+    if column.type in TEXT or pa.types.is_integer(column.type):
         column = column.cast(pa.large_string())
+        column.validate(full=True)
+        return Column.of_texts(Texts.from_arrow(column), read)
     column.validate(full=True)
     if pa.types.is_nested(column.type):
-        return plain_values(column), np.arange(len(column))
+        return Column(np.arange(len(column)), plain_values(column))
     encoded = pc.dictionary_encode(column, null_encoding="encode")
-    return plain_values(encoded.dictionary), to_numpy(encoded.indices)
+    return Column(to_numpy(encoded.indices), plain_values(encoded.dictionary))
 
 
 def _plain_texts(column: pa.ChunkedArray) -> Texts:
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    if kind not in (pa.string(), pa.large_string(), pa.string_view(), *BINARY):
+    if kind not in TEXT:
         raise BadRecord("not plain text")
-    texts = Texts.from_arrow(column)
+    texts = Texts.from_arrow(whole(column).dictionary_decode() if kind != column.type else column)
     if np.diff(texts.offsets).max(initial=0) > LARGEST_RECORD or not _kernel.are_utf8(texts):
         raise BadRecord("too large, or not UTF-8")
     return texts
@@ -127,10 +122,8 @@ def read_arrow(batches: Iterable[pa.RecordBatch], parser: RecordParser, first_ro
             continue
         columns = _columns_by_field(batch.schema.names, parser)
         table = table.select(list(columns.values())).rename_columns(list(columns))
-        step = max(1, min(MOST_ROWS, TABLE_BYTES * len(table) // max(_size_of(table), 1)))
-        for start in range(0, len(table), step):
-            rows = table.slice(start, step)
-            yield ArrowRows(parser, first_row + start, rows, len(rows))
+        for start, end in pairwise(_cuts(table)):
+            yield ArrowRows(parser, first_row + start, table.slice(start, end - start), end - start)
         first_row += len(table)
 
 
@@ -142,11 +135,13 @@ def _spelled_rows(batch: pa.RecordBatch) -> Iterator[bytes]:
             return
 
 
-def _size_of(table: pa.Table) -> int:
-    try:
-        return int(table.nbytes)
-    except pa.ArrowTypeError:  # pyarrow 18 cannot measure a slice of Polars' views of strings
-        return int(table.get_total_buffer_size())
+def _cuts(table: pa.Table) -> list[int]:
+    """Parts of about one size, however long the texts are that a dictionary repeats."""
+    sizes = np.full(len(table), LARGE_BLOCK_SIZE // MOST_ROWS)
+    for column in table.columns:
+        sizes += row_sizes(whole(column))
+    starts = np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // LARGE_BLOCK_SIZE, prepend=-1))
+    return [*starts.tolist(), len(table)]
 
 
 def is_spark_frame(data: object) -> bool:

@@ -12,14 +12,17 @@ def weight(source: Source) -> int:
     return (source.size or 0) * (PACKING_RATIO if source.compression else 1)
 
 
-def group_sources(sources: Iterable[Source], task_size: int) -> Iterator[list[Source]]:
+def group_sources(
+    sources: Iterable[Source], task_size: int, most: int = MOST_FILES
+) -> Iterator[list[Source]]:
     group: list[Source] = []
     size = 0
     for source in sources:
-        if group and (size + weight(source) > task_size or len(group) == MOST_FILES):
+        own = weight(source)
+        if group and (size + own > task_size or len(group) == most):
             yield group
             group, size = [], 0
         group.append(source)
-        size += weight(source)
+        size += own
     if group:
         yield group

@@ -7,7 +7,11 @@ from urllib.parse import urlsplit
 
 from termsift.expressions import Expression
 from termsift.reading.bins import Bins
+from termsift.reading.columns import Column
 from termsift.reading.labels import Labels, labels_of
+
+# Its groups have all but the path. It may stand in JSON's quotes.
+PLAIN_URL = r'^("?<?https?://[\w.-]+(?::\d+)?)[/?#][^"]*("?)$'
 
 
 class Labelling:
@@ -29,6 +33,10 @@ class Labelling:
             if labels:
                 labels = labels_of(list(map(step, labels))) or None
         return labels
+
+    def shortened(self, labels: Column) -> Column:
+        """Labels with the same classes, and fewer distinct ones."""
+        return labels.rewritten(PLAIN_URL, r"\1\2") if self._steps[:1] == [_host] else labels
 
     def in_order(self, values: Sequence[str]) -> list[str]:
         """The classes of some labels, as they come."""

@@ -78,12 +78,15 @@ def labels_of(value: object) -> Labels:
     return (label,) if label else None
 
 
+def labels_in_cell(cell: object) -> Labels:
+    return labels_of(list_in_cell(cell))
+
+
 def list_in_cell(cell: object) -> object:
     """CSV has no lists, so pandas writes them as Python or NumPy prints them, and others as JSON."""
-    if not (isinstance(cell, str) and SPELLED_LIST.fullmatch(cell)):
-        return cell
-    with suppress(ValueError, SyntaxError):
-        return [_item(item) for item in re.findall(ITEM, cell)]
+    if isinstance(cell, str) and SPELLED_LIST.fullmatch(cell):
+        with suppress(ValueError, SyntaxError):
+            return [_item(item) for item in re.findall(ITEM, cell)]
     return cell
 
 

@@ -1,8 +1,9 @@
 """The options that say how records are read."""
 
 import codecs
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -48,6 +49,9 @@ class Reading:
     needs_labels: bool = False
     fingerprinted: bool = False  # whether audits get fingerprints, which only tables and second passes need
     carried: tuple[str, ...] = ()  # read like text fields and after them, such as an id
+    room: float = field(
+        default=math.inf, repr=False, compare=False
+    )  # the memory that parsing one record may take
 
     def __post_init__(self) -> None:
         tidied = {

@@ -1,14 +1,19 @@
-"""The rules that take a document out of a record. The kernel's shortcut for JSON Lines must agree."""
+"""The rules that take a document out of a record. A record at a time, or a column at a time."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import numpy as np
+
+from termsift.arrays import Array, Texts
 from termsift.reading.audit import Audit, Outcome, RecordError, Survey
 from termsift.reading.batch import Batch
+from termsift.reading.columns import Column
+from termsift.reading.conditions import Condition
 from termsift.reading.fingerprints import Fingerprint, Opening
-from termsift.reading.labels import FILTERED, BadRecord, Labels, UndecodablePage, labels_of, list_in_cell
+from termsift.reading.labels import FILTERED, BadRecord, Labels, UndecodablePage, labels_in_cell, labels_of
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading
 from termsift.reading.paths import Record, field_names, matches, text_of, value_at
 
@@ -57,17 +62,67 @@ class RecordParser:
 
     def classes(self, values: Mapping[str, object]) -> Labels:
         """`values` has those of the `key_paths`."""
-        if self.lists_in_cells:
-            values = {path: list_in_cell(cell) for path, cell in values.items()}
+        read = labels_in_cell if self.lists_in_cells else labels_of
+        if not all(self._holds(each, read(values.get(each.path))) for each in self.reading.conditions):
+            return FILTERED
+        return self.reading.labelling.classes(self.labels or read(values.get(self.reading.label_field)))
+
+    def by_columns(
+        self, fields: list[Texts], keys: Mapping[str, Column], survey: Survey | None = None
+    ) -> Batch:
+        """As `parse`, for records whose fields are at hand. If any is bad, it raises and names none."""
+        records, labelling = fields[0].size, self.reading.labelling
+        kept = self._kept(keys, records) if self.reading.conditions else None
+        column = Column.constant(self.labels, records) if self.labels else keys[self.reading.label_field]
+        column = labelling.shortened(column)
+        used = None if kept is None else column.used(kept)
+        numbering: dict[Labels, int] = {}
+        numbers = [
+            numbering.setdefault(labelling.classes(each), len(numbering)) for each in column.labels(used)
+        ]
+        number_of = np.zeros(column.size, np.uint32)
+        number_of[slice(None) if used is None else used] = numbers
+        codes = number_of[column.codes]
+        if kept is not None:
+            codes[~kept] = numbering.setdefault(FILTERED, len(numbering))
+        audit = Audit(surveys={self.source: survey or Survey([], [])} if records else {})
+        return self.audited(Batch(fields, list(numbering) if records else [], codes, audit))
+
+    def by_values(self, values: Mapping[str, Sequence[object]]) -> Batch:
+        """As `by_columns`, for Python's objects. Texts must be strings."""
+        texts: list[Any] = [values[path] for path in self.reading.fields]
+        if any(
+            set(map(type, each)) != {str} or max(map(len, each)) * len(texts) > LARGEST_RECORD
+            for each in texts
+        ):
+            raise BadRecord("not plain text")
+        return self.by_columns(
+            list(map(Texts.of, texts)), {path: Column.of_objects(values[path]) for path in self.key_paths}
+        )
+
+    def _kept(self, keys: Mapping[str, Column], records: int) -> Array | None:
+        """A mask of the records that meet every condition, unless all do."""
+        kept = np.ones(records, bool)
         for condition in self.reading.conditions:
-            value = labels_of(values.get(condition.path))
-            kept = condition.holds(value)
-            self._outcomes.add((condition.text, "kept" if kept else "dropped"))
-            if value and len(value) > 1:
-                self._outcomes.add((condition.text, "met a list"))
-            if not kept:
-                return FILTERED
-        return self.reading.labelling.classes(self.labels or labels_of(values.get(self.reading.label_field)))
+            column = keys[condition.path]
+            holds, unjudged = np.zeros(column.size, bool), column.used(kept)
+            if (texts := column.many_texts()) is not None and (plain := condition.holds_where_plain(texts)):
+                is_plain, holds[plain[0]] = plain
+                answers, unjudged = holds[is_plain & unjudged], unjudged & ~is_plain
+                self._outcomes.update(
+                    (condition.text, _fate(each)) for each in (True, False) if each in answers
+                )
+            if unjudged.any():
+                holds[unjudged] = [self._holds(condition, value) for value in column.labels(unjudged)]
+            kept &= holds[column.codes]
+        return None if kept.all() else kept
+
+    def _holds(self, condition: Condition, value: Labels) -> bool:
+        kept = condition.holds(value)
+        self._outcomes.add((condition.text, _fate(kept)))
+        if value and len(value) > 1:
+            self._outcomes.add((condition.text, "met a list"))
+        return kept
 
     def parse(self, numbered: Iterable[tuple[int, Raw]], decode: Callable[[Raw], Record | None]) -> Batch:
         """`decode` gives None for what is no record, such as a blank line."""
@@ -107,6 +162,10 @@ class RecordParser:
         if sum(map(len, texts)) > LARGEST_RECORD:
             raise BadRecord(TOO_LARGE)
         return self.classes({path: value_at(record, path) for path in self.key_paths}), texts
+
+
+def _fate(kept: bool) -> Outcome:
+    return "kept" if kept else "dropped"
 
 
 def add_fingerprint(batch: Batch, reading: Reading, openings: set[tuple[str, Opening]]) -> None:

@@ -13,7 +13,7 @@ from termsift.reading.chunks import Chunk
 from termsift.reading.corpus import Corpus
 from termsift.reading.labels import FILTERED
 from termsift.reading.options import Reading
-from termsift.threads import SharedStreams, map_in_order, run_together
+from termsift.threads import SharedStreams, Vessel, fill_together, map_in_order
 
 Result = TypeVar("Result")
 
@@ -33,28 +33,22 @@ class Scan:
 
     def documents(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Of a share of the corpus, such as a cluster task's. It stops once there are too many bad records."""
-        for batch in map(self._admitted, batches):
-            self._note(batch.audit)
-            if batch.documents:
-                yield batch
+        return (batch for batch in self._noted(batches) if batch.documents)
 
     def in_any_order(
-        self, corpus: Corpus, work: Callable[[Iterator[Batch]], Result], workers: int
-    ) -> list[Result]:
-        """Each worker gives `work` the documents that it reads."""
-        chunks, results = SharedStreams(corpus.streams()), []
+        self, corpus: Corpus, vessel: Vessel[Batch], empty: Callable[[], None], workers: int
+    ) -> None:
+        """Each worker adds the documents that it reads. `empty` is called whenever the vessel is full."""
+        chunks = SharedStreams(corpus.streams())
 
-        def run(stop: threading.Event) -> None:
+        def feed() -> Iterator[Batch | None]:
             # Another worker may yet find an earlier bad record, so the audit names the first at the end.
             with suppress(TooManyBad):
-                results.append(work(self.documents(self._parsed(chunks, stop))))
+                yield from (batch if batch.documents else None for batch in self._noted(self._parsed(chunks)))
 
-        if corpus.bound_to_thread:
-            run(threading.Event())
-        else:
-            run_together(run, workers)
+        here = corpus.bound_to_thread
+        fill_together([feed() for _ in range(1 if here else workers)], vessel, empty, here)
         self.audit.check(self._reading)
-        return results
 
     def in_order(
         self, corpus: Corpus, function: Callable[[Batch], Result], workers: int
@@ -78,16 +72,21 @@ class Scan:
         """In order, on the calling thread."""
         return (batch for _, batch in self.in_order(corpus, lambda batch: batch, 1))
 
-    def _parsed(self, chunks: Iterable[Chunk], stop: threading.Event | None = None) -> Iterator[Batch]:
+    def _parsed(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
         for chunk in chunks:
             yield from chunk.parse()
             with self._lock:
                 self._advance(chunk.size)
-            if stop and stop.is_set():
-                return
+
+    def _noted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in map(self._admitted, batches):
+            self._note(batch.audit)
+            yield from batch.in_pieces()
 
     def _admitted(self, batch: Batch) -> Batch:
         reading = self._reading
+        if not reading.min_tokens and FILTERED not in batch.labels and None not in batch.labels:
+            return batch
         filtered, unlabelled = batch.marks(FILTERED), batch.marks(None)
         if reading.every_record:
             unlabelled[:] = False

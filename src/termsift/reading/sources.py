@@ -2,37 +2,30 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import PurePath
+from functools import lru_cache
+from typing import NamedTuple
 
-from termsift.errors import TermsiftError, cause_of
-from termsift.reading.compression import SUFFIXES as COMPRESSIONS
+from termsift.errors import TermsiftError, cause_of, counted, flag, listing
 from termsift.reading.files import Source
-from termsift.reading.formats import FORMAT_OF_SUFFIX
 from termsift.reading.labels import BadRecord, Labels, labels_of
 from termsift.reading.lakes import refuse_lake_tables
+from termsift.reading.options import Reading
+from termsift.reading.strays import parent_of, strays_among
+from termsift.reading.suffixes import (
+    ARCHIVE,
+    FORMAT_OF_SUFFIX,
+    UNREAD_SUFFIXES,
+    bare_name,
+    is_archive,
+    suffix_of,
+)
 from termsift.storage.file_system import Entry
 from termsift.storage.names import STANDARD_STREAM, is_litter
 from termsift.storage.storage import Storage
 
-# Reading one of these as a single document would give a wrong answer in silence.
-UNREAD_SUFFIXES = {
-    *(".zip", ".tar", ".tgz", ".7z", ".rar", ".lz4", ".snappy", ".br", ".z"),
-    *(".xlsx", ".xls", ".ods", ".docx", ".pdf", ".avro", ".orc", ".arrow", ".feather"),
-}
-NOTICE = re.compile(r"readme|licen[cs]e|changelog|citation", re.IGNORECASE)
-MANY_DOCUMENTS = 20
-
-
-def suffix_of(path: str) -> str:
-    """The suffix in lower case, looking through that of a compression and the number of a rotated log."""
-    stem, suffix = os.path.splitext(path.lower())
-    if suffix in COMPRESSIONS:
-        stem, suffix = os.path.splitext(stem)
-    inner = os.path.splitext(stem)[1] if suffix[1:].isdecimal() else ""
-    return inner if inner in FORMAT_OF_SUFFIX else suffix
+PLAIN_DOCUMENT = re.compile(r"(\.(txt|text|md|eml|html?|\d+))?", re.IGNORECASE)
 
 
 class SourceFinder:
@@ -46,31 +39,34 @@ class SourceFinder:
 
     def find(self, inputs: Sequence[str]) -> list[Source]:
         try:
-            named = [(labels, entry) for text in inputs for labels, entry in self._expand(text)]
+            named = [each for text in inputs for each in self._expand(text)]
             parents = {
-                _parent(entry.path) for labels, entry in named if not labels and self._is_document(entry)
+                parent_of(entry.path) for entry, labels, _ in named if not labels and self._is_document(entry)
             }
             sources = [
-                source for labels, entry in named for source in self._under(entry, labels, len(parents) > 1)
+                replace(source, within=within) if within else source
+                for entry, labels, within in named
+                for source in self._under(entry, labels, len(parents) > 1)
             ]
         except OSError as error:
             raise TermsiftError(f"cannot read {error.filename}: {cause_of(error)}") from None
         refuse_lake_tables(
-            (each.path for each in sources if "parquet" in (each.format, suffix_of(each.path)[1:])),
+            (each.path for each in sources if each.format == "parquet" or suffix_of(each.path) == ".parquet"),
             self.storage,
         )
         return self._once_each(sources)
 
-    def _expand(self, text: str) -> list[tuple[Labels, Entry]]:
-        """A path that exists wins over a glob, and both over NAME=PATH."""
+    def _expand(self, text: str) -> list["_Named"]:
+        """A path that exists wins over a glob, and both over NAME=PATH. Any may lead on into an archive."""
         name, _, rest = text.partition("=")
         for labels, pattern in [(None, text), (_class(name), rest)]:
-            if entries := self.storage.at(pattern).matching(pattern):
-                if len(entries) > 1:
-                    entries = self._without_strays(
-                        [each for each in entries if not _in_litter(each.path, pattern)]
-                    )
-                return [(labels, entry) for entry in entries]
+            for outer, within in [(pattern, ""), *_into_archive(pattern)]:
+                if entries := self.storage.at(outer).matching(outer):
+                    if len(entries) > 1:
+                        entries = self._without_strays(
+                            [each for each in entries if not _in_litter(each.path, outer)]
+                        )
+                    return [_Named(entry, labels, within) for entry in entries]
         raise TermsiftError(f"{text if '/' in name else rest or text}: no such file or folder")
 
     def _under(self, entry: Entry, labels: Labels, in_class_folders: bool) -> list[Source]:
@@ -90,25 +86,30 @@ class SourceFinder:
                     f"{path}: the suffix does not tell its format; "
                     "give --format (such as jsonl, csv or lines), or NAME=PATH for one document of class NAME"
                 )
-            labels = _class(os.path.basename(_parent(path)))
+            labels = _class(os.path.basename(parent_of(path)))
         return [self._file(entry, labels)]
 
     def _in_folder(self, folder: str, labels: Labels) -> list[Source]:
         if self.storage.at(folder).is_table(folder):
             raise TermsiftError(f"{folder} is a count table, not a corpus; give it alone to `termsift score`")
-        steps_to = dict(self.storage.at(folder).walk(folder))
-        files = [(entry, steps_to[entry]) for entry in self._without_strays(list(steps_to))]
-        if files and self.label_from in ("file", "folder"):
-            return [self._file(entry, labels) for entry, _ in files]
+        files = dict(self.storage.at(folder).walk(folder))
+        return self.among(files, folder, os.path.basename(os.path.abspath(folder)), labels)
+
+    def among(self, files: dict[Entry, list[str]], folder: str, name: str, labels: Labels) -> list[Source]:
+        """Of the files in a folder or an archive, each with the names that lead to it. `name` may become a class."""
+        entries = self._without_strays(list(files))
+        if entries and self.label_from in ("file", "folder"):
+            return [self._file(entry, labels, ([name, *files[entry]])[-2]) for entry in entries]
         # A folder of nothing but documents is itself a class folder.
-        if not labels and all(len(steps) == 1 and self._is_document(entry) for entry, steps in files):
-            labels = _class(os.path.basename(os.path.abspath(folder)))
+        if not labels and all(len(files[entry]) == 1 and self._is_document(entry) for entry in entries):
+            labels = _class(name)
         sources = []
-        for entry, steps in files:
-            if labels or not self._is_document(entry):
-                sources.append(self._file(entry, labels))
+        for entry in entries:
+            format, steps = self._format_of(entry.path), files[entry]
+            if labels or format != "text":
+                sources.append(Source(entry.path, entry.path, format, labels, entry.size))
             elif len(steps) > 1:
-                sources.append(self._file(entry, _class(steps[0])))
+                sources.append(Source(entry.path, entry.path, format, _class(steps[0]), entry.size))
             else:
                 self.passed_over.append(entry.path)
         if not sources:
@@ -116,37 +117,8 @@ class SourceFinder:
         return sources
 
     def _without_strays(self, entries: list[Entry]) -> list[Entry]:
-        """A file such as a README, beside or above files of records, is no document."""
-        records = (
-            [] if self.format else [entry for entry in entries if suffix_of(entry.path) in FORMAT_OF_SUFFIX]
-        )
-        if not records:
+        if self.format or not (strays := strays_among(entries)):
             return entries
-        taken = {
-            above
-            for folder in {_parent(entry.path) for entry in records}
-            for above in (folder, *map(str, PurePath(folder).parents))
-        }
-        others = [
-            entry
-            for entry in set(entries).difference(records)
-            if not (entry.is_folder or _may_be_data(entry.path))
-        ]
-        # Unless it is one of many, or the folders beside its own hold such documents: then the records are the strays.
-        kinds = {entry: (_parent(entry.path), suffix_of(entry.path)) for entry in others}
-        sizes = Counter(kinds.values())
-        in_classes = {(os.path.dirname(folder), suffix) for folder, suffix in sizes if folder not in taken}
-        strays = {
-            entry
-            for entry, (folder, suffix) in kinds.items()
-            if folder in taken
-            and (
-                NOTICE.match(os.path.basename(entry.path))
-                or not (
-                    sizes[folder, suffix] >= MANY_DOCUMENTS or (os.path.dirname(folder), suffix) in in_classes
-                )
-            )
-        }
         self.passed_over += sorted(entry.path for entry in strays)
         return [entry for entry in entries if entry not in strays]
 
@@ -157,23 +129,23 @@ class SourceFinder:
         suffix = suffix_of(path)
         if not self.format and suffix in UNREAD_SUFFIXES:
             raise TermsiftError(f"{path}: termsift does not read {suffix} files; unpack or convert it")
-        return self.format or FORMAT_OF_SUFFIX.get(suffix, "text")
+        format = FORMAT_OF_SUFFIX.get(suffix, "text")
+        return format if format == ARCHIVE else self.format or format
 
-    def _file(self, entry: Entry, labels: Labels) -> Source:
-        if not labels and self.label_from == "file":
-            name = os.path.basename(entry.path)
-            packed = os.path.splitext(name)[1].lower() in COMPRESSIONS
-            labels = _class(os.path.splitext(os.path.splitext(name)[0] if packed else name)[0])
-        elif not labels and self.label_from == "folder":
-            labels = _class(os.path.basename(_parent(entry.path)))
-        return Source(entry.path, entry.path, self._format_of(entry.path), labels, entry.size)
+    def _file(self, entry: Entry, labels: Labels, folder_name: str | None = None) -> Source:
+        format = self._format_of(entry.path)
+        if not labels and format != ARCHIVE and self.label_from == "file":
+            labels = _class(bare_name(entry.path))
+        elif not labels and format != ARCHIVE and self.label_from == "folder":
+            labels = _class(folder_name or os.path.basename(parent_of(entry.path)))
+        return Source(entry.path, entry.path, format, labels, entry.size)
 
     def _once_each(self, sources: list[Source]) -> list[Source]:
         """A file named twice is read once, and is in every class that it was given."""
         unique: dict[str, Source] = {}
         identities = self.storage.identities(source.path for source in sources if source.size is not None)
         for source in sources:
-            key = identities.get(source.path, source.path)
+            key = identities.get(source.path, source.path) + source.within
             known = unique.setdefault(key, source)
             if known.labels != source.labels:
                 if not (known.labels and source.labels):
@@ -182,9 +154,48 @@ class SourceFinder:
         return list(unique.values())
 
 
-def _may_be_data(path: str) -> bool:
-    """What is packed may be more of the corpus, and gets a message of its own."""
-    return os.path.splitext(path.lower())[1] in {*COMPRESSIONS, *UNREAD_SUFFIXES} - {".pdf"}
+class _Named(NamedTuple):
+    entry: Entry
+    labels: Labels
+    within: str
+
+
+def _into_archive(path: str) -> Iterator[tuple[str, str]]:
+    """Each way to read it as an archive and a path within that."""
+    steps = path.split("/")
+    for end in range(1, len(steps)):
+        if is_archive(steps[end - 1]):
+            yield "/".join(steps[:end]), "/".join(filter(None, steps[end:]))
+
+
+def require_records(sources: Sequence[Source], reading: Reading, options: list[str]) -> None:
+    """Options such as `record` show that the user expects records, and not a document to a file."""
+    if not options or reading.format:
+        return
+    documents = [each for each in sources if each.format == "text"]
+    if len(documents) < len(sources):  # the options then have files that they are meant for
+        documents = [
+            each for each in documents if not PLAIN_DOCUMENT.fullmatch(os.path.splitext(each.name)[1])
+        ]
+    if documents:
+        raise TermsiftError(
+            f"{documents[0].name}: the suffix does not tell its format, and {flag(options[0])} is for records; "
+            "give --format (such as jsonl, csv or xml), or --format text for one document"
+        )
+
+
+def notes_on(sources: Sequence[Source], passed_over: list[str]) -> list[str]:
+    """Says which files are not read, or may not be meant."""
+    notes = []
+    if passed_over:
+        notes.append(
+            f"passed over {counted(len(passed_over), 'file')} in no class folder: {listing(passed_over, 3)}"
+        )
+    documents = [source.name for source in sources if source.format == "text"]
+    if 0 < len(documents) < len(sources):
+        files = counted(len(documents), "file")
+        notes.append(f"beside the records, {files} read as one document each: {listing(documents, 3)}")
+    return notes
 
 
 def _in_litter(path: str, pattern: str) -> bool:
@@ -192,10 +203,7 @@ def _in_litter(path: str, pattern: str) -> bool:
     return any(is_litter(step) for step in set(path.split("/")) - set(os.path.expanduser(pattern).split("/")))
 
 
-def _parent(path: str) -> str:
-    return os.path.dirname(os.path.abspath(path))
-
-
+@lru_cache(maxsize=1 << 10)
 def _class(name: str) -> Labels:
     try:
         return labels_of(name)

@@ -1,12 +1,11 @@
 """The reducer of every engine: one part of a table becomes its best pairs."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
-from termsift.arrays import Array, positions_within, strings, to_numpy
+from termsift.arrays import Array, strings, to_numpy
 from termsift.scoring.measures import MEASURES, round_significant
 from termsift.scoring.options import Margins, Scoring, frequency_range
 from termsift.scoring.pairs import PAIR, TESTED_PAIR, ScoredPairs, pair_rows
@@ -62,24 +61,6 @@ class Scorer:
             if counts.spellings is None
             else replace(pairs, spellings=commonest(counts.spellings, pairs.terms))
         )
-
-    def least_n11(self, found: Sequence[ScoredPairs]) -> Array | None:
-        """For each class, a count below which no pair can displace the best of those `found`, if there is one."""
-        scoring, compute, sizes = self._scoring, self._measure.compute, self._margins.sizes
-        if not (
-            compute and self._measure.bounded_by_n11 and scoring.direction == "positive" and scoring.top_k
-        ):
-            return None
-        rows = ScoredPairs.join(found).best(scoring.top_k).rows
-        last = rows[positions_within(np.bincount(rows["class"])) == scoring.top_k - 1]
-        least = np.zeros(len(sizes), np.int64)
-        for bit in reversed(range(int(sizes.max()).bit_length())):
-            n11 = np.minimum(least[last["class"]] + (1 << bit), sizes[last["class"]])
-            too_few = compute(self._margins.tables(last["class"], n11, n11)) < last["score"] * (
-                1 - ROUNDING_SLACK
-            )
-            least[last["class"][too_few]] = n11[too_few]
-        return least + 1
 
     def _frequency(self, counts: Counts, column: int) -> Array:
         """Each term's count in the corpus, or in the classes that the others are set against."""

@@ -6,15 +6,24 @@ import shutil
 import stat
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO
 
+import numpy as np
+import pyarrow as pa
+
+from termsift import _kernel
+from termsift.arrays import Texts
 from termsift.errors import TermsiftError
 from termsift.storage.file_system import Draft, Entry, FileSystem
 from termsift.storage.names import STANDARD_STREAM, TABLE_MARKER, check_replaceable, is_litter
 from termsift.storage.swapping import recover, swap
+
+MANY_FILES = 100
 
 
 def is_stream(output: str) -> bool:
@@ -57,7 +66,18 @@ class Disk(FileSystem):
         return os.path.isfile(f"{folder}/{TABLE_MARKER}")
 
     def identities(self, paths: Sequence[str]) -> list[str]:
-        return list(map(os.path.realpath, paths))
+        places = [path.rpartition("/") for path in paths]
+        sizes = Counter(folder for folder, _, _ in places)
+        # One look at a folder's links takes the place of following each of its many files.
+        known = {
+            folder: _real_folder(folder) for folder, size in sizes.items() if folder and size > MANY_FILES
+        }
+        return [
+            known[folder][0] + name
+            if folder in known and name not in known[folder][1]
+            else os.path.realpath(path)
+            for path, (folder, _, name) in zip(paths, places, strict=True)
+        ]
 
     def version(self, path: str) -> object:
         """A copy can keep a file's time of modification, but not its time of change."""
@@ -67,6 +87,14 @@ class Disk(FileSystem):
     def reading(self, path: str) -> AbstractContextManager[IO[bytes]]:
         piped = path == STANDARD_STREAM
         return open(sys.stdin.fileno() if piped else path, "rb", closefd=not piped)
+
+    def random_access(self, path: str) -> pa.NativeFile | None:
+        return pa.OSFile(os.fsencode(path))
+
+    def read_all(self, paths: Sequence[str], sizes: Sequence[int]) -> Texts:
+        return Texts(
+            *_kernel.read_files(Texts.of_bytes(list(map(os.fsencode, paths))), np.array(sizes, np.int64))
+        )
 
     def fetched(self, path: str) -> AbstractContextManager[str]:
         return nullcontext(path)
@@ -181,6 +209,12 @@ def _names_in(path: str) -> list[str] | None:
     return os.listdir(path) if os.path.isdir(path) else None
 
 
+def _real_folder(folder: str) -> tuple[str, set[str]]:
+    """Its real path, and the names in it that lead elsewhere."""
+    links = {each.name for each in os.scandir(folder) if each.is_symlink()}
+    return os.path.join(os.path.realpath(folder), ""), links | {"", ".", ".."}
+
+
 def _entry(path: str) -> Entry:
     status = os.stat(path)
     return Entry(path, stat.S_ISDIR(status.st_mode), status.st_size if stat.S_ISREG(status.st_mode) else None)
@@ -191,10 +225,9 @@ def _walk(folder: str, steps: list[str], ancestors: tuple[str, ...]) -> Iterator
     names = sorted(os.listdir(folder))
     if real in ancestors or TABLE_MARKER in names:
         return
-    for name in names:
-        if is_litter(name):
-            continue
-        entry = _entry(os.path.join(folder, name))
+    prefix = os.path.join(folder, "")
+    for name in filterfalse(is_litter, names):
+        entry = _entry(prefix + name)
         if entry.is_folder:
             yield from _walk(entry.path, [*steps, name], (*ancestors, real))
         elif entry.size is not None:

@@ -6,6 +6,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import pyarrow as pa
+
+from termsift.arrays import Texts
+
 
 class Entry(NamedTuple):
     path: str
@@ -74,6 +78,14 @@ class FileSystem(ABC):
 
     @abstractmethod
     def reading(self, path: str) -> AbstractContextManager[IO[bytes]]: ...
+
+    def random_access(self, path: str) -> pa.NativeFile | None:
+        """A file that threads may read ranges of side by side, where that can be."""
+        return None
+
+    def read_all(self, paths: Sequence[str], sizes: Sequence[int]) -> Texts:
+        """The contents of as many of the first files as can be read together, if they still have these sizes."""
+        return Texts.of([])
 
     @abstractmethod
     def fetched(self, path: str) -> AbstractContextManager[str]:

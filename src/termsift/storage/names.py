@@ -1,6 +1,5 @@
 """The names that mean something in a folder."""
 
-import os
 import re
 
 from termsift.errors import TermsiftError
@@ -23,9 +22,8 @@ OWN_FILE = re.compile(
 )
 
 
-def is_litter(path: str) -> bool:
+def is_litter(name: str) -> bool:
     """What systems and tools leave in folders."""
-    name = os.path.basename(path)
     return name.startswith(".") or name.lower() in LITTER or MARKERS.fullmatch(name) is not None
 
 

@@ -9,7 +9,7 @@ SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://[^/]*")
 
 
 def is_remote(path: str) -> bool:
-    return SCHEME.match(path) is not None
+    return "://" in path and SCHEME.match(path) is not None
 
 
 def without_scheme(uri: str) -> str:

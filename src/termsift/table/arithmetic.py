@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termsift import _kernel
-from termsift.arrays import places_by_bucket, starts_of
+from termsift.arrays import Array, places_by_bucket, starts_of
 from termsift.errors import TermsiftError
 from termsift.table.counts import Counts, add_counts
 from termsift.table.spellings import split_spellings, summed
@@ -34,6 +34,15 @@ def split_counts(counts: Counts, buckets: int) -> dict[int, Counts]:
                 counts.terms.take(terms), counts.corpus[terms], names, starts_of(lengths), cells, spellings
             )
     return result
+
+
+def subset(counts: Counts, kept: Array) -> Counts:
+    """The terms that a mask marks, without their spellings."""
+    rows = np.flatnonzero(kept[counts.cells[:, 0]])
+    cells = counts.cells[rows]
+    cells[:, 0] = (np.cumsum(kept) - 1)[cells[:, 0]]
+    starts = np.searchsorted(rows, counts.class_starts)
+    return Counts(counts.terms.take(np.flatnonzero(kept)), counts.corpus[kept], counts.classes, starts, cells)
 
 
 def subtract(plus: Counts, minus: Counts, totals: Totals) -> Counts:

@@ -15,10 +15,7 @@ from termsift.table.spellings import join_spellings, summed
 
 @dataclass(frozen=True)
 class Counts:
-    """Holds only the (term, class) pairs that were seen together, as unsigned 32- or 64-bit integers.
-
-    A counter may give a pair several cells. After `add_counts` it has one.
-    """
+    """Holds only the (term, class) pairs that were seen together, as unsigned 32- or 64-bit integers."""
 
     terms: Texts
     corpus: Array  # a row per term: documents, occurrences
@@ -65,9 +62,9 @@ def add_counts(tables: Sequence[Counts], classes: list[str] | None = None) -> Co
     """The sum of partial tables, over `classes`, which must include all of theirs."""
     if classes is None:
         classes = sorted({name for table in tables for name in table.classes})
-    number = {name: index for index, name in enumerate(classes)}
     largest_sum = sum(int(table.corpus.max(initial=0)) for table in tables)
     add, width = (_kernel.add_narrow, "uint32") if largest_sum < 2**32 else (_kernel.add_wide, "uint64")
+    number = {name: index for index, name in enumerate(classes)}
     numbered = [
         (
             table.terms,
@@ -100,7 +97,9 @@ class RunningSum:
             ]
             self._room = max(self._least_room, self._tables[0].nbytes)
 
-    def total(self, classes: list[str]) -> Counts:
+    def total(self, classes: list[str] | None = None) -> Counts:
+        if len(self._tables) == 1 and self._tables[0].classes == classes:
+            return self._tables[0]
         return add_counts(self._tables, classes)
 
 

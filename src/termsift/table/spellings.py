@@ -7,7 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift import _kernel
-from termsift.arrays import Texts, numbered, places_by_bucket, take, to_arrow, to_numpy, whole
+from termsift.arrays import Array, Texts, numbered, places_by_bucket, take, to_arrow, to_numpy, whole
+
+
+def spellings_of(terms: Texts, spellings: Texts, occurrences: Array) -> pa.Table:
+    columns = [terms.to_arrow(), spellings.to_arrow(), to_arrow(occurrences.astype(np.int64, copy=False))]
+    return pa.Table.from_arrays(columns, ["term", "spelling", "occurrences"])
 
 
 def split_spellings(spellings: pa.Table | None, buckets: int) -> list[pa.Table | None]:

@@ -1,35 +1,30 @@
-"""One module for each name in `options.choices.Format`, loaded when a file needs it.
+"""One module for each name in `options.choices.Format` and one for archives, loaded when a file needs it.
 
 A module has `read(stream, parser)`, which yields the chunks of one file's bytes, and sets `BY_LINES` if any
 split between lines can be read by itself. One that must open its files itself has `streams(sources, reading, storage)`.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
-from typing import IO, get_args
+from typing import IO, cast
 
 from termsift.errors import needing_extra
-from termsift.options.choices import Format
-from termsift.reading.chunks import Stream
+from termsift.reading.batch import LARGE_BLOCK_SIZE
+from termsift.reading.chunks import LineChunk, Stream, with_sizes
 from termsift.reading.files import Source, open_source
 from termsift.reading.options import Reading
+from termsift.reading.ranges import line_ranges
 from termsift.reading.records import RecordParser
 from termsift.storage.storage import Storage
-
-# A format's name is its suffix, but for these two, which have none.
-FORMAT_OF_SUFFIX = {f".{name}": name for name in get_args(Format) if name not in ("lines", "text")} | {
-    ".jsonlines": "jsonl",
-    ".ndjson": "jsonl",
-    ".pq": "parquet",
-    ".tab": "tsv",
-    ".wet": "warc",
-}
 
 
 def is_by_lines(format: str) -> bool:
     return bool(getattr(_module(format), "BY_LINES", False))
+
+
+def is_streamed(format: str) -> bool:
+    return hasattr(_module(format), "read")
 
 
 def streams_of(
@@ -50,11 +45,16 @@ def read_split(stream: IO[bytes], source: Source, reading: Reading, start: int =
 
 
 def _whole_file(source: Source, reading: Reading, storage: Storage) -> Stream:
+    is_plain = reading.encoding == "utf-8" and not (source.compression or reading.limit)
+    is_divisible = is_plain and (source.size or 0) > LARGE_BLOCK_SIZE
     with open_source(source, storage) as (stream, position):
-        done = 0
-        for chunk in read_split(stream, source, reading):
-            before, done = done, position()
-            yield replace(chunk, size=done - before)  # type: ignore[type-var]
+        for chunk in with_sizes(read_split(stream, source, reading), position):
+            yield chunk
+            # The first lines may be a title, and tell the file from others.
+            is_past_them = is_divisible and isinstance(chunk, LineChunk) and chunk.block.strip()
+            if is_past_them and (file := storage.at(source.path).random_access(source.path)):
+                yield from line_ranges(cast(LineChunk, chunk), source, file, position())
+                return
 
 
 def _module(format: str) -> ModuleType:

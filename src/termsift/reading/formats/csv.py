@@ -14,11 +14,11 @@ import pyarrow.compute as pc
 from termsift import _kernel
 from termsift.arrays import scalar
 from termsift.errors import TermsiftError
-from termsift.reading.batch import BLOCK_SIZE, Batch
+from termsift.reading.batch import BLOCK_SIZE, LARGE_BLOCK_SIZE, Batch
 from termsift.reading.chunks import Chunk, Refused, Stream
 from termsift.reading.files import after_lines, line_blocks, lines_of, with_line_feeds
 from termsift.reading.formats._dialect import UNCLOSED, Columns, find_columns
-from termsift.reading.frames import TABLE_BYTES, ArrowRows
+from termsift.reading.frames import ArrowRows
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, undecodable
 from termsift.reading.paths import Record
@@ -96,7 +96,7 @@ class DelimitedRows:
 def read(stream: IO[bytes], parser: RecordParser, suffix_delimiter: str = ",") -> Stream:
     columns = None
     line, held = 1, b""  # `held` starts with a record, on that line
-    for number, block in line_blocks(stream, parser.reading.encoding, TABLE_BYTES // BLOCK_SIZE):
+    for number, block in line_blocks(stream, parser.reading.encoding, LARGE_BLOCK_SIZE // BLOCK_SIZE):
         if block is None:
             yield Refused(parser.problem(line, TOO_LARGE))
             line, held = number + 1, b""

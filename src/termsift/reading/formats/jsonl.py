@@ -1,20 +1,20 @@
 """JSON Lines. The kernel takes the plain lines, and the record parser all the others."""
 
 import codecs
-import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, islice
-from typing import IO
+from itertools import chain
+from typing import IO, Any
 
 from termsift import _kernel
-from termsift.arrays import Texts
-from termsift.reading.audit import Audit, Survey
+from termsift.arrays import Array, Texts
+from termsift.reading.audit import Survey
 from termsift.reading.batch import Batch
-from termsift.reading.chunks import LineChunk, Stream, read_line_chunks
-from termsift.reading.labels import BadRecord, Labels
+from termsift.reading.chunks import LineChunk, ScannedChunk, Stream, read_line_chunks
+from termsift.reading.columns import Column
+from termsift.reading.labels import BadRecord, Labels, labels_of
 from termsift.reading.options import TOO_LARGE, undecodable
 from termsift.reading.paths import Record
 from termsift.reading.records import RecordParser
@@ -25,66 +25,50 @@ BY_LINES = True
 DECODER = json.JSONDecoder(parse_int=str, strict=False)
 
 
-@lru_cache(maxsize=1 << 16)
-def written_classes(parser: RecordParser, written: bytes) -> Labels:
-    """`written` has the JSON of each path that is not a text, a line each."""
-    paths = parser.paths[len(parser.reading.fields) :]
-    lines = zip(paths, written.decode().split("\n"), strict=False)
-    return parser.classes({path: DECODER.decode(line) for path, line in lines if line})
+@lru_cache(maxsize=1 << 14)
+def written_labels(written: str) -> Labels:
+    """Of a value as JSON has it."""
+    return labels_of(DECODER.decode(written)) if written else None
+
+
+def scanned(chunk: ScannedChunk, scan: Callable[[bytes, Sequence[str], int], Any]) -> tuple[Batch, Array]:
+    """Runs one of the kernel's scanners of JSON objects."""
+    parser, texts = chunk.parser, len(chunk.parser.reading.fields)
+    if "[" in "".join(parser.paths):
+        raise BadRecord("the kernel chooses no items")
+    fields, keys, found, declined = scan(chunk.block, parser.paths, texts)
+    columns = {
+        path: Column(codes, Texts(*values), written_labels, '"')
+        for path, (codes, values) in zip(parser.paths[texts:], keys, strict=True)
+    }
+    missing = [
+        path
+        for bit, path in enumerate(parser.paths)
+        if not found >> bit & 1 and path in parser.required_paths
+    ]
+    first_rows = chunk.parse_plainly(10).audit.surveys.get(parser.source) if missing else None
+    survey = Survey(missing, first_rows.present if first_rows else [])
+    return parser.by_columns([Texts(*field) for field in fields], columns, survey), declined
 
 
 @dataclass(frozen=True)
 class JsonLines(LineChunk):
     HOLDS_RETURNS = True
 
-    def parse(self) -> list[Batch]:
-        parser = self.parser
-        if any("[" in path for path in parser.paths):  # the kernel chooses no items
-            return [self.parse_plainly()]
-        fields, written, codes, found, declined = _kernel.scan_lines(
-            self.block, parser.paths, len(parser.reading.fields)
-        )
-        if len(declined) and parser.reading.every_record:
-            return [self.parse_plainly()]
-        try:
-            labels = [written_classes(parser, each) for each in written]
-        except BadRecord:
-            return [self.parse_plainly()]
-        audit = Audit()
-        if len(codes):
-            missing = [
-                path
-                for bit, path in enumerate(parser.paths)
-                if not found >> bit & 1 and path in parser.required_paths
-            ]
-            audit.survey(parser.source, Survey(missing, self._some_fields() if missing else []))
-        batches = [parser.audited(Batch([Texts(*field) for field in fields], labels, codes, audit))]
-        if len(declined):
-            places = declined.reshape(-1, 3).tolist()
-            lines = ((self.first_line + line, self.block[start:end]) for line, start, end in places)
-            batches.append(parser.parse(lines, self._decode))
-        return batches
-
-    def parse_plainly(self, most: int | None = None) -> Batch:
-        """Parses the lines without the kernel."""
-        lines: Iterable[bytes] = islice(io.BytesIO(self.block), most)
-        return self.parser.parse(enumerate(lines, self.first_line), self._decode)
+    def scan(self) -> tuple[Batch, Array]:
+        return scanned(self, _kernel.scan_json_lines)
 
     def records(self) -> Iterator[object]:
-        for line in io.BytesIO(self.block):
+        for line in self.pieces():
             try:
-                if (record := self._decode(line)) is not None:
+                if (record := self.decode(line)) is not None:
                     yield record
             except (BadRecord, RecursionError) as error:
                 yield BadRecord(error)
 
-    def _some_fields(self) -> list[str]:
-        survey = self.parse_plainly(10).audit.surveys.get(self.parser.source)
-        return survey.present if survey else []
-
-    def _decode(self, line: bytes) -> Record | None:
+    def decode(self, piece: bytes) -> Record | None:
         # Files that were joined with `cat` have byte-order marks in the middle too.
-        line = line.removeprefix(codecs.BOM_UTF8).strip()
+        line = piece.removeprefix(codecs.BOM_UTF8).strip()
         if not line:
             return None
         try:

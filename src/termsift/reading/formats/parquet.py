@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import PurePath
+from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -13,15 +14,16 @@ import pyarrow.parquet as pq
 
 from termsift.arrays import scalar
 from termsift.errors import TermsiftError, cause_of
-from termsift.reading.batch import BLOCK_SIZE
+from termsift.reading.batch import BLOCK_SIZE, LARGE_BLOCK_SIZE
 from termsift.reading.chunks import Stream
 from termsift.reading.files import Source
-from termsift.reading.frames import MOST_ROWS, TABLE_BYTES, read_arrow, wanted_columns
+from termsift.reading.frames import MOST_ROWS, read_arrow, wanted_columns
 from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
 from termsift.storage.storage import Storage
 
 NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+REPETITIVE_BYTES = 32  # for each value
 
 
 def folder_fields(path: str) -> dict[str, str]:
@@ -57,13 +59,14 @@ def _row_groups(source: Source, parser: RecordParser) -> Iterator[Stream]:
 
     def batches(index: int) -> Iterator[pa.RecordBatch]:
         group = metadata.row_group(index)
-        rows = max(1, min(MOST_ROWS, TABLE_BYTES // 2 * group.num_rows // max(1, group.total_byte_size)))
+        rows = max(1, min(MOST_ROWS, LARGE_BLOCK_SIZE // 2 * group.num_rows // max(1, group.total_byte_size)))
         with pq.ParquetFile(
             source.path,
             metadata=metadata,
             buffer_size=BLOCK_SIZE,
             pre_buffer=False,
             page_checksum_verification=True,
+            read_dictionary=_repetitive_columns(group),
         ) as file:
             for batch in file.iter_batches(rows, [index], columns, use_threads=False):
                 for key, value in constants.items():
@@ -79,6 +82,25 @@ def _row_groups(source: Source, parser: RecordParser) -> Iterator[Stream]:
 
     for index, first_row in zip(range(len(lengths)), accumulate(lengths, initial=1), strict=False):
         yield row_group(index, first_row)
+
+
+def _repetitive_columns(group: Any) -> list[str]:
+    """Those whose texts may be far longer than their pages, and that are therefore read as dictionaries."""
+
+    def is_repetitive(column: Any) -> object:
+        dictionary = (
+            column.data_page_offset - column.dictionary_page_offset if column.has_dictionary_page else 0
+        )
+        few_bytes = column.total_uncompressed_size < REPETITIVE_BYTES * column.num_values
+        return column.physical_type == "BYTE_ARRAY" and (
+            few_bytes or 2 * dictionary > column.total_compressed_size
+        )
+
+    return [
+        column.path_in_schema
+        for column in map(group.column, range(group.num_columns))
+        if is_repetitive(column)
+    ]
 
 
 def _ends_of(source: Source, footer_size: int) -> Iterator[bytes]:

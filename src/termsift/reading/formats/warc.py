@@ -1,118 +1,156 @@
 """WARC and WET. A document is a page that was fetched whole, or a conversion: its text, url and date."""
 
 import io
-import re
-import zlib
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import IO, Any
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import IO, NamedTuple
 
 import pyarrow as pa
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
-from warcio.archiveiterator import ArchiveIterator
-from warcio.bufferedreaders import ChunkedDataReader
-from warcio.exceptions import ArchiveLoadFailed
 
-from termsift.errors import TermsiftError, cause_of
-from termsift.reading.batch import BLOCK_SIZE
-from termsift.reading.chunks import Stream
+from termsift import _kernel
+from termsift.errors import TermsiftError
+from termsift.reading.batch import BLOCK_SIZE, LARGE_BLOCK_SIZE, Batch
+from termsift.reading.chunks import Chunk, Stream, with_sizes
 from termsift.reading.compression import Damaged, unpacked
-from termsift.reading.formats._markup import visible_text
-from termsift.reading.labels import BadRecord, UndecodablePage
-from termsift.reading.options import LARGEST_RECORD, TOO_LARGE
+from termsift.reading.files import Source, naming_failures, open_source, skip
+from termsift.reading.formats._records import Records
+from termsift.reading.options import LARGEST_RECORD, Reading
+from termsift.reading.ranges import ranges_of
 from termsift.reading.records import RecordParser
-from termsift.reading.rows import in_chunks
+from termsift.storage.storage import Storage
 
-FIELDS = {"url": "WARC-Target-URI", "date": "WARC-Date", "language": "WARC-Identified-Content-Language"}
-# Crawlers keep their own logs, and what they derive from pages, under such names.
-CRAWLERS_OWN = re.compile(r"<?(metadata|urn):", re.IGNORECASE)
-SIGNATURES = {"gzip": b"\x1f\x8b", "zstd": b"\x28\xb5\x2f\xfd"}
-# A page with more than this share of undecodable characters, and more than a cut-off one, is noise.
-MOST_UNDECODED = 0.05
+GZIP = b"\x1f\x8b\x08"
+CUT_OFF = "a record is shorter than its header says"
+LOOK = 1 << 16  # for the start of a record
+MOST_BLOCKS = 8  # that one range may unpack to
 
 
-def read(stream: IO[bytes], parser: RecordParser) -> Stream:
-    parser = replace(parser, unit="record")
-    return in_chunks(_documents(stream, parser), parser)
+def read(stream: IO[bytes], parser: RecordParser, first: int = 1) -> Stream:
+    parser, held = replace(parser, unit="record"), b""
+    if stream.peek(len(GZIP)).startswith(GZIP):  # type: ignore[attr-defined]
+        stream = unpacked(stream, "gzip")
+    wanted = LARGE_BLOCK_SIZE
+    while more := stream.read(wanted):
+        block, wanted = b"".join([held, more]), LARGE_BLOCK_SIZE
+        bounds, malformed = _kernel.frame_warc(block)
+        end = int(bounds[-1]) if len(bounds) else 0
+        if malformed or len(block) - end > BLOCK_SIZE:
+            raise _damaged(parser, f"record {first + len(bounds) // 2} has no header of WARC")
+        if end > len(block) and end - bounds[-2] <= LARGEST_RECORD + BLOCK_SIZE:
+            wanted, end, bounds = max(wanted, end - len(block)), int(bounds[-2]), bounds[:-2]
+        elif end > len(block):  # its headers tell whether it is a document, which is then too large
+            block += stream.read(min(BLOCK_SIZE, end - len(block)))
+            if not skip(stream, end - len(block)):
+                raise _damaged(parser, CUT_OFF)
+        held = block[end:]
+        yield Records(parser, first, block, bounds)
+        first += len(bounds) // 2
+    if held.strip():
+        raise _damaged(parser, CUT_OFF)
 
 
-def _documents(stream: IO[bytes], parser: RecordParser) -> Iterator[object]:
-    try:
-        for record in ArchiveIterator(stream):
-            if kind := _kind_of_text(record):
-                try:
-                    yield _document(record, kind, parser.reading.encoding)
-                except BadRecord as error:
-                    yield error
-            while record.raw_stream.read(BLOCK_SIZE):
-                pass
-            if getattr(record.raw_stream, "limit", 1):
-                raise ArchiveLoadFailed("a record is shorter than its header says")
-    except (ArchiveLoadFailed, AttributeError) as error:
-        raise TermsiftError(
-            f"{parser.source} is cut off or is not WARC ({cause_of(error)[:100]}); copy it again"
-        ) from None
+def _damaged(parser: RecordParser, cause: str) -> TermsiftError:
+    return TermsiftError(f"{parser.source} is cut off or is not WARC ({cause}); copy it again")
 
 
-def _kind_of_text(record: Any) -> str | None:
-    """The content type, if the record is a document."""
-    http, kind = record.http_headers, None
-    if record.rec_type == "response" and http and http.get_statuscode() == "200":
-        kind = http.get_header("Content-Type", "text/html")
-    elif record.rec_type == "conversion" or (
-        record.rec_type == "resource"
-        and not CRAWLERS_OWN.match(record.rec_headers.get_header(FIELDS["url"], ""))
-    ):
-        kind = record.content_type
-    return str(kind) if re.match(r"text/(plain|html)|application/xhtml", kind or "", re.IGNORECASE) else None
+def streams(sources: Iterable[Source], reading: Reading, storage: Storage) -> Iterator[Stream]:
+    return (_read_file(source, reading, storage) for source in sources)
 
 
-def _document(record: Any, kind: str, encoding: str) -> dict[str, object]:
-    body = _body(record)
-    if len(body) > LARGEST_RECORD:
-        raise BadRecord(TOO_LARGE)
-    fields = {name: record.rec_headers.get_header(key) for name, key in FIELDS.items()}
-    # Extracted or plain text may quote a page's <meta>, which then declares nothing.
-    is_html, has_meta = "html" in kind.lower(), html_body_declared_encoding(body)
-    is_declared = http_content_type_encoding(kind) or read_bom(body)[0] or (is_html and has_meta)
-    if is_declared or (encoding == "utf-8" and record.rec_type != "conversion" and not has_meta):
-        text = html_to_unicode(kind, body, url=fields["url"])[1]
-    else:
-        text = body.decode(encoding, "replace")
-    if text.count("\ufffd") + text.count("\0") > max(1, MOST_UNDECODED * len(text)):
-        raise UndecodablePage
-    return {"text": visible_text(text) if is_html else text, **fields}
-
-
-def _body(record: Any) -> bytes:
-    """Without the codings of HTTP, and at most a byte past the limit."""
-    header: Any = record.http_headers.get_header if record.http_headers else {}.get
-    chunked = "chunked" in header("Transfer-Encoding", "").lower()
-    body: bytes = (ChunkedDataReader(record.raw_stream) if chunked else record.raw_stream).read(
-        LARGEST_RECORD + 1
+def _read_file(source: Source, reading: Reading, storage: Storage) -> Stream:
+    parser = RecordParser(reading, source.name, source.labels, "record")
+    is_divisible = (
+        source.compression == "gzip" and (source.size or 0) > LARGE_BLOCK_SIZE and not reading.limit
     )
-    for coding in reversed(re.findall(r"\w+", header("Content-Encoding", "").lower())):
-        body = _decoded(body, coding) if len(body) <= LARGEST_RECORD else body
-    return body
-
-
-def _decoded(body: bytes, coding: str) -> bytes:
-    """Crawlers often unpack a body and keep its header."""
-    try:
-        if coding == "gzip" and body.startswith(
-            SIGNATURES[coding]
-        ):  # zlib reads up to where a crawler cut it off
-            return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, LARGEST_RECORD + 1)
-        if coding == "zstd" and body.startswith(SIGNATURES[coding]):
-            return unpacked(io.BytesIO(body), coding).read(LARGEST_RECORD + 1)
-        if coding == "br":
-            return io.BufferedReader(pa.CompressedInputStream(pa.BufferReader(body), "brotli")).read(
-                LARGEST_RECORD + 1
+    with naming_failures(source):
+        if is_divisible and (file := storage.at(source.path).random_access(source.path)):
+            done = yield from _ranges(source, parser, file)
+            file.seek(done.offset)
+            yield from with_sizes(
+                read(unpacked(file, "gzip"), parser, done.next_record), file.tell, done.offset
             )
-        if coding == "deflate":  # servers send it with zlib's header or without
-            window = zlib.MAX_WBITS if body[:1] == b"x" else -zlib.MAX_WBITS
-            return zlib.decompressobj(window).decompress(body, LARGEST_RECORD + 1)
-    except (Damaged, OSError, zlib.error):
-        if coding in SIGNATURES or re.search(rb"[\0-\x08]", body[:1024]):
-            raise UndecodablePage from None
-    return body
+        else:
+            with open_source(source, storage) as (stream, position):
+                yield from with_sizes(read(stream, parser), position)
+
+
+class Progress(NamedTuple):
+    """How far the file has been read without a gap."""
+
+    offset: int
+    next_record: int
+
+
+def _ranges(source: Source, parser: RecordParser, file: pa.NativeFile) -> Generator[Chunk, None, Progress]:
+    """Crawlers pack each record by itself, so workers can unpack side by side. What they leave is read in a row."""
+    before: Future[Progress] = Future()
+    before.set_result(Progress(0, 1))
+    for start, end in ranges_of(0, file.size()):
+        if before.done() and before.result().offset < start:
+            break
+        after: Future[Progress] = Future()
+        yield PackedRange(source, parser, file, start, end, before, after)
+        before = after
+    return before.result()
+
+
+@dataclass(frozen=True)
+class PackedRange:
+    """The records that start in a range. Where they start is a guess, until the range before has ended just there."""
+
+    source: Source
+    parser: RecordParser
+    file: pa.NativeFile
+    start: int
+    end: int
+    before: Future[Progress]
+    after: Future[Progress]
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    def head(self, records: int) -> tuple[Chunk, int]:
+        raise NotImplementedError("with --limit, a file is read from its start")
+
+    def parse(self) -> list[Batch]:
+        records, progress = None, None
+        try:
+            with naming_failures(self.source):
+                first, last = self._next_record(self.start), self._next_record(self.end)
+                records = None if first is None or last is None else self._whole_records(first, last)
+            if records and last and first == (reached := self.before.result()).offset:
+                progress = Progress(last, reached.next_record + len(records.bounds) // 2)
+        finally:  # the next range waits for it
+            self.after.set_result(progress or self.before.result())
+        return replace(records, first=reached.next_record).parse() if records and progress else []
+
+    def _next_record(self, start: int) -> int | None:
+        from isal import isal_zlib
+
+        size: int = self.file.size()
+        for at in range(start, min(size, start + 2 * LARGE_BLOCK_SIZE), LOOK):
+            window, found = self.file.read_at(min(LOOK + 1024, size - at), at), -1
+            while 0 <= (found := window.find(GZIP, found + 1)) < LOOK:
+                try:
+                    if isal_zlib.decompressobj(31).decompress(window[found : found + 1024], 5) == b"WARC/":
+                        return at + found
+                except isal_zlib.error:
+                    continue
+        return size if size <= start + 2 * LARGE_BLOCK_SIZE else None
+
+    def _whole_records(self, first: int, last: int) -> Records | None:
+        stream = unpacked(io.BytesIO(self.file.read_at(last - first, first)), "gzip")
+        try:
+            blocks = list(islice(iter(lambda: stream.read(2 * LARGE_BLOCK_SIZE), b""), MOST_BLOCKS + 1))
+        except Damaged:
+            return None
+        block = b"".join(blocks)
+        bounds, malformed = _kernel.frame_warc(block)
+        end = bounds[-1] if len(bounds) else 0
+        is_whole = (
+            len(blocks) <= MOST_BLOCKS and not malformed and end <= len(block) and not block[end:].strip()
+        )
+        return Records(self.parser, 0, block, bounds) if is_whole else None

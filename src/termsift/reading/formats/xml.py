@@ -1,76 +1,84 @@
 """XML: each --record element is a document. No DTD and no external entity is ever loaded."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from typing import IO, Any
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from operator import itemgetter
+from typing import IO, Any, cast
 
 from lxml import etree
 
 from termsift.errors import TermsiftError, listing
 from termsift.reading.chunks import Stream
-from termsift.reading.formats._markup import text_of_element
+from termsift.reading.formats._elements import finder_of, local_name, names_in
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE
 from termsift.reading.records import RecordParser
-from termsift.reading.rows import in_chunks
+from termsift.reading.rows import Rows, in_chunks
 
-STEP = 1 << 16
+STEP = 1 << 17
+BYTES_PER_TAG = 250  # of lxml's tree
 
 
 def read(stream: IO[bytes], parser: RecordParser) -> Stream:
-    parser = replace(parser, unit="record")
-    chunks = in_chunks((_record(element, parser) for element in _elements(stream, parser)), parser)
+    chunks = _chunks(stream, replace(parser, unit="record"))
     # Workers take turns at a stream, and a parse that lxml began on one thread crashes on another.
     with ThreadPoolExecutor(1) as own_thread:
         while chunk := own_thread.submit(next, chunks, None).result():
             yield chunk
 
 
-def _local(name: str) -> str:
-    return name.rpartition("}")[2]
+@dataclass(frozen=True)
+class Elements(Rows):
+    """Its rows are dicts whose keys are whole paths."""
+
+    def columns(self) -> dict[str, Sequence[object]]:
+        return {path: list(map(itemgetter(path), cast(Any, self.rows))) for path in self.parser.paths}
+
+
+def _chunks(stream: IO[bytes], parser: RecordParser) -> Stream:
+    finders = {path: finder_of(path) for path in parser.paths}
+
+    def record(element: Any) -> dict[str, object]:
+        values: dict[str, object] = {}
+        for path, find in finders.items():
+            if found := find(element):
+                values[path] = found[0] if len(found) == 1 else found
+        # What is there is for an error to list.
+        return values if len(values) == len(finders) else dict.fromkeys(names_in(element)) | values
+
+    return in_chunks(map(record, _elements(stream, parser)), parser, Elements)
 
 
 def _elements(stream: IO[bytes], parser: RecordParser) -> Iterator[Any]:
-    wanted, encoding = (parser.reading.record or "").rpartition(":")[2], parser.reading.encoding
-    pull = etree.XMLPullParser(
-        ("start", "end"),
-        encoding=None if encoding.startswith("utf-8") else encoding,  # by default the file's own declaration
-        load_dtd=False,
-        no_network=True,
-        resolve_entities="internal",
-        huge_tree=True,
-    )
+    """Each is dropped soon after it is given out."""
+    wanted = (parser.reading.record or "").rpartition(":")[2]
     others: Counter[str] = Counter()
-    depth = pending = found = 0
-    while True:
-        data = stream.read(STEP)
-        parser.opens_with([data])
-        try:
-            pull.feed(data) if data else pull.close()
-        except etree.XMLSyntaxError as error:
-            raise TermsiftError(
-                f"{parser.source}: not well-formed XML, or it needs a DTD: {error.msg}"
-            ) from None
-        pending += len(data)
-        for event, element in pull.read_events():
-            name = _local(element.tag)
-            if name == wanted:
-                depth += 1 if event == "start" else -1
-                if event == "end":
-                    found += 1
-                    yield element
-            elif not found and len(others) < 1000:
-                others[name] += 1
-            if event == "end" and depth == 0:
-                pending = 0
-                element.clear()
-                while element.getprevious() is not None and element.getparent() is not None:
-                    del element.getparent()[0]
-        if pending > LARGEST_RECORD:
-            raise TermsiftError(str(parser.problem(found + 1, TOO_LARGE)))
-        if not data or (not wanted and others):
+    root, unfinished, found = None, [], 0
+    pending_bytes = pending_tags = 0
+    for data, events in _parsed(stream, parser, wanted):
+        pending_bytes, pending_tags = pending_bytes + len(data), pending_tags + data.count(b"<")
+        for event, element in events:
+            if root is None and local_name((root := element).tag) != wanted:
+                continue
+            if event == "start":
+                unfinished.append(element)
+            elif unfinished:
+                yield unfinished.pop()
+                found += 1
+                if not unfinished:
+                    pending_bytes = pending_tags = 0
+        if root is not None and not found and not unfinished and len(others) < 1000:
+            others.update(local_name(each.tag) for each in root.iter(etree.Element))
+        if (
+            root is not None
+            and _drop_finished(root, unfinished[0] if unfinished else None)
+            and not unfinished
+        ):
+            pending_bytes = pending_tags = 0
+        _require_room(parser, found + 1, pending_bytes, pending_tags)
+        if not wanted and others:
             break
     if not found:
         names = listing(name for name, _ in others.most_common())
@@ -79,37 +87,55 @@ def _elements(stream: IO[bytes], parser: RecordParser) -> Iterator[Any]:
         )
 
 
-def _matches(element: Any, path: str) -> list[str]:
-    """Steps are parted by / or by dots, and // goes to any depth. `.` is the element itself, and @name an attribute."""
-    found = [element]
-    for slashes, step in re.findall(r"(/*)([^/]+)", path if "/" in path else path.replace(".", "/")):
-        name, at_any_depth = step.lstrip("@").rpartition(":")[2], len(slashes) > 1
-        if at_any_depth:
-            found = list(dict.fromkeys(below for each in found for below in each.iter(etree.Element)))
-        if step.startswith("@"):
-            return [value for each in found for key, value in each.attrib.items() if _local(key) == name]
-        if step != ".":
-            children = (child for each in found for child in each.iterchildren(etree.Element))
-            found = [child for child in children if name in ("*", _local(child.tag))]
-        if at_any_depth:
-            found = _outermost(found, element)
-    return list(map(text_of_element, found))
+def _parsed(stream: IO[bytes], parser: RecordParser, wanted: str) -> Iterator[tuple[bytes, Iterator[Any]]]:
+    """Each block with its events. Those are only of the root and the records, since each takes the interpreter lock."""
+    encoding = parser.reading.encoding
+
+    def new_parser(tags: list[str] | None) -> Any:
+        return etree.XMLPullParser(
+            ("start", "end"),
+            tag=tags,
+            encoding=None
+            if encoding.startswith("utf-8")
+            else encoding,  # by default the file's own declaration
+            load_dtd=False,
+            no_network=True,
+            resolve_entities="internal",
+            huge_tree=True,
+        )
+
+    blocks = chain(iter(lambda: stream.read(STEP), b""), [b""])
+    try:
+        probe, head = new_parser(None), []
+        for data in blocks:
+            head.append(data)
+            probe.feed(data) if data else probe.close()
+            if root_names := [local_name(element.tag) for _, element in islice(probe.read_events(), 1)]:
+                break
+        parser.opens_with([head[0][: 1 << 16]])
+        pull = new_parser([f"{{*}}{name}" for name in (*root_names, wanted) if name])
+        for data in chain(head, blocks):
+            pull.feed(data) if data else pull.close()
+            yield data, pull.read_events()
+    except etree.XMLSyntaxError as error:
+        raise TermsiftError(f"{parser.source}: not well-formed XML, or it needs a DTD: {error.msg}") from None
 
 
-def _outermost(found: list[Any], root: Any) -> list[Any]:
-    """In order, and without those whose text is part of another's."""
-    chosen = set(found)
-    return [each for each in root.iter() if each in chosen and chosen.isdisjoint(each.iterancestors())]
+def _drop_finished(root: Any, record: Any) -> bool:
+    """Only the last child of an element can still be open. Tells whether anything went."""
+    dropped = False
+    while root is not record and (children := len(root)):
+        dropped |= children > 1
+        del root[:-1]
+        root = root[-1]
+    return dropped
 
 
-def _record(element: Any, parser: RecordParser) -> dict[str, object]:
-    values = {path: _matches(element, path) for path in parser.paths}
-    record: dict[str, object] = {
-        path: found[0] if len(found) == 1 else found for path, found in values.items() if found
-    }
-    if len(record) < len(values):  # so that an error can list what is there
-        names = [f"@{_local(key)}" for key in element.attrib] + [
-            _local(child.tag) for child in element.iterchildren(etree.Element)
-        ]
-        return dict.fromkeys(names) | record
-    return record
+def _require_room(parser: RecordParser, number: int, size: int, tags: int) -> None:
+    if size > LARGEST_RECORD:
+        raise TermsiftError(str(parser.problem(number, TOO_LARGE)))
+    if tags * BYTES_PER_TAG > parser.reading.room:
+        cause = (
+            f"the record has over {tags:,} tags, which pass --memory; give more, or name a smaller --record"
+        )
+        raise TermsiftError(str(parser.problem(number, cause)))

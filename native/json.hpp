@@ -1,43 +1,43 @@
-// Picks the text and label fields out of JSON Lines.
-//
-// It takes only lines that are plainly right. Any other line is declined, and the Python parser
-// either reads it or says what is wrong, so the rules for odd input live in one place.
+// Picks the text and label fields out of JSON objects: lines, or the items of an array.
 #pragma once
 
-#include "dictionary.hpp"
-#include "unicode.hpp"
+#include "records.hpp"
 
 namespace termsift {
 
-struct ScannedLines {
-    std::vector<Texts> fields;
-    Dictionary labels;  // each distinct combination of the other paths' values as they are written, a line each
-    Array<u32> label_codes;
-    u64 found = 0;        // bit i: some record has path i
-    Array<i64> declined;  // line number from 0, start and end of each
-};
+// The comma or bracket after an array's item, if the block has it. The item itself is not checked.
+inline std::size_t end_of_item(std::string_view block, std::size_t at) {
+    for (std::size_t depth = 0; at < block.size(); ++at) {
+        const char byte = block[at];
+        if (depth == 0 && (byte == ',' || byte == ']' || byte == '}')) return at;
+        depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
+        for (bool in_string = byte == '"'; in_string;) {
+            if ((at = block.find('"', at + 1)) == block.npos) return at;
+            in_string = (at - 1 - block.find_last_not_of('\\', at - 1)) % 2;
+        }
+    }
+    return block.npos;
+}
 
-class LineScanner {
+class JsonScanner {
 public:
     static constexpr std::size_t most_paths = 63;
 
     // The first `text_count` paths are texts. The others, such as the label, are kept as they are written.
-    LineScanner(std::vector<std::string> paths, std::size_t text_count) : paths_(std::move(paths)), text_count_(text_count) {
+    JsonScanner(std::vector<std::string> paths, std::size_t text_count) : paths_(std::move(paths)), text_count_(text_count) {
         if (paths_.empty() || paths_.size() > most_paths || text_count > paths_.size()) throw std::invalid_argument("1 to 63 paths");
+        result_.fields.resize(text_count);
+        result_.keys.resize(paths_.size() - text_count);
     }
 
-    ScannedLines scan(std::string_view block) {
-        result_.fields.resize(text_count_);
-        for (Texts& field : result_.fields) field.data.reserve(block.size());
-        i64 number = 0;
-        for (std::size_t start = 0; start < block.size(); ++number) {
-            const std::size_t stop = std::min(block.find('\n', start), block.size());
-            if (!line(block.substr(start, stop - start))) {
-                for (Texts& field : result_.fields) field.data.resize(static_cast<std::size_t>(field.offsets.back()));
-                for (const i64 item : {number, static_cast<i64>(start), static_cast<i64>(stop)}) result_.declined.push_back(item);
-            }
-            start = stop + 1;
-        }
+    ScannedRecords lines(std::string_view block) {
+        result_.scan(block, [&](std::size_t start) { return block.find('\n', start); },
+                     [&](std::string_view line) { return is_blank(line) || record(line); });
+        return std::move(result_);
+    }
+
+    ScannedRecords items(std::string_view block) {
+        result_.scan(block, [&](std::size_t start) { return end_of_item(block, start); }, [&](std::string_view item) { return record(item); });
         return std::move(result_);
     }
 
@@ -51,18 +51,17 @@ private:
         int depth;
     };
 
-    bool line(std::string_view text) {
+    static bool is_blank(std::string_view line) { return line.find_first_not_of(" \t\r") == line.npos; }
+
+    bool record(std::string_view text) {
         at_ = text.data();
         end_ = at_ + text.size();
-        if (skip_space(), at_ == end_) return true;
         written_.assign(paths_.size() - text_count_, {});
         found_ = 0;
         if (!take('{') || !object({~u64{0} >> (64 - paths_.size()), 0, 0})) return false;
         if (skip_space(), at_ != end_ || !is_utf8(text)) return false;
         for (Texts& field : result_.fields) field.close();
-        label_.clear();
-        for (const std::string_view value : written_) label_.append(value).push_back('\n');
-        result_.label_codes.push_back(result_.labels.intern(label_));
+        for (std::size_t key = 0; key < written_.size(); ++key) result_.keys[key].push(written_[key]);
         result_.found |= found_;
         return true;
     }
@@ -211,7 +210,7 @@ private:
     }
 
     void skip_space() {
-        while (at_ < end_ && (*at_ == ' ' || *at_ == '\t' || *at_ == '\r')) ++at_;
+        while (at_ < end_ && (*at_ == ' ' || *at_ == '\t' || *at_ == '\r' || *at_ == '\n')) ++at_;
     }
 
     const char* find(char wanted, const char* stop) const {
@@ -221,12 +220,11 @@ private:
 
     std::vector<std::string> paths_;
     std::size_t text_count_;
-    ScannedLines result_;
+    ScannedRecords result_;
 
     const char *at_ = nullptr, *end_ = nullptr;
     Array<u8> key_;
     std::vector<std::string_view> written_;
-    std::string label_;
     u64 found_ = 0;
 };
 

@@ -1,47 +1,55 @@
-"""The text of HTML and XML. Some tags stand within a word, as in CO<sub>2</sub>, and others part words."""
+"""The fields of XML elements. Some tags stand within a word, as in CO<sub>2</sub>, and others part words."""
 
 import re
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Any
 
-import lxml.html
-import regex
 from lxml import etree
 
-UNSEEN = ("script", "style", "template", "rt", "rp")
-# A browser sets these in the running line.
-INLINE = (
-    "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr rb ruby s samp small span "
-    "strike strong sub sup time tt u var wbr"
-).split()
 # XML has no fixed tags. These are from HTML, TEI, JATS and DocBook, and any other parts words.
 TYPESETTING = set("b bold em emph emphasis hi i italic sc strong sub sup wbr".split())
 WITHIN_WORDS = set(
     "a abbr add c choice corr damage del ex expan font g ins orig reg seg sic span supplied u unclear".split()
 )
-# Style sheets often set links and spans apart, as in menus. So their edges are marked, and part words where a
-# new one seems to start: at a capital, or where a digit meets a letter.
-SEAM = "\ufdd0"
-STYLED_TAG = re.compile(r"(?=</?(?:a|span)[\s>])", re.IGNORECASE)
-TOUCHING_LINKS = re.compile(r"</a>(?=<a[\s>])", re.IGNORECASE)
-PARTING_SEAM = regex.compile(
-    rf"(?<=\p{{Ll}}){SEAM}+(?=[\p{{Lu}}\d])|(?<=\d){SEAM}+(?=\p{{L}})|(?<=\p{{Lu}}{{2}}){SEAM}+(?=\p{{Lu}}\p{{Ll}})"
-)
 # A raised number after a word cites something. After a short unit, as in km2, it is a power.
-CITING = re.compile(r"(?<=[a-z]{3})(?=<sup[^>]*>\d)")
 CITED_WORD = re.compile(r"[a-z]{3}$")
 NO_BREAK = "\0"  # XML cannot hold it
 
 
-def visible_text(html: str) -> str:
-    html = STYLED_TAG.sub(SEAM, TOUCHING_LINKS.sub("</a> ", CITING.sub(" ", html)))
-    with suppress(etree.ParserError):  # an empty page
-        parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
-        page = lxml.html.document_fromstring(html.encode(errors="replace"), parser)
-        etree.strip_elements(page, *UNSEEN, etree.Comment, with_tail=False)
-        etree.strip_tags(page, *INLINE)
-        return str(PARTING_SEAM.sub(" ", " ".join(page.itertext()))).replace(SEAM, "")
-    return ""
+def local_name(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def names_in(element: Any) -> list[str]:
+    attributes = [f"@{local_name(key)}" for key in element.attrib]
+    return attributes + [local_name(child.tag) for child in element.iterchildren(etree.Element)]
+
+
+def finder_of(path: str) -> Callable[[Any], list[str]]:
+    """Steps are parted by / or by dots, and // goes to any depth. `.` is the element itself, and @name an attribute."""
+    written = re.findall(r"(/*)([^/]+)", path if "/" in path else path.replace(".", "/"))
+    steps = [(step, step.lstrip("@").rpartition(":")[2], len(slashes) > 1) for slashes, step in written]
+
+    def find(element: Any) -> list[str]:
+        found = [element]
+        for step, name, at_any_depth in steps:
+            if at_any_depth:
+                found = list(dict.fromkeys(below for each in found for below in each.iter(etree.Element)))
+            if step[0] == "@":
+                return [value for each in found for key, value in each.items() if local_name(key) == name]
+            if step != ".":
+                found = [child for each in found for child in each.iterchildren("{*}" + name)]
+            if at_any_depth:
+                found = _outermost(found, element)
+        return list(map(text_of_element, found))
+
+    return find
+
+
+def _outermost(found: list[Any], root: Any) -> list[Any]:
+    """In order, and without those whose text is part of another's."""
+    chosen = set(found)
+    return [each for each in root.iter() if each in chosen and chosen.isdisjoint(each.iterancestors())]
 
 
 def text_of_element(element: Any) -> str:
@@ -92,4 +100,4 @@ def _gap_around(element: Any, in_running_text: bool) -> str:
 
 def _name_of(node: Any) -> str:
     """Empty for what is no element."""
-    return node.tag.rpartition("}")[2].lower() if node is not None and isinstance(node.tag, str) else ""
+    return local_name(node.tag).lower() if node is not None and isinstance(node.tag, str) else ""

@@ -1,0 +1,52 @@
+"""--strip: what is taken out of a text before its words are found."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from termsift.analysis import re2
+from termsift.arrays import Texts
+from termsift.expressions import Expression
+from termsift.reading.html import visible_texts
+
+# These are written for RE2. An address ends at a script without spaces, where the text may run on at once.
+_IN_URL = r"[!#-;=?-~\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}]"
+_URL = rf"(?i:\b(?:(?:https?|ftp)://|www\.|mailto:)){_IN_URL}+"
+_MAILBOX = r"[\w.+%-]+@[\w-]+(?:\.[\w-]+)+"
+
+_VALUE = r":.*(?:\n[ \t]+\S.*)*(?:\n|\z)"
+_FIELDS = rf"(?:[!-9;-~]+{_VALUE})*"
+_HEADER = rf"\A(?:From \S.*\n)?{_FIELDS}(?i:from|to|subject|received|message-id|newsgroups){_VALUE}{_FIELDS}"
+_QUOTE = r"^[ \t]*(?:\w{0,3}>|[|:](?:[ \t>|:]|\r?$)).*"
+_ATTRIBUTION = r"^(?:In article <.*|.*(?:writes|wrote|schrieb|écrit|escribió) ?:[ \t\r]*$)"
+_SIGNATURE_OR_ORIGINAL = r"^(?:-- ?\r?$|-+ ?Original Message ?-+)(?s:.*)"
+
+BUILT_IN = {
+    "urls": f"{_URL}|{_MAILBOX}",
+    "email": f"(?m){_HEADER}|{_SIGNATURE_OR_ORIGINAL}|{_QUOTE}|{_ATTRIBUTION}",
+}
+
+
+@cache
+def compile_strip(pattern: str) -> Expression:
+    return Expression("--strip", pattern, by_lines=True)
+
+
+def stripped(texts: Texts, steps: Sequence[str]) -> Texts:
+    """A space takes the place of what goes, so that the words around it stay apart."""
+    for step in steps:
+        if step == "html":
+            texts = visible_texts(texts)
+        elif step in BUILT_IN:
+            texts = re2.replace_matches(texts, BUILT_IN[step], b" ")
+        else:
+            texts = _without_matches(texts, compile_strip(step))
+    return texts
+
+
+def _without_matches(texts: Texts, expression: Expression) -> Texts:
+    compiled = expression.compiled
+    if len(texts.data) >= re2.LEAST_BYTES and (
+        translation := re2.translated(compiled.pattern, compiled.flags)
+    ):
+        return re2.replace_matches(texts, translation.source, b" ")
+    return Texts.of(expression.replaced(text, " ") for text in texts.strings())

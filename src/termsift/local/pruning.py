@@ -1,0 +1,114 @@
+"""Finds each class's best n-grams exactly, without counting them all.
+
+The best words show how often an n-gram must occur in a class to compete. Each occurrence adds one such share to a
+hashed counter, and only the n-grams whose counters get full are counted.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from termsift.analysis import Analyser
+from termsift.arrays import Array, Texts
+from termsift.local.budget import Budget
+from termsift.local.partials import Partials
+from termsift.local.sieve import Sieve
+from termsift.local.spool import WordSpool
+from termsift.mapreduce.engine import PartRunner
+from termsift.mapreduce.stages import rank
+from termsift.mapreduce.tally import Buckets, LabelledWords, Tally
+from termsift.scoring.bounds import is_bounded, least_counts
+from termsift.scoring.measures import MEASURES
+from termsift.scoring.options import Margins, Scoring
+from termsift.scoring.pairs import ScoredPairs
+from termsift.table.table import Header, Table
+from termsift.threads import Shared, fill_together
+
+# Where no words are asked for, an n-gram is first assumed to need this share of its class, and then ever less.
+FIRST_GUESS, RETREAT = 1 / 64, 8
+# More pairs than this for a class leave nothing to prune, and may not fit in memory.
+MOST_KEPT = 10_000
+
+
+def can_prune(analyser: Analyser, scoring: Scoring) -> bool:
+    few = scoring.terms is None and (scoring.top_k or 0) <= MOST_KEPT
+    return analyser.ngrams[1] > 1 and is_bounded(scoring) and few
+
+
+def best_ngrams(
+    spool: WordSpool, header: Header, scoring: Scoring, runner: PartRunner, budget: Budget
+) -> ScoredPairs:
+    margins, (shortest, longest) = Margins(header.totals, scoring), header.analyser.ngrams
+    ngrams = max(2, shortest), longest
+
+    def ranked(table: Table) -> list[ScoredPairs]:
+        return list(runner.ranked_pairs(table, scoring))
+
+    if shortest == 1:
+        words = ranked(_counted(spool, header, (1, 1), None, budget))
+        assumed = _least_in_classes(words, margins, scoring)
+    else:
+        words, assumed = (
+            [],
+            np.maximum(np.append(margins.sizes, margins.sizes.max()) * FIRST_GUESS, 1).astype(np.int64),
+        )
+    if spool.ambiguous_words:  # a word's count may not be whole without the n-grams that spell it
+        words, ngrams = [], (shortest, longest)
+    while True:
+        sieve = Sieve(spool, header.totals, ngrams, assumed, budget)
+        best = rank(words + ranked(_counted(spool, header, ngrams, sieve, budget)), scoring)
+        proven = _least_in_classes([best], margins, scoring)
+        if (proven >= assumed).all():
+            return best
+        assumed = np.maximum(proven, assumed // RETREAT)
+
+
+def _least_in_classes(found: list[ScoredPairs], margins: Margins, scoring: Scoring) -> Array:
+    """A term that can compete has occurrences whose shares add up to 1. One in class c has the share 1 / least[c].
+
+    The last entry is for documents in no class.
+    """
+    least = np.full(len(margins.sizes) + 1, np.iinfo(np.int64).max)
+    if scoring.direction != "negative":
+        least[:-1][margins.asked] = least_counts(found, margins, scoring, inside=True)[margins.asked]
+    if scoring.direction != "positive" and MEASURES[scoring.measure].directed and margins.asked.any():
+        least = np.minimum(least, least_counts(found, margins, scoring, inside=False)[margins.asked].min())
+    return least
+
+
+class _Recount:
+    """Counts one volume of a spool: all its terms, or those that pass a sieve."""
+
+    def __init__(self, analyser: Analyser, words: Texts, sieve: Sieve | None, memory: float) -> None:
+        self._tally, self._words, self._memory = Tally(analyser), words, memory
+        self._passing = sieve.test_for(words) if sieve else None
+
+    @property
+    def bytes(self) -> int:
+        return self._tally.bytes
+
+    @property
+    def full(self) -> bool:
+        return self._tally.is_over(self._memory)
+
+    def add(self, page: Callable[[], LabelledWords]) -> None:
+        documents = page()
+        self._tally.add(documents, self._passing(documents) if self._passing else None)
+
+    def flush(self, buckets: int, workers: int) -> Buckets:
+        return self._tally.flush(self._words, buckets, workers)
+
+
+def _counted(
+    spool: WordSpool, header: Header, ngrams: tuple[int, int], sieve: Sieve | None, budget: Budget
+) -> Table:
+    partials, counter = Partials(budget), None
+    for volume in spool.volumes():
+        if counter:
+            partials.spill(counter)
+        memory = budget.for_counting - spool.held - volume.words.data.nbytes - volume.words.offsets.nbytes
+        counter = _Recount(replace(header.analyser, ngrams=ngrams), volume.words, sieve, memory)
+        fill_together([Shared(volume.pages)] * budget.workers, counter, partial(partials.spill, counter))
+    return partials.table(header, counter)

@@ -1,0 +1,168 @@
+"""Counts terms by class, from the ids of words. Threads add side by side, each to a share of its own."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from termsift import _kernel
+from termsift.analysis import Analyser
+from termsift.analysis.encoder import Ids, new_phrases, phrases_of
+from termsift.analysis.speller import normalised
+from termsift.arrays import Array, Texts, places_by_bucket
+from termsift.reading.labels import Labels
+from termsift.table.counts import Counts, add_counts
+from termsift.table.spellings import spellings_of
+from termsift.threads import PerThread, map_together
+
+# A share counts spellings in 32 bits, and a batch has far fewer tokens than the 2^31 that remain.
+MOST_TOKENS = 2**31
+TERMS_AT_ONCE = 1 << 17
+
+# For each bucket, functions that give its partial tables.
+Buckets = list[list[Callable[[], Counts]]]
+
+
+class LabelledWords(NamedTuple):
+    words: Ids
+    word_count: int  # every id is below it
+    labels: list[Labels]
+    label_codes: Array
+
+
+class _Share:
+    def __init__(self, analyser: Analyser) -> None:
+        self.tally, self.tokens, self.bytes = _kernel.Tally(), 0, 0
+        self.phrases = None if analyser.counts_words else new_phrases(analyser)
+        self.spelled = np.zeros((0, 2), np.uint32)  # by id: how often it was a spelling, and of which term
+
+    def add(self, documents: LabelledWords, classes: list[list[int]], wanted: Array | None) -> None:
+        terms, term_count, held = documents.words, documents.word_count, 0
+        if self.phrases is not None:
+            terms = phrases_of(terms, self.phrases, wanted)
+            term_count, held = len(self.phrases), self.phrases.bytes()
+        if terms.spellings is not None:
+            if len(self.spelled) < term_count:
+                self.spelled = np.pad(self.spelled, [(0, term_count * 5 // 4 - len(self.spelled)), (0, 0)])
+            _kernel.count_spellings((terms.spellings, terms.offsets), terms.terms, self.spelled)
+        held += self.tally.add(terms.by_document(), term_count, documents.label_codes, classes)
+        self.tokens, self.bytes = self.tokens + len(terms.terms), held + self.spelled.nbytes
+
+
+class Tally:
+    def __init__(self, analyser: Analyser) -> None:
+        self._analyser, self._lock = analyser, threading.Lock()
+        self._start()
+
+    def _start(self) -> None:
+        self._shares = PerThread(partial(_Share, self._analyser))
+        self._classes: dict[str, int] = {}
+        self._classes_of: dict[Labels, list[int]] = {}
+
+    @property
+    def bytes(self) -> int:
+        return sum(share.bytes for share in self._shares.all)
+
+    def is_over(self, memory: float) -> bool:
+        return self.bytes > memory or any(share.tokens >= MOST_TOKENS for share in self._shares.all)
+
+    def add(self, documents: LabelledWords, wanted: Array | None = None) -> None:
+        """`wanted` comes from a sieve, if not every n-gram is to be counted."""
+        classes = [self._classes_of.get(labels) or self._numbered(labels) for labels in documents.labels]
+        self._shares.own().add(documents, classes, wanted)
+
+    def _numbered(self, labels: Labels) -> list[int]:
+        with self._lock:
+            numbers = [self._classes.setdefault(label, len(self._classes)) for label in labels or ()]
+        if len(numbers) == 1:  # combinations may be as many as the documents
+            self._classes_of[labels] = numbers
+        return numbers
+
+    def flush(self, words: Texts, buckets: int, workers: int = 1) -> Buckets:
+        """Takes out the counts so far, while no thread adds. `words` are the texts of the words' ids."""
+        shares, classes = self._shares.all, list(self._classes)
+        self._start()
+        if self._analyser.counts_words:  # all shares have the lexicon's numbering
+            groups: list[Callable[[int], Counts]] = [
+                _Shuffled(self._analyser, shares, classes, words, words, buckets, workers).counts
+            ]
+        else:
+            groups = map_together(partial(self._own_terms, classes, words, buckets), shares, workers)
+        return [[partial(group, bucket) for group in groups] for bucket in range(buckets)]
+
+    def _own_terms(
+        self, classes: list[str], words: Texts, buckets: int, share: _Share
+    ) -> Callable[[int], Counts]:
+        phrases, share.phrases = share.phrases or new_phrases(self._analyser), None
+        phrases.stop_numbering()
+        terms = spellings = Texts(*phrases.texts(words, 0, True))
+        if self._analyser.stem and self._analyser.fields:
+            spellings = Texts(*phrases.texts(words, 0, False))
+        del phrases
+        counts = _Shuffled(self._analyser, [share], classes, terms, spellings, buckets, 1).counts
+        # A word with a space in it may spell the same term as an n-gram does.
+        return (lambda bucket: add_counts([counts(bucket)])) if ord(" ") in words.data else counts
+
+
+class _Shuffled:
+    """The counts of shares that have one numbering, by bucket. A bucket is added up when it is asked for."""
+
+    def __init__(
+        self,
+        analyser: Analyser,
+        shares: Sequence[_Share],
+        classes: list[str],
+        terms: Texts,
+        spellings: Texts,
+        buckets: int,
+        workers: int,
+    ) -> None:
+        self._analyser, self._classes, self._terms, self._spellings = (
+            analyser,
+            sorted(classes),
+            terms,
+            spellings,
+        )
+        bucket_of = _buckets_of(terms, buckets, workers)
+        shuffle = _kernel.Shuffle(bucket_of, buckets)
+        number = {name: index for index, name in enumerate(self._classes)}
+        numbers = [number[name] for name in classes]
+        map_together(lambda share: shuffle.add(share.tally, numbers), shares, workers)
+        self._add_up = (
+            shuffle.narrow_counts if sum(share.tokens for share in shares) < 2**32 else shuffle.wide_counts
+        )
+        if analyser.stem:
+            self._occurrences, self._term_of = _summed_spellings(shares, terms.size)
+            seen = np.flatnonzero(self._occurrences)
+            self._members = [
+                seen[places] for places in places_by_bucket(bucket_of[self._term_of[seen]], buckets)
+            ]
+
+    def counts(self, bucket: int) -> Counts:
+        spellings = self._spellings_in(bucket) if self._analyser.stem else None
+        return Counts.from_kernel(self._add_up(bucket, self._terms), self._classes, spellings)
+
+    def _spellings_in(self, bucket: int) -> pa.Table:
+        ids = self._members[bucket]
+        spellings = normalised(self._spellings.take(ids), self._analyser)
+        return spellings_of(self._terms.take(self._term_of[ids]), spellings, self._occurrences[ids])
+
+
+def _buckets_of(terms: Texts, buckets: int, workers: int) -> Array:
+    cuts = [*range(0, max(1, terms.size), TERMS_AT_ONCE), terms.size]
+    pieces = [Texts(terms.data, terms.offsets[start : end + 1]) for start, end in pairwise(cuts)]
+    return np.concatenate(map_together(lambda piece: _kernel.buckets_of(piece, buckets), pieces, workers))
+
+
+def _summed_spellings(shares: Sequence[_Share], size: int) -> tuple[Array, Array]:
+    """How often each id was a spelling, and of which term."""
+    occurrences, term_of = np.zeros(size, np.int64), np.zeros(size, np.uint32)
+    for share in shares:
+        times, terms = share.spelled[:size].T
+        occurrences[: len(times)] += times
+        term_of[: len(terms)] |= terms  # the shares that saw it agree, and the others have 0
+    return occurrences, term_of

@@ -1,0 +1,72 @@
+"""A field such as the label, for a whole batch. Python looks at each distinct value once, or not at all."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termsift.arrays import Array, Texts, numbered
+from termsift.reading.labels import Labels, labels_of
+
+# Past so many distinct values, it pays to judge them together with Arrow.
+MANY_VALUES = 100
+
+
+class Column(NamedTuple):
+    """Record i has the value `codes[i]`, whose labels `read` gives."""
+
+    codes: Array
+    values: Texts | Sequence[object]
+    read: Callable[[Any], Labels] = labels_of
+    # Set if a value that looks like a number, a date or a URL is just that, perhaps between these quotes.
+    quotes: str | None = None
+
+    @classmethod
+    def of_texts(cls, texts: Texts, read: Callable[[str], Labels] = labels_of) -> "Column":
+        return cls(*numbered(texts), read, "")
+
+    @classmethod
+    def of_objects(cls, values: Sequence[Any]) -> "Column":
+        if set(map(type, values)) <= {str, int}:
+            return cls.of_texts(Texts.of(map(str, values)))
+        return cls(np.arange(len(values)), values)
+
+    @classmethod
+    def constant(cls, value: object, records: int) -> "Column":
+        return cls(np.zeros(records, np.uint32), [value])
+
+    @property
+    def size(self) -> int:
+        return self.values.size if isinstance(self.values, Texts) else len(self.values)
+
+    def used(self, kept: Array) -> Array:
+        """A mask of the values that the records of a mask have."""
+        used = np.zeros(self.size, bool)
+        used[self.codes[kept]] = True
+        return used
+
+    def labels(self, used: Array | None = None) -> list[Labels]:
+        """Of all values, or of those that a mask marks."""
+        values = self.values
+        if isinstance(values, Texts):
+            values = (values if used is None else values.take(np.flatnonzero(used))).strings()
+        elif used is not None:
+            values = [values[place] for place in np.flatnonzero(used).tolist()]
+        return list(map(self.read, values))
+
+    def many_texts(self) -> pa.Array | None:
+        """The values without their quotes, if they are many and are texts."""
+        if self.quotes is None or self.size < MANY_VALUES or not isinstance(self.values, Texts):
+            return None
+        return pc.ascii_trim(self.values.to_arrow(), self.quotes) if self.quotes else self.values.to_arrow()
+
+    def rewritten(self, pattern: str, replacement: str) -> "Column":
+        """Where the values are many texts, RE2 may make them fewer."""
+        if self.quotes is None or self.size < MANY_VALUES or not isinstance(self.values, Texts):
+            return self
+        codes, values = numbered(
+            Texts.from_arrow(pc.replace_substring_regex(self.values.to_arrow(), pattern, replacement))
+        )
+        return self._replace(codes=codes[self.codes], values=values)
