@@ -34,6 +34,7 @@ class Run:
     errors: str
     worker_bytes: int = 0  # the peak of the largest of Spark's Python workers
     own_bytes: int = 0  # the peak of the first process alone
+    processor_seconds: float = 0
 
     @property
     def rows(self) -> list[dict[str, str]]:
@@ -44,13 +45,16 @@ def peer(name: str) -> list[str]:
     return [sys.executable, str(ROOT / "benchmarks" / "peers" / f"{name}.py")]
 
 
+def environment() -> dict[str, str]:
+    unset = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
+    return {name: value for name, value in os.environ.items() if name not in unset}
+
+
 def measure(command: Command, capped: bool = False) -> Run:
     """Memory is the sum of the peaks of all its processes, looked at ten times a second.
 
     A `capped` command is stopped, with all its processes, once it takes too much memory, disk or time.
     """
-    unset = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
-    environment = {name: value for name, value in os.environ.items() if name not in unset}
     CACHE.mkdir(parents=True, exist_ok=True)
     for path in (word for word in command if isinstance(word, Path) and word.is_file()):
         with open(path, "rb") as file:  # so that every command finds its input in the page cache
@@ -59,7 +63,7 @@ def measure(command: Command, capped: bool = False) -> Run:
     with tempfile.TemporaryFile("w+", dir=CACHE) as output, tempfile.TemporaryFile("w+", dir=CACHE) as errors:
         free_disk = shutil.disk_usage(tempfile.gettempdir()).free
         start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors, env=environment)
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors, env=environment())
         peak = worker = own = ticks = 0
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             if ticks % 20 == 0:
@@ -84,7 +88,7 @@ def measure(command: Command, capped: bool = False) -> Run:
         errors.seek(0)
         if process.returncode:
             raise SystemExit(f"{process.args} failed with {process.returncode}:\n{errors.read()[-3000:]}")
-        return Run(seconds, peak, output.read(), errors.read(), worker, own)
+        return Run(seconds, peak, output.read(), errors.read(), worker, own, ended[2].ru_utime + ended[2].ru_stime)
 
 
 def _resident(pid: int) -> dict[psutil.Process, int]:
@@ -117,6 +121,7 @@ def median_runs(commands: Mapping[str, Command], repeats: int) -> dict[str, Run]
             max(run.peak_bytes for run in each),
             each[0].output,
             each[0].errors,
+            processor_seconds=statistics.median(run.processor_seconds for run in each),
         )
         for name, each in runs.items()
     }

@@ -29,19 +29,11 @@ py::tuple add_counts(const std::vector<NumpyCounts<Count>>& tables, std::size_t 
     return to_python(unlocked([&] { return add(views, class_count); }));
 }
 
-// Gives the tally's bytes.
-inline std::size_t tally_documents(Tally& tally, const NumpyIds& terms, std::size_t term_count, const Numpy<u32>& label_codes,
-                                   const std::vector<std::vector<u32>>& classes) {
+inline void tally_documents(Tally& tally, const NumpyIds& terms, std::size_t term_count, const Numpy<u32>& label_codes,
+                            const std::vector<std::vector<u32>>& classes) {
     const IdsView documents = view(terms);
     require(documents.size == size_of(label_codes), "one label code per document");
-    const u32* const code = label_codes.data();
-    py::gil_scoped_release released;
-    require_below(documents, term_count);
-    tally.allow_terms(term_count);
-    for (std::size_t d = 0; d < documents.size; ++d) {
-        tally.add(documents.ids + documents.offsets[d], static_cast<std::size_t>(documents.offsets[d + 1] - documents.offsets[d]), classes.at(code[d]));
-    }
-    return tally.bytes();
+    unlocked([&] { require_below(documents, term_count), tally.add(documents, term_count, label_codes.data(), classes); });
 }
 
 // `seen` has a row for each spelling: how often it occurred, and its term.
@@ -109,14 +101,14 @@ inline void bind_counts(py::module_& module) {
     module.def("add_to_sieve", add_to_sieve);
     module.def("pass_sieve", pass_sieve);
     module.def("rows_of", rows_of);
-    py::class_<Tally>(module, "Tally").def(py::init()).def("add", tally_documents);
+    py::class_<Tally>(module, "Tally").def(py::init()).def("add", tally_documents).def("bytes", &Tally::bytes);
     py::class_<Shuffle>(module, "Shuffle")
         .def(py::init([](const Numpy<u16>& bucket_of, u16 count) {
             return unlocked([&] { return std::make_unique<Shuffle>(bucket_of.data(), size_of(bucket_of), count); });
         }))
         .def("add", [](Shuffle& shuffle, Tally& tally, const std::vector<u32>& numbers) {
             require(tally.term_count() <= shuffle.term_count(), "a tally of other terms");
-            unlocked([&] { shuffle.add(tally.finish(), numbers); });
+            unlocked([&] { shuffle.add(tally, numbers); });
         })
         .def("narrow_counts", bucket_counts<u32>)
         .def("wide_counts", bucket_counts<u64>);

@@ -1,5 +1,5 @@
 // Finds where runs of word bytes (a set of ASCII bytes, and every non-ASCII byte) start and end.
-// This is the only code with a version per instruction set.
+// It also finds the ends of JSON's strings, and is the only code with a version per instruction set.
 #pragma once
 
 #include <string>
@@ -15,6 +15,22 @@
 #endif
 
 namespace termsift {
+
+// The place of the first of 16 bytes that is either of two, or else 16.
+inline std::size_t first_of_two(const char* bytes, char one, char other) {
+#if defined(TERMSIFT_X86)
+    const auto block = load<__m128i>(bytes);
+    const auto found = _mm_or_si128(_mm_cmpeq_epi8(block, _mm_set1_epi8(one)), _mm_cmpeq_epi8(block, _mm_set1_epi8(other)));
+    return lowest_bit(static_cast<u64>(_mm_movemask_epi8(found)) | 1 << 16);
+#elif defined(TERMSIFT_NEON)
+    const auto block = load<uint8x16_t>(bytes);
+    const uint8x16_t found = vorrq_u8(vceqq_u8(block, vdupq_n_u8(one)), vceqq_u8(block, vdupq_n_u8(other)));
+    const u64 nibbles = vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(found), 4)), 0);
+    return nibbles ? lowest_bit(nibbles) / 4 : 16;
+#else
+    return static_cast<std::size_t>(std::find_if(bytes, bytes + 16, [=](char byte) { return byte == one || byte == other; }) - bytes);
+#endif
+}
 
 struct WordBytes {
     WordBytes() { std::fill(flags + 128, flags + 256, 1); }

@@ -1,6 +1,7 @@
 // Picks the text and label fields out of JSON objects: lines, or the items of an array.
 #pragma once
 
+#include "edges.hpp"
 #include "records.hpp"
 
 namespace termsift {
@@ -127,24 +128,36 @@ private:
 
     // Reads on from an opening quote.
     bool string(Array<u8>* text) {
-        const char* quote = nullptr;
-        for (;;) {
-            if (!quote || quote < at_) quote = find('"', end_);
-            if (quote == end_) return false;
-            const char* const stop = find('\\', quote);
-            if (text) text->append(at_, static_cast<std::size_t>(stop - at_));
-            at_ = stop;
-            if (stop == quote) return ++at_, true;
-            if (!escapes(text)) return false;
+        Array<u8>& target = text ? *text : unwanted_;
+        const std::size_t size = text ? text->size() : 0;
+        target.resize(size + static_cast<std::size_t>(end_ - at_));  // an escape is longer than what it stands for
+        u8* out = target.data() + size;
+        while (copy_plain(out), at_ < end_ && *at_ == '\\') {
+            if (!escapes(out)) return false;
         }
+        target.resize(static_cast<std::size_t>(out - target.data()));
+        return at_ < end_ && *at_ == '"' && ++at_;
+    }
+
+    // Up to a quote or a backslash.
+    void copy_plain(u8*& out) {
+        const char* at = at_;
+        u8* to = out;
+        for (const char* const end = end_; end - at >= 16; at += 16, to += 16) {
+            std::memcpy(to, at, 16);
+            if (const std::size_t plain = first_of_two(at, '"', '\\'); plain < 16) {
+                at_ = at + plain, out = to + plain;
+                return;
+            }
+        }
+        while (at < end_ && *at != '"' && *at != '\\') *to++ = static_cast<u8>(*at++);
+        at_ = at, out = to;
     }
 
     // Reads escapes that follow each other, as all of a non-Latin word often is.
-    bool escapes(Array<u8>* text) {
-        u8 decoded[128];
-        u8* out = decoded;
-        while (end_ - at_ >= 2 && *at_ == '\\' && out + 4 <= decoded + sizeof decoded) {
-            u32 code = static_cast<u8>(at_[1]);
+    bool escapes(u8*& out) {
+        while (at_ < end_ && *at_ == '\\') {
+            u32 code = end_ - at_ >= 2 ? static_cast<u8>(at_[1]) : 0;
             switch (code) {
                 case '"': case '\\': case '/': break;
                 case 'b': code = '\b'; break;
@@ -167,7 +180,6 @@ private:
             at_ += 2;
             out = write_utf8(code, out);
         }
-        if (text) text->append(decoded, static_cast<std::size_t>(out - decoded));
         return true;
     }
 
@@ -213,17 +225,12 @@ private:
         while (at_ < end_ && (*at_ == ' ' || *at_ == '\t' || *at_ == '\r' || *at_ == '\n')) ++at_;
     }
 
-    const char* find(char wanted, const char* stop) const {
-        const void* const found = std::memchr(at_, wanted, static_cast<std::size_t>(stop - at_));
-        return found ? static_cast<const char*>(found) : stop;
-    }
-
     std::vector<std::string> paths_;
     std::size_t text_count_;
     ScannedRecords result_;
 
     const char *at_ = nullptr, *end_ = nullptr;
-    Array<u8> key_;
+    Array<u8> key_, unwanted_;
     std::vector<std::string_view> written_;
     u64 found_ = 0;
 };

@@ -20,6 +20,12 @@ public:
     // In the place of a term's id.
     static constexpr u32 dropped = 0xFFFFFFFF, unknown = 0xFFFFFFFE;
 
+    struct Index {
+        const Slot* slots;
+        std::size_t mask;
+        const Slot* slot(const Key& key, u32 step = 0) const { return slots + ((key.hash + step) & mask); }
+    };
+
     // Unless `respells_ascii`, an ASCII spelling is its own term.
     explicit Lexicon(bool respells_ascii) : respells_ascii_(respells_ascii) {}
 
@@ -35,6 +41,7 @@ public:
 
     // The others need it held. While threads add, only the ids that they were given have texts.
     TextsView words() const { return {words_.data.data(), words_.offsets.data(), size()}; }
+    Index index() const { return {slots_.data(), slots_.size() - 1}; }
     u32 term_of(u32 id) const { return atomic(terms_[id]).load(std::memory_order_acquire); }
     void define(u32 id, u32 term) { atomic(terms_[id]).store(term, std::memory_order_release); }
     void expect_term(u32 id) const { prefetch(terms_.data(), id); }
@@ -43,22 +50,30 @@ public:
     template <class Absent>
     void find_all(KeyQueue& queue, u32* ids, Absent absent) const {
         const Key* const keys = queue.keys.data();
-        const Slot* const slots = slots_.data();
-        const std::size_t mask = slots_.size() - 1;
-        queue.missed.clear();
+        const Index table = index();
         const auto is_missed = [=](std::size_t i) {
-            prefetch(slots + (keys[i + KeyQueue::slack].hash & mask));
-            const Slot slot = read(slots[keys[i].hash & mask]);
+            prefetch(table.slot(keys[i + 16]));
+            const Slot slot = read(*table.slot(keys[i]));
             ids[i] = slot.id;
             return !slot.has(keys[i]);
         };
+        queue.missed.resize(queue.size);
+        u32* const missed = queue.missed.data();
+        std::size_t misses = 0;
         for_each_passing(queue.size, is_missed, [&](std::size_t i) {
-            queue.missed.push_back(static_cast<u32>(i));
-            prefetch_far(slots + ((keys[i].hash + 3) & mask));
+            missed[misses++] = static_cast<u32>(i);
+            prefetch_far(table.slot(keys[i], 3));
         });
-        for (const u32 i : queue.missed) {
-            ids[i] = find(keys[i], [](u32) { return true; });
-            if (ids[i] == unknown && keys[i].tail != Key::hashed) absent(i);
+        // The other keys all take one step at a time, so that no branch depends on how far one has to go.
+        for (u32 step = 0; misses; ++step) {
+            const std::size_t count = std::exchange(misses, 0);
+            for (std::size_t m = 0; m < count; ++m) {
+                const u32 i = missed[misses] = missed[m];
+                const Slot slot = read(*table.slot(keys[i], step));
+                ids[i] = slot.head ? slot.id : unknown;
+                misses += (slot.head != 0) & !slot.has(keys[i]);
+                if (slot.head == 0 && keys[i].tail != Key::hashed) absent(i);
+            }
         }
         // So far a hashed key was trusted. Now its text is compared.
         for (const u32 i : queue.hashed) prefetch(words_.offsets.data(), ids[i] & ~respelled);
@@ -77,7 +92,7 @@ public:
     Array<u32> add(TextsView words) {
         Array<u32> ids(words.size), fresh;
         std::size_t text_size = 0;
-        const auto expect = [&](std::size_t i) { prefetch(&slots_[Key::of(words[i]).hash & (slots_.size() - 1)]); };
+        const auto expect = [&](std::size_t i) { prefetch(index().slot(Key::of(words[i]))); };
         {
             const auto held = hold();
             for (std::size_t i = 0; i < words.size; ++i) {
@@ -120,16 +135,14 @@ private:
 
     std::string_view text_of(u32 id) const { return words()[id & ~respelled]; }
 
-    u32 find(const Key& key, std::string_view text) const {
-        return find(key, [&](u32 id) { return key.tail != Key::hashed || text_of(id) == text; });
+    bool holds(const Slot& slot, const Key& key, std::string_view text) const {
+        return slot.has(key) && (key.tail != Key::hashed || text_of(slot.id) == text);
     }
 
-    template <class Accept, class = std::enable_if_t<std::is_invocable_v<Accept, u32>>>
-    u32 find(const Key& key, Accept accept) const {
-        const std::size_t mask = slots_.size() - 1;
-        for (std::size_t at = key.hash & mask;; at = (at + 1) & mask) {
-            const Slot slot = read(slots_[at]);
-            if (slot.has(key) && accept(slot.id)) return slot.id;
+    u32 find(const Key& key, std::string_view text) const {
+        for (u32 step = 0;; ++step) {
+            const Slot slot = read(*index().slot(key, step));
+            if (holds(slot, key, text)) return slot.id;
             if (slot.head == 0) return unknown;
         }
     }
@@ -146,7 +159,7 @@ private:
                 return id;
             }
             while ((slot = read(slots_[at])).head == being_written) std::this_thread::yield();
-            if (slot.has(key) && (key.tail != Key::hashed || text_of(slot.id) == word)) return slot.id;
+            if (holds(slot, key, word)) return slot.id;
         }
     }
 

@@ -63,9 +63,10 @@ std::size_t size_of(const Numpy<T>& array) { return static_cast<std::size_t>(arr
 
 // It needs no interpreter lock.
 inline void require_below(IdsView pieces, std::size_t count) {
-    u32 largest = 0;
-    for (i64 i = 0; i < pieces.offsets[pieces.size]; ++i) largest = std::max(largest, pieces.ids[i]);
-    require(pieces.offsets[pieces.size] == 0 || largest < count, "an id of another numbering");
+    const u32 last = static_cast<u32>(count) - 1;
+    u32 signs = 0;  // ids are below 2^31, so one past the last leaves the top bit set
+    for (i64 i = pieces.offsets[0]; i < pieces.offsets[pieces.size]; ++i) signs |= pieces.ids[i] | (last - pieces.ids[i]);
+    require(signs >> 31 == 0, "an id of another numbering");
 }
 
 // Makes a function from texts to texts one that Python can call.

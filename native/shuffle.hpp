@@ -1,4 +1,4 @@
-// Brings the cells of tallies that share a numbering of terms together by bucket.
+// Brings the cells of a tally together by bucket.
 #pragma once
 
 #include <mutex>
@@ -19,35 +19,25 @@ public:
 
     std::size_t term_count() const { return places_.size(); }
 
-    // Threads may call it together. The tally's class c becomes class `numbers[c]`.
-    void add(Ledgers ledgers, const std::vector<u32>& numbers) {
-        std::vector<std::size_t> ends(starts_.size(), 0);
-        ledgers.each([&](const Ledger& ledger) {
-            for (const u32 term : ledger.terms) ++ends[places_[term].bucket + 1];
-            for (const SmallCell& cell : ledger.carried) ++ends[places_[cell.term].bucket + 1];
-        });
-        for (std::size_t bucket = 1; bucket < ends.size(); ++bucket) ends[bucket] += ends[bucket - 1];
-        Share share{Array<SmallCell>(ends.back()), std::vector<std::vector<Run>>(ends.size() - 1)};
-        std::vector<std::size_t> starts = ends;
-        const auto move = [&](Ledger& ledger, u32 number, bool in_corpus) {
-            if (ledger.cell_count() == 0) return;
-            const auto place = [&](u32 term, u16 documents, u16 occurrences) {
-                share.cells[ends[places_[term].bucket]++] = {places_[term].term, documents, occurrences};
-            };
-            for (std::size_t i = 0; i < ledger.terms.size(); ++i) place(ledger.terms[i], ledger.counts[i] >> 8, ledger.counts[i] & 0xFF);
-            for (const SmallCell& cell : ledger.carried) place(cell.term, cell.documents, cell.occurrences);
-            ledger = {};
-            for (std::size_t bucket = 0; bucket < share.runs.size(); ++bucket) {
-                if (starts[bucket] == ends[bucket]) continue;
-                share.runs[bucket].push_back({share.cells.data() + starts[bucket], share.cells.data() + ends[bucket], number, in_corpus});
-                starts[bucket] = ends[bucket];
+    // Empties a tally, whose class c becomes class `numbers[c]`. Threads may share the work by calling it together.
+    void add(Tally& tally, const std::vector<u32>& numbers) {
+        Share share{{}, std::vector<std::vector<Run>>(starts_.size() - 1)};
+        u32 account;
+        for (Ledger ledger; tally.take_last(account, ledger);) {
+            std::vector<std::size_t> ends(starts_.size(), 0);
+            ledger.each([&](SmallCell cell) { ++ends[places_[cell.term].bucket + 1]; });
+            for (std::size_t bucket = 1; bucket < ends.size(); ++bucket) ends[bucket] += ends[bucket - 1];
+            SmallCell* const cells = share.cells.emplace_back(ledger.cell_count()).data();
+            const u32 number = account == Tally::classless ? no_class : numbers.at(Tally::class_of(account));
+            for (std::size_t bucket = 0; bucket + 1 < ends.size(); ++bucket) {
+                if (ends[bucket] == ends[bucket + 1]) continue;
+                share.runs[bucket].push_back({cells + ends[bucket], cells + ends[bucket + 1], number, Tally::in_corpus(account)});
             }
-        };
-        for (u32 number = 0; number < ledgers.classes.size(); ++number) {
-            move(ledgers.classes[number].first, numbers.at(number), true);
-            move(ledgers.classes[number].further, numbers.at(number), false);
+            ledger.each([&](SmallCell cell) {
+                const Place place = places_[cell.term];
+                cells[ends[place.bucket]++] = {place.term, cell.documents, cell.occurrences};
+            });
         }
-        move(ledgers.classless, no_class, true);
         const std::lock_guard alone(adding_);
         shares_.push_back(std::move(share));
     }
@@ -101,9 +91,9 @@ private:
         u32 number;
         bool in_corpus;
     };
-    // What one tally gave.
+    // What one thread gave.
     struct Share {
-        Array<SmallCell> cells;
+        std::vector<Array<SmallCell>> cells;
         std::vector<std::vector<Run>> runs;
     };
 

@@ -31,6 +31,7 @@ using u64 = std::uint64_t;
 using i64 = std::int64_t;
 
 #if defined(_MSC_VER)
+#define TERMSIFT_NOINLINE __declspec(noinline)
 inline void prefetch(const void*) {}
 inline void prefetch_far(const void*) {}
 inline u32 lowest_bit(u64 bits) {
@@ -40,6 +41,7 @@ inline u32 lowest_bit(u64 bits) {
 }
 inline u64 mix(u64 a, u64 b) { return a * b ^ __umulh(a, b); }
 #else
+#define TERMSIFT_NOINLINE __attribute__((noinline))
 inline void prefetch(const void* address) { __builtin_prefetch(address); }
 // For what is needed some time later, so it need not take room in the first cache.
 inline void prefetch_far(const void* address) { __builtin_prefetch(address, 0, 2); }

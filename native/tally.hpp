@@ -1,149 +1,143 @@
-// Turns term ids into counts per (term, class).
+// Turns term ids into counts per (term, class), for any number of threads.
 //
-// There is no hash table of pairs. Each class queues its documents, and a full queue is counted
-// in one array indexed by term. Memory follows the non-zero cells, whatever the number of classes.
+// A thread takes a class's waiting documents and one of its ledgers, and counts without a lock.
+// So a class has no more ledgers than there were threads that counted it at once.
 #pragma once
 
-#include <algorithm>
+#include <mutex>
 
-#include "support.hpp"
+#include "ledger.hpp"
 
 namespace termsift {
 
-struct SmallCell {
-    u32 term;
-    u16 documents, occurrences;
-};
-
-// The documents of one class, or of none. A term may have several cells here, which add.
-struct Ledger {
-    Array<u32> queue;  // documents not yet counted: for each, its length and then its term ids
-    u32 queued_documents = 0;
-    Array<u32> terms;
-    std::size_t sorted = 0;     // how many of the first terms are in order
-    Array<u16> counts;          // for each of `terms`, a byte of documents and a byte of occurrences
-    Array<SmallCell> carried;   // what those bytes held each time that they were full
-
-    std::size_t cell_count() const { return terms.size() + carried.size(); }
-};
-
-// A document is in exactly one `first` ledger or in the classless one, so those add up to the corpus.
-struct Ledgers {
-    struct Class {
-        Ledger first, further;
-    };
-    std::vector<Class> classes;
-    Ledger classless;
-
-    template <class Visit>
-    void each(Visit visit) {
-        visit(classless);
-        for (Class& own : classes) visit(own.first), visit(own.further);
-    }
-};
-
 class Tally {
 public:
-    std::size_t term_count() const { return scratch_.size(); }
+    // A document is in exactly one account that is `in_corpus`, so those add up to the corpus.
+    static constexpr u32 classless = 0;
+    static u32 account_of(u32 number, bool is_first) { return 2 * number + 1 + is_first; }
+    static u32 class_of(u32 account) { return (account - 1) / 2; }
+    static bool in_corpus(u32 account) { return account % 2 == 0; }
 
-    void allow_terms(std::size_t count) {
-        if (count > scratch_.size()) scratch_.resize(count, 0);
-    }
+    std::size_t term_count() const { return term_count_; }
+    std::size_t bytes() const { return bytes_; }
 
-    void add(const u32* ids, std::size_t count, const std::vector<u32>& classes) {
-        if (count == 0) return;
-        if (classes.empty()) enqueue(ledgers_.classless, ids, count);
-        for (std::size_t i = 0; i < classes.size(); ++i) {
-            if (classes[i] >= ledgers_.classes.size()) ledgers_.classes.resize(classes[i] + std::size_t{1});
-            Ledgers::Class& own = ledgers_.classes[classes[i]];
-            enqueue(i == 0 ? own.first : own.further, ids, count);
+    // Document d has the classes `classes[codes[d]]`, and every id is below `term_count`.
+    void add(IdsView documents, std::size_t term_count, const u32* codes, const std::vector<std::vector<u32>>& classes) {
+        std::vector<u32> due;
+        auto bundles = bundled(documents, codes, classes);
+        std::unique_lock alone(mutex_);
+        term_count_ = std::max<std::size_t>(term_count_, term_count);
+        for (auto& [number, bundle] : bundles) {
+            if (number >= accounts_.size()) accounts_.resize(number + std::size_t{1});
+            Account& account = accounts_[number];
+            account.waiting_items += bundle.items.size();
+            bytes_ += bytes_of(bundle);
+            account.waiting.push_back(std::move(bundle));
+            if (is_due(account)) due.push_back(number);
+        }
+        for (const u32 number : due) {
+            if (!is_due(accounts_[number])) continue;
+            Work work = take(number);
+            alone.unlock();
+            Ledger ledger = counted(std::move(work));
+            alone.lock();
+            accounts_[number].ledgers.push_back(std::move(ledger));
         }
     }
 
-    // What it holds now, and what its cells will take beside that while they are shuffled.
-    std::size_t bytes() {
-        std::size_t total = scratch_.bytes();
-        ledgers_.each([&](const Ledger& ledger) {
-            total += sizeof ledger + ledger.queue.bytes() + ledger.terms.bytes() + ledger.counts.bytes() + ledger.carried.bytes();
-            total += (ledger.cell_count() + ledger.queue.size() / 2) * sizeof(SmallCell);
-        });
-        return total;
-    }
-
-    Ledgers finish() {
-        ledgers_.each([this](Ledger& ledger) {
-            count_queue(ledger);
-            ledger.queue = {};
-        });
-        return std::exchange(*this, Tally()).ledgers_;
+    // Takes out a ledger with all that waits for it, until there is none. Threads may call it together, once none adds.
+    bool take_last(u32& account, Ledger& ledger) {
+        std::unique_lock alone(mutex_);
+        while (!accounts_.empty() && accounts_.back().ledgers.empty() && accounts_.back().waiting.empty()) accounts_.pop_back();
+        if (accounts_.empty()) return false;
+        Work work = take(account = static_cast<u32>(accounts_.size() - 1));
+        alone.unlock();
+        ledger = counted(std::move(work));
+        return true;
     }
 
 private:
-    static constexpr std::size_t lookahead = 96;
-    static constexpr u32 most_queued = 0xFFFE;
-    static constexpr u32 before_the_queue = 0xFFFFu << 16;
+    struct Account {
+        std::vector<Bundle> waiting;
+        std::size_t waiting_items = 0;
+        std::vector<Ledger> ledgers;  // that no thread has
+        std::size_t terms = 0;        // of the ledger that was taken last
+    };
 
-    void enqueue(Ledger& ledger, const u32* ids, std::size_t count) {
-        // Counting a queue also visits all the ledger's terms, so it waits until it is longer than they are.
-        const bool long_enough = ledger.queue.size() + count >= std::max<std::size_t>(1024, ledger.terms.size() * 2);
-        if (long_enough || ledger.queued_documents == most_queued) count_queue(ledger);
-        ledger.queue.push_back(static_cast<u32>(count));
-        ledger.queue.append(ids, count);
-        ++ledger.queued_documents;
+    struct Work {
+        Ledger ledger;
+        std::vector<Bundle> bundles;
+    };
+
+    // With the cells that it may become.
+    static std::size_t bytes_of(const Bundle& bundle) { return 64 + 2 * bundle.items.bytes(); }
+    static std::size_t bytes_of(const Ledger& ledger) { return std::max(ledger.bytes(), ledger.cell_count() * sizeof(SmallCell)); }
+
+    // Counting also visits all the terms of a ledger, so it waits until there are more tokens than those.
+    static bool is_due(const Account& account) {
+        const std::size_t terms = account.ledgers.empty() ? account.terms : account.ledgers.back().term_count();
+        return account.waiting_items >= std::max<std::size_t>(1024, 2 * terms);
     }
 
-    void count_queue(Ledger& ledger) {
-        if (ledger.queue.size() == 0) return;
-        u32* const scratch = scratch_.data();
-        ledger.queue.resize(ledger.queue.size() + lookahead, 0);
-        const u32* at = ledger.queue.begin();
-        const u32* const known = ledger.terms.data();
-        const std::size_t known_count = ledger.terms.size();
-        for (std::size_t i = 0; i < known_count; ++i) {
-            prefetch(scratch, known[std::min(i + lookahead, known_count - 1)]);
-            scratch[known[i]] = before_the_queue | ledger.counts[i];
+    static std::vector<std::pair<u32, Bundle>> bundled(IdsView documents, const u32* codes, const std::vector<std::vector<u32>>& classes) {
+        std::vector<u64> entries;  // an account, and then a document
+        for (u64 d = 0; d < documents.size; ++d) {
+            const std::vector<u32>& own = classes.at(codes[d]);
+            if (documents.offsets[d] == documents.offsets[d + 1]) continue;
+            if (own.empty()) entries.push_back(u64{classless} << 32 | d);
+            for (std::size_t i = 0; i < own.size(); ++i) entries.push_back(u64{account_of(own[i], i == 0)} << 32 | d);
         }
-
-        // New terms are written over the part of the queue that has been read.
-        u32* fresh = ledger.queue.begin();
-        for (u32 document = 1; document <= ledger.queued_documents; ++document) {
-            const std::size_t length = *at++;
-            const auto count_and_tell_if_new = [&, at, document](std::size_t i) {
-                prefetch(scratch, at[i + lookahead]);
-                u32 entry = scratch[at[i]];
-                if ((entry & 0xFF) == 0xFF) {
-                    ledger.carried.push_back({at[i], static_cast<u16>(entry >> 8 & 0xFF), 0xFF});
-                    entry &= 0xFFFF0000;
-                }
-                scratch[at[i]] = (document << 16 | (entry & 0xFFFF)) + (u32{entry >> 16 != document} << 8) + 1;
-                return entry == 0;
-            };
-            for_each_passing(length, count_and_tell_if_new, [&](std::size_t i) { *fresh++ = at[i]; });
-            at += length;
+        std::sort(entries.begin(), entries.end());
+        const auto length = [&](u64 entry) { return static_cast<u32>(documents.offsets[u32(entry) + 1] - documents.offsets[u32(entry)]); };
+        std::vector<std::pair<u32, Bundle>> bundles;
+        for (auto first = entries.begin(), last = first; first != entries.end();) {
+            auto& [account, bundle] = bundles.emplace_back(static_cast<u32>(*first >> 32), Bundle());
+            std::size_t size = 0;
+            for (; last != entries.end() && *last >> 32 == account && last - first < Bundle::most_documents; ++last) size += 1 + length(*last);
+            bundle.items.reserve(size);
+            for (; first != last; ++first, ++bundle.documents) {
+                bundle.items.push_back(length(*first));
+                bundle.items.append(documents.ids + documents.offsets[u32(*first)], length(*first));
+            }
         }
-        ledger.terms.append(ledger.queue.begin(), static_cast<std::size_t>(fresh - ledger.queue.begin()));
-        if (ledger.terms.size() > std::max(ledger.sorted * 3 / 2, scratch_.size() / 32)) sort_terms(ledger);
-        ledger.counts.resize(ledger.terms.size());
-        u16* count = ledger.counts.data();
-        for (const u32 term : ledger.terms) *count++ = static_cast<u16>(std::exchange(scratch[term], 0));
-        ledger.queue.clear();
-        ledger.queued_documents = 0;
+        return bundles;
     }
 
-    // In order, they walk through the scratch array rather than jump about in it.
-    void sort_terms(Ledger& ledger) {
-        u32* term = ledger.terms.data();
-        const u32* const scratch = scratch_.data();
-        for (u32 id = 0; term < ledger.terms.end(); ++id) {
-            *term = id;
-            term += scratch[id] != 0;
+    // With the lock.
+    Work take(u32 number) {
+        Account& account = accounts_[number];
+        Work work{{}, std::exchange(account.waiting, {})};
+        if (!account.ledgers.empty()) {
+            work.ledger = std::move(account.ledgers.back());
+            account.ledgers.pop_back();
+            account.terms = work.ledger.term_count();
         }
-        ledger.sorted = ledger.terms.size();
+        account.waiting_items = 0;
+        return work;
     }
 
-    Ledgers ledgers_;
-    // Four bytes a term, so that millions stay in cache: the last document that had it, then as `Ledger::counts`.
-    Array<u32> scratch_;
+    // Without the lock.
+    Ledger counted(Work work) {
+        if (work.bundles.empty()) return std::move(work.ledger);
+        Scratch scratch;
+        {
+            const std::lock_guard alone(mutex_);
+            if (!scratches_.empty()) scratch = std::move(scratches_.back()), scratches_.pop_back();
+        }
+        std::size_t before = scratch.bytes() + bytes_of(work.ledger);
+        for (const Bundle& bundle : work.bundles) before += bytes_of(bundle);
+        scratch.resize(std::max<std::size_t>(scratch.size(), term_count_), 0);
+        work.ledger.add(std::move(work.bundles), scratch);
+        bytes_ += scratch.bytes() + bytes_of(work.ledger) - before;
+        const std::lock_guard alone(mutex_);
+        scratches_.push_back(std::move(scratch));
+        return std::move(work.ledger);
+    }
+
+    std::mutex mutex_;
+    std::vector<Account> accounts_;
+    std::vector<Scratch> scratches_;  // that no thread has
+    std::atomic<std::size_t> term_count_{0}, bytes_{0};
 };
 
 }  // namespace termsift

@@ -98,28 +98,32 @@ private:
 
     template <bool with_signs>
     const u32* queue_runs(const u8* text, const u32* edge, const u32* end) {
-        Key* const keys = queue_.keys.data();
-        std::size_t queued = queue_.size;
-        for (; edge + 1 < end; edge += 2) {
+        for (; (edge = queue_short_words<with_signs>(text, edge, end)) + 1 < end; edge += 2) {
             const u8* const run = text + edge[0];
             const std::size_t size = edge[1] - edge[0];
-            if (size <= Key::inline_size) {
-                const u64 head = head_of(run, size);
-                const u32 tail = tail_of(run, size);
-                if (is_plain<with_signs>(head, tail)) {
-                    keys[queued++] = Key::of(head, tail);
-                    continue;
-                }
-            }
-            queue_.size = queued;
             if (size > 8 && size <= 16 && is_plain<with_signs>(load<u64>(run), load<u64>(run + size - 8))) {
                 queue_token(run, run + size);
             } else {
                 splitter_.split(run, run + size, [this](const u8* start, const u8* stop) { queue_token(start, stop); });
             }
-            queued = queue_.size;
         }
-        queue_.size = queued;
+        return edge;
+    }
+
+    // Up to the first run that is anything else. Apart from its caller, the loop keeps all that it needs in registers.
+    template <bool with_signs>
+    TERMSIFT_NOINLINE const u32* queue_short_words(const u8* text, const u32* edge, const u32* end) {
+        const Lexicon::Index index = lexicon_.index();
+        Key* key = queue_.keys.data() + queue_.size;
+        for (--end; edge < end; edge += 2) {
+            const std::size_t size = edge[1] - edge[0];
+            if (size > Key::inline_size) break;
+            const u64 head = head_of(text + edge[0], size);
+            const u32 tail = tail_of(text + edge[0], size);
+            if (!is_plain<with_signs>(head, tail)) break;
+            prefetch_far(index.slot(*key++ = Key::of(head, tail)));
+        }
+        queue_.size = static_cast<std::size_t>(key - queue_.keys.data());
         return edge;
     }
 
@@ -131,6 +135,7 @@ private:
         } else {
             queue_.push({reinterpret_cast<const char*>(start), size});
         }
+        prefetch_far(lexicon_.index().slot(queue_.keys[queue_.size - 1]));
     }
 
     void look_up() {

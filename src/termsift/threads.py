@@ -67,8 +67,6 @@ def map_together(function: Callable[[Item], Result], items: Sequence[Item], work
             if stop.is_set():
                 return
 
-    if len(items) == 1:
-        return [function(items[0])]
     run_together(work, min(workers, len(items)))
     return [results[index] for index in range(len(items))]
 

@@ -1,10 +1,10 @@
-"""Counts terms by class, from the ids of words. Threads add side by side, each to a share of its own."""
+"""Counts terms by class, from the ids of words. Threads may add side by side."""
 
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -35,22 +35,26 @@ class LabelledWords(NamedTuple):
 
 
 class _Share:
-    def __init__(self, analyser: Analyser) -> None:
-        self.tally, self.tokens, self.bytes = _kernel.Tally(), 0, 0
+    """What one thread has. It has a tally of its own only if it has its own numbering of terms."""
+
+    def __init__(self, analyser: Analyser, common: _kernel.Tally) -> None:
         self.phrases = None if analyser.counts_words else new_phrases(analyser)
+        self.tally = common if self.phrases is None else _kernel.Tally()
+        self.tokens = self.bytes = 0
         self.spelled = np.zeros((0, 2), np.uint32)  # by id: how often it was a spelling, and of which term
 
     def add(self, documents: LabelledWords, classes: list[list[int]], wanted: Array | None) -> None:
-        terms, term_count, held = documents.words, documents.word_count, 0
+        terms, term_count = documents.words, documents.word_count
         if self.phrases is not None:
             terms = phrases_of(terms, self.phrases, wanted)
-            term_count, held = len(self.phrases), self.phrases.bytes()
+            term_count = len(self.phrases)
         if terms.spellings is not None:
             if len(self.spelled) < term_count:
                 self.spelled = np.pad(self.spelled, [(0, term_count * 5 // 4 - len(self.spelled)), (0, 0)])
             _kernel.count_spellings((terms.spellings, terms.offsets), terms.terms, self.spelled)
-        held += self.tally.add(terms.by_document(), term_count, documents.label_codes, classes)
-        self.tokens, self.bytes = self.tokens + len(terms.terms), held + self.spelled.nbytes
+        self.tally.add(terms.by_document(), term_count, documents.label_codes, classes)
+        self.tokens += len(terms.terms)
+        self.bytes = self.spelled.nbytes + (0 if self.phrases is None else self.phrases.bytes() + self.tally.bytes())
 
 
 class Tally:
@@ -59,16 +63,17 @@ class Tally:
         self._start()
 
     def _start(self) -> None:
-        self._shares = PerThread(partial(_Share, self._analyser))
+        self._common = _kernel.Tally()
+        self._shares = PerThread(partial(_Share, self._analyser, self._common))
         self._classes: dict[str, int] = {}
         self._classes_of: dict[Labels, list[int]] = {}
 
     @property
     def bytes(self) -> int:
-        return sum(share.bytes for share in self._shares.all)
+        return self._common.bytes() + sum(share.bytes for share in self._shares.all)
 
     def is_over(self, memory: float) -> bool:
-        return self.bytes > memory or any(share.tokens >= MOST_TOKENS for share in self._shares.all)
+        return self.bytes > memory or self._shares.own().tokens >= MOST_TOKENS
 
     def add(self, documents: LabelledWords, wanted: Array | None = None) -> None:
         """`wanted` comes from a sieve, if not every n-gram is to be counted."""
@@ -97,7 +102,7 @@ class Tally:
     def _own_terms(
         self, classes: list[str], words: Texts, buckets: int, share: _Share
     ) -> Callable[[int], Counts]:
-        phrases, share.phrases = share.phrases or new_phrases(self._analyser), None
+        phrases, share.phrases = cast(_kernel.Phrases, share.phrases), None
         phrases.stop_numbering()
         terms = spellings = Texts(*phrases.texts(words, 0, True))
         if self._analyser.stem and self._analyser.fields:
@@ -131,7 +136,7 @@ class _Shuffled:
         shuffle = _kernel.Shuffle(bucket_of, buckets)
         number = {name: index for index, name in enumerate(self._classes)}
         numbers = [number[name] for name in classes]
-        map_together(lambda share: shuffle.add(share.tally, numbers), shares, workers)
+        map_together(lambda share: shuffle.add(share.tally, numbers), shares, workers)  # they share the work
         self._add_up = (
             shuffle.narrow_counts if sum(share.tokens for share in shares) < 2**32 else shuffle.wide_counts
         )
