@@ -22,7 +22,19 @@ WAITING = re.compile(r"^_run_module_as_main.*run_together \(")
 def stacks(command: Command, *options: str) -> Counter[str]:
     """How often py-spy found a thread in each stack."""
     profile, py_spy = CACHE / "profile.txt", shutil.which("py-spy", path=Path(sys.executable).parent)
-    spy = [py_spy, "record", "--format", "raw", "--rate", SAMPLES_PER_SECOND, "--output", profile, *options, "--"]
+    spy = [
+        py_spy,
+        "record",
+        "--format",
+        "raw",
+        "--rate",
+        SAMPLES_PER_SECOND,
+        "--nonblocking",
+        "--output",
+        profile,
+        *options,
+        "--",
+    ]
     subprocess.run(list(map(str, [*spy, *command])), capture_output=True, env=environment(), check=False)
     lines = (line.rpartition(" ") for line in profile.read_text().splitlines())
     found = Counter({stack: int(times) for stack, _, times in lines if stack and not START_UP.search(stack)})
@@ -33,7 +45,9 @@ def stacks(command: Command, *options: str) -> Counter[str]:
 def serial_share(command: Command, repeats: int = 3) -> tuple[float, float]:
     """Of a run with one worker: what is serial, and what else holds the interpreter lock."""
     command = [*command, "--workers", 1]
-    every, locked = (sum((stacks(command, *only) for _ in range(repeats)), Counter()) for only in ([], ["--gil"]))
+    every, locked = (
+        sum((stacks(command, *only) for _ in range(repeats)), Counter()) for only in ([], ["--gil"])
+    )
     serial = sum(times for stack, times in every.items() if IN_TURN.search(stack))
     otherwise_locked = sum(times for stack, times in locked.items() if not IN_TURN.search(stack))
     return serial / every.total(), otherwise_locked / every.total()
@@ -48,7 +62,9 @@ def main() -> None:
         "--where 'id>100'": [*score, converted(lines, "ids.jsonl"), "--where", "id>100"],
         "WET": [*score, converted(lines, "wet.gz"), "--label-from", "host"],
     }
-    print("\n1 GB, start-up aside: serial, otherwise under the lock, both, and Amdahl's gain on 16 and 64 cores")
+    print(
+        "\n1 GB, start-up aside: serial, otherwise under the lock, both, and Amdahl's gain on 16 and 64 cores"
+    )
     for name, command in commands.items():
         share = sum(shares := serial_share(command))
         gains = "".join(f"{1 / (share + (1 - share) / cores):8.1f} x" for cores in (16, 64))

@@ -13,6 +13,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -56,7 +57,8 @@ def measure(command: Command, capped: bool = False) -> Run:
     A `capped` command is stopped, with all its processes, once it takes too much memory, disk or time.
     """
     CACHE.mkdir(parents=True, exist_ok=True)
-    for path in (word for word in command if isinstance(word, Path) and word.is_file()):
+    inputs = [word for word in command if isinstance(word, Path)]
+    for path in filter(Path.is_file, chain(inputs, *(folder.rglob("*") for folder in inputs))):
         with open(path, "rb") as file:  # so that every command finds its input in the page cache
             while file.read(1 << 24):
                 pass
@@ -88,7 +90,9 @@ def measure(command: Command, capped: bool = False) -> Run:
         errors.seek(0)
         if process.returncode:
             raise SystemExit(f"{process.args} failed with {process.returncode}:\n{errors.read()[-3000:]}")
-        return Run(seconds, peak, output.read(), errors.read(), worker, own, ended[2].ru_utime + ended[2].ru_stime)
+        return Run(
+            seconds, peak, output.read(), errors.read(), worker, own, ended[2].ru_utime + ended[2].ru_stime
+        )
 
 
 def _resident(pid: int) -> dict[psutil.Process, int]:

@@ -153,4 +153,4 @@ def take(values: pa.Array, indices: Array) -> pa.Array:
 
 def keep_freed_memory() -> None:
     """Once glibc has freed a block this large, it stops handing each batch's memory back to the system."""
-    np.empty(16 << 20, np.uint8)
+    np.empty(31 << 20, np.uint8)

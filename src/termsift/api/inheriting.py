@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 from termsift.api.session import Session
 from termsift.errors import TermsiftError, flag, needing_extra
 from termsift.options.declaring import PathLike
-from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.files import Source, open_source
-from termsift.reading.options import LABEL_OPTIONS, Reading
+from termsift.reading.options import BLOCK_SIZE, LABEL_OPTIONS, Reading
 from termsift.reading.sources import SourceFinder
 from termsift.reading.suffixes import suffix_of
 from termsift.storage.storage import Storage

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
@@ -12,7 +11,6 @@ import pyarrow as pa
 from termsift.analysis import Analyser, Analysing
 from termsift.api.count_table import CountTable
 from termsift.errors import TermsiftError, flag, needing_extra
-from termsift.graphs.graph_input import GraphInput
 from termsift.local.engine import LocalEngine
 from termsift.mapreduce.engine import Engine
 from termsift.options.declaring import PathLike
@@ -33,6 +31,7 @@ from termsift.table.table import Table
 from termsift.table.totals import CorpusStats
 
 if TYPE_CHECKING:
+    from termsift.graphs.graph_input import GraphInput
     from termsift.spark_jobs.runtime.engine import SparkEngine
 
 Input = Corpus | Table
@@ -97,9 +96,7 @@ class Session(Settings):
     def corpus(self, inputs: object, reading: Reading | None = None) -> Corpus:
         if isinstance(inputs, CountTable):
             raise TermsiftError(f"`{self.command}` needs documents, and a count table holds none")
-        corpus = find_corpus(
-            inputs, replace(reading or self.reading, room=self.local.memory / 2), self.storage
-        )
+        corpus = self.local.budget.fitted(find_corpus(inputs, reading or self.reading, self.storage))
         options = [name for name in self.reading.record_options if name not in self.inherited]
         require_records(corpus.sources, corpus.reading, options)
         self.notes += [*self.analysing.notes(), *notes_on(corpus.sources, corpus.passed_over)]
@@ -131,27 +128,26 @@ class Session(Settings):
             )
         return table
 
-    def paths(self, *sources: Input | GraphInput) -> list[str]:
+    def paths(self, *sources: "Input | GraphInput") -> list[str]:
         """Every file that the command reads."""
         paths = list(filter(os.path.isfile, self.analysing.stop_lists.files))
         for source in sources:
             if isinstance(source, StoredTable):
                 paths.append(source.folder)
-            elif isinstance(source, Corpus | GraphInput):
-                paths += [each.path for each in source.sources]
+            paths += [each.path for each in getattr(source, "sources", ())]
         return paths
 
-    def check_folder(self, output: str | None, *sources: Input | GraphInput) -> None:
+    def check_folder(self, output: str | None, *sources: "Input | GraphInput") -> None:
         if output is not None:
             self.storage.check_output(output, self.paths(*sources))
             self.storage.check_folder(output, self.execution.overwrite)
 
-    def check_file(self, output: str | None, *sources: Input | GraphInput) -> None:
+    def check_file(self, output: str | None, *sources: "Input | GraphInput") -> None:
         if output is not None:
             self.storage.check_output(output, self.paths(*sources))
             check_file(output, self.command, self.storage, self.execution.overwrite)
 
-    def check_results(self, *sources: Input | GraphInput) -> None:
+    def check_results(self, *sources: "Input | GraphInput") -> None:
         if self.output is not None:
             check = self.check_folder if self.parts_folder else self.check_file
             check(self.output, *sources)

@@ -1,14 +1,18 @@
 """What a run on this machine may use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from termsift.limits import usable_cores, usable_memory
+from termsift.reading.corpus import Corpus
+from termsift.reading.options import BLOCK_SIZE, LARGE_BLOCK_SIZE
 from termsift.settings import Execution
 
 INTERPRETER = 100 << 20  # Python and its libraries
 LEAST_PER_WORKER = 150 << 20
-# A worker holds a block of the input, its texts and the ids of its words.
-BATCH_BYTES = 24 << 20
+LARGEST_BLOCK = 16 << 20
+BLOCKS_IN_HAND = 4  # a worker holds a block of the input, its texts and the ids of its words
+# Of blocks or parts. With fewer, workers would wait for the last; each one more costs time under the interpreter lock.
+TASKS_PER_WORKER = 8
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,17 @@ class Budget:
         return cls(memory, workers, execution.temp_dir)
 
     @property
+    def largest_block(self) -> int:
+        return min(LARGEST_BLOCK, max(BLOCK_SIZE, self.memory // self.workers // BLOCKS_IN_HAND // 8))
+
+    @property
     def for_counting(self) -> float:
         """Less than there is, because a flush copies some of what it takes out."""
-        return 0.7 * max(self.memory - self.workers * BATCH_BYTES, self.memory // 4)
+        return 0.7 * max(self.memory - self.workers * BLOCKS_IN_HAND * self.largest_block, self.memory // 4)
+
+    def fitted(self, corpus: Corpus) -> Corpus:
+        """Tells its readers how much they may hold."""
+        block = min(
+            self.largest_block, max(LARGE_BLOCK_SIZE, (corpus.size or 0) // self.workers // TASKS_PER_WORKER)
+        )
+        return replace(corpus, reading=replace(corpus.reading, room=self.memory / 2, block_size=block))

@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from termsift.analysis import Analyser
 from termsift.analysis.encoder import WordCounter
 from termsift.errors import TermsiftError
-from termsift.graphs.graph_input import GraphInput
-from termsift.graphs.ranking import GraphSummary, PageRankProblem
-from termsift.graphs.ranks import Ranks
 from termsift.local.budget import INTERPRETER, Budget
 from termsift.local.partials import Partials, parts_of_sum
 from termsift.local.pruning import best_ngrams, can_prune
@@ -35,6 +32,11 @@ from termsift.table.stored import TableLayout
 from termsift.table.table import Header, MemoryTable, Table
 from termsift.table.totals import CorpusStats
 from termsift.threads import map_together
+
+if TYPE_CHECKING:  # a short score need not wait for them
+    from termsift.graphs.graph_input import GraphInput
+    from termsift.graphs.ranking import GraphSummary, PageRankProblem
+    from termsift.graphs.ranks import Ranks
 
 Result = TypeVar("Result")
 
@@ -63,8 +65,8 @@ class LocalEngine:
         return corpus_stats, None if folder else ranked
 
     def pagerank(
-        self, graph: GraphInput, problem: PageRankProblem, folder: str | None
-    ) -> tuple[GraphSummary, Ranks | None]:
+        self, graph: "GraphInput", problem: "PageRankProblem", folder: str | None
+    ) -> "tuple[GraphSummary, Ranks | None]":
         if self.execution.memory:
             raise TermsiftError(
                 "the local engine holds a graph in memory; leave out --memory, or give --engine spark"

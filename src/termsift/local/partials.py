@@ -6,7 +6,7 @@ from functools import partial
 from typing import Protocol
 
 from termsift import _kernel
-from termsift.local.budget import Budget
+from termsift.local.budget import TASKS_PER_WORKER, Budget
 from termsift.local.spilling import Spill
 from termsift.mapreduce.tally import Buckets
 from termsift.table.arithmetic import split_counts, subset
@@ -15,7 +15,7 @@ from termsift.table.table import Header, MemoryTable, Table
 from termsift.threads import map_together
 
 MOST_PARTS = 1024
-BYTES_PER_PART = 4 << 20
+BYTES_PER_PART, LARGEST_PART = 4 << 20, 32 << 20
 BYTES_PER_TERM, BYTES_PER_PAIR = 16, 12  # beside the terms' text
 SAMPLED_BUCKETS = 256  # the first of so many stands for all
 
@@ -90,19 +90,24 @@ class Partials:
     def table(self, header: Header, counter: Flushable | None = None) -> MemoryTable:
         """Of all that was spilled, and of what a counter still has."""
         if counter and not self._spilled_sizes and counter.bytes <= self._budget.memory // 2:
-            # A counter takes about twice the room of its table.
-            buckets = counter.flush(parts := parts_for(counter.bytes // 2), self._budget.workers)
+            buckets = counter.flush(parts := self._parts_for(counter.bytes), self._budget.workers)
             for bucket, loaders in enumerate(buckets):
                 for load in loaders:
                     self._keep(load, bucket, parts)
         else:
             if counter:
                 self.spill(counter)
-            parts = min(self._spill_buckets, parts_for(sum(self._spilled_sizes)))
+            parts = min(self._spill_buckets, self._parts_for(sum(self._spilled_sizes)))
         return MemoryTable(header, self.parts(parts, header.totals.classes))
 
     def parts(self, count: int, classes: list[str]) -> list[Callable[[], Counts]]:
         return [partial(self._added_up, index, count, classes) for index in range(count)]
+
+    def _parts_for(self, size: int) -> int:
+        """Fewer than a saved table has, if they keep all workers busy and there is ample room for them."""
+        workers, memory = self._budget.workers, self._budget.memory
+        enough = max(TASKS_PER_WORKER * workers, size // min(LARGEST_PART, memory // workers // 64 + 1))
+        return min(parts_for(size), 1 << (enough - 1).bit_length())
 
     def _put(self, counts: Counts, bucket: int, buckets: int) -> None:
         if len(counts.corpus):

@@ -1,12 +1,9 @@
 """What the rest of termsift knows of engines. Only `api` picks one."""
 
 from collections.abc import Callable, Iterable
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from termsift.analysis.analyser import Analyser
-from termsift.graphs.graph_input import GraphInput
-from termsift.graphs.ranking import GraphSummary, PageRankProblem
-from termsift.graphs.ranks import Ranks
 from termsift.mapreduce.stages import Part
 from termsift.reading.corpus import Corpus
 from termsift.scoring.options import Scoring
@@ -15,6 +12,11 @@ from termsift.storage.storage import Storage
 from termsift.table.stored import StoredTable
 from termsift.table.table import Table
 from termsift.table.totals import CorpusStats
+
+if TYPE_CHECKING:  # a short score need not wait for them
+    from termsift.graphs.graph_input import GraphInput
+    from termsift.graphs.ranking import GraphSummary, PageRankProblem
+    from termsift.graphs.ranks import Ranks
 
 Result = TypeVar("Result")
 
@@ -32,8 +34,8 @@ class Engine(Protocol):
         """Gives the ranked pairs, or writes them as parts in `folder`."""
 
     def pagerank(
-        self, graph: GraphInput, problem: PageRankProblem, folder: str | None
-    ) -> tuple[GraphSummary, Ranks | None]:
+        self, graph: "GraphInput", problem: "PageRankProblem", folder: str | None
+    ) -> "tuple[GraphSummary, Ranks | None]":
         """Gives the ranks in order, or writes them as parts in `folder`."""
 
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from termsift import _kernel
 from termsift.errors import TermsiftError, cause_of
 from termsift.reading.audit import RecordError, TooManyBad
-from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.files import Source
+from termsift.reading.options import BLOCK_SIZE
 from termsift.storage.storage import Storage
 
 MARK = "termsift-failure:"

@@ -1,7 +1,7 @@
 """What every task of a job is told."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 from termsift.analysis import Analyser
@@ -9,7 +9,7 @@ from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus, Origin
 from termsift.reading.files import Source
 from termsift.reading.formats import read_split
-from termsift.reading.options import Reading
+from termsift.reading.options import LARGE_BLOCK_SIZE, Reading
 from termsift.scoring.options import Scoring
 from termsift.storage.storage import Storage
 from termsift.table.stored import StoredTable
@@ -48,9 +48,9 @@ class Plan:
             )
         wanted = max(least_buckets, -(-size // INPUT_PER_BUCKET), 1)
         buckets = min(MOST_BUCKETS, 1 << (wanted - 1).bit_length())
-        return cls(
-            source.reading, analyser, buckets, scoring, memory or TASK_MEMORY, source.storage, source.origin
-        )
+        memory = memory or TASK_MEMORY
+        reading = replace(source.reading, room=memory, block_size=LARGE_BLOCK_SIZE)
+        return cls(reading, analyser, buckets, scoring, memory, source.storage, source.origin)
 
     def batches(self, sources: Sequence[Source]) -> Iterator[Batch]:
         return Corpus(self.reading, sources, storage=self.storage).batches()

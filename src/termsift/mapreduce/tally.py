@@ -54,7 +54,9 @@ class _Share:
             _kernel.count_spellings((terms.spellings, terms.offsets), terms.terms, self.spelled)
         self.tally.add(terms.by_document(), term_count, documents.label_codes, classes)
         self.tokens += len(terms.terms)
-        self.bytes = self.spelled.nbytes + (0 if self.phrases is None else self.phrases.bytes() + self.tally.bytes())
+        self.bytes = self.spelled.nbytes + (
+            0 if self.phrases is None else self.phrases.bytes() + self.tally.bytes()
+        )
 
 
 class Tally:

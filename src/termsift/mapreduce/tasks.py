@@ -15,10 +15,10 @@ from termsift.graphs.links import Links
 from termsift.graphs.ranking import PageRankProblem
 from termsift.mapreduce.plan import INPUT_PER_BUCKET
 from termsift.mapreduce.stages import Message
-from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.corpus import Corpus
 from termsift.reading.files import Source, blocks_of, joined, open_source
 from termsift.reading.grouping import MOST_FILES, group_sources, weight
+from termsift.reading.options import BLOCK_SIZE
 from termsift.storage.storage import Storage
 from termsift.storage.uris import unsplittable
 from termsift.storage.workspace import Workspace

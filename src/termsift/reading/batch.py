@@ -8,10 +8,7 @@ import numpy as np
 from termsift.arrays import Array, Texts
 from termsift.reading.audit import Audit
 from termsift.reading.labels import Labels
-
-BLOCK_SIZE = 1 << 20
-# For large files. What Python does for each batch holds the interpreter lock, whatever the batch's size.
-LARGE_BLOCK_SIZE = 4 * BLOCK_SIZE
+from termsift.reading.options import LARGE_BLOCK_SIZE
 
 
 @dataclass(frozen=True)

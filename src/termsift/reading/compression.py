@@ -45,19 +45,21 @@ class _Members(io.RawIOBase):
     """ISA-L goes from one gzip stream to the next without the interpreter lock, and a crawl has one for each page."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        from isal import igzip
+        from isal import isal_zlib
 
-        self._unpacked = igzip.open(file)
+        self._unpacked = isal_zlib._GzipReader(file, READ_SIZE)  # igzip.open would copy each block again
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        from isal import igzip, isal_zlib
+        from gzip import BadGzipFile
+
+        from isal.igzip_lib import IsalError
 
         try:
             return int(self._unpacked.readinto(buffer))
-        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+        except (EOFError, BadGzipFile, IsalError) as error:
             raise Damaged(error) from None
 
 

@@ -9,10 +9,9 @@ from typing import IO, Any
 
 from termsift import _kernel
 from termsift.errors import TermsiftError, cause_of
-from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.compression import SUFFIXES, Damaged, unpacked
 from termsift.reading.labels import Labels
-from termsift.reading.options import LARGEST_RECORD
+from termsift.reading.options import BLOCK_SIZE, LARGEST_RECORD
 from termsift.storage.storage import Storage
 
 # Undecodable bytes become half a surrogate pair. That is not valid UTF-8, so their record alone is bad.

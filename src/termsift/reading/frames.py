@@ -13,12 +13,12 @@ from termsift import _kernel
 from termsift.arrays import Texts, to_numpy, whole
 from termsift.errors import TermsiftError, listing
 from termsift.reading.arrow_types import plain_values, row_sizes, spelled_out
-from termsift.reading.batch import LARGE_BLOCK_SIZE, Batch
+from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk, Stream
 from termsift.reading.columns import Column
 from termsift.reading.fingerprints import OPENING_RECORDS
 from termsift.reading.labels import BadRecord, Labels, labels_in_cell, labels_of
-from termsift.reading.options import LARGEST_RECORD
+from termsift.reading.options import LARGE_BLOCK_SIZE, LARGEST_RECORD
 from termsift.reading.paths import Record, columns_named
 from termsift.reading.records import RecordParser
 from termsift.reading.rows import Rows, read_rows

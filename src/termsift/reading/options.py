@@ -18,6 +18,9 @@ DEFAULTS = defaults_of(ReadingOptions)
 # The options that say what a document and its labels are.
 LABEL_OPTIONS = ("label_field", "label_from", "label_separator", "label_pattern", "label_bins")
 DOCUMENT_OPTIONS = ("text_field", *LABEL_OPTIONS, "min_tokens")
+BLOCK_SIZE = 1 << 20
+# For large files. What Python does for each batch holds the interpreter lock, whatever the batch's size.
+LARGE_BLOCK_SIZE = 4 * BLOCK_SIZE
 LARGEST_RECORD = 64 << 20
 TOO_LARGE = "the record is larger than 64 MB; split it into smaller documents"
 MOST_FIELDS = 62
@@ -49,9 +52,9 @@ class Reading:
     needs_labels: bool = False
     fingerprinted: bool = False  # whether audits get fingerprints, which only tables and second passes need
     carried: tuple[str, ...] = ()  # read like text fields and after them, such as an id
-    room: float = field(
-        default=math.inf, repr=False, compare=False
-    )  # the memory that parsing one record may take
+    # These two come from the run's budget, and change no result.
+    room: float = field(default=math.inf, repr=False, compare=False)  # for parsing one record
+    block_size: int = field(default=LARGE_BLOCK_SIZE, repr=False, compare=False)  # of a worker's range
 
     def __post_init__(self) -> None:
         tidied = {

@@ -7,22 +7,25 @@ from functools import cache
 import pyarrow as pa
 
 from termsift import _kernel
-from termsift.reading.batch import LARGE_BLOCK_SIZE, Batch
+from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk, LineChunk, Refused, Stream
 from termsift.reading.files import Source, naming_failures
-from termsift.reading.options import LARGEST_RECORD, TOO_LARGE
+from termsift.reading.options import LARGE_BLOCK_SIZE, LARGEST_RECORD, TOO_LARGE
 
 FIRST_LOOK = 1 << 13  # for the end of a line
 
 
-def ranges_of(start: int, end: int) -> Iterator[tuple[int, int]]:
-    return ((at, min(at + LARGE_BLOCK_SIZE, end)) for at in range(start, end, LARGE_BLOCK_SIZE))
+def ranges_of(start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    return ((at, min(at + size, end)) for at in range(start, end, size))
 
 
 def line_ranges(model: LineChunk, source: Source, file: pa.NativeFile, start: int) -> Stream:
     """The chunks from byte `start` on, where a line starts. They are like `model`."""
     lines = _Lines(model, source, file)
-    return (LineRange(lines, first, last) for first, last in ranges_of(start, file.size()))
+    return (
+        LineRange(lines, first, last)
+        for first, last in ranges_of(start, file.size(), model.parser.reading.block_size)
+    )
 
 
 class _Lines:
@@ -42,7 +45,7 @@ class _Lines:
 
     def lines_before(self, position: int) -> int:
         """They are counted only once a message needs a line's number."""
-        return sum(self._newlines_in(start, end) for start, end in ranges_of(0, position))
+        return sum(self._newlines_in(start, end) for start, end in ranges_of(0, position, LARGE_BLOCK_SIZE))
 
 
 @dataclass(frozen=True)

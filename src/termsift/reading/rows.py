@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from termsift.reading.batch import LARGE_BLOCK_SIZE, Batch
+from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk, Stream
 from termsift.reading.labels import BadRecord
+from termsift.reading.options import LARGE_BLOCK_SIZE
 from termsift.reading.paths import Record, records_within
 from termsift.reading.records import RecordParser
 

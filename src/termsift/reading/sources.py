@@ -1,8 +1,10 @@
 """Finds the files that the inputs name, with the format and the class that their places give them."""
 
+import gc
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -28,6 +30,18 @@ from termsift.storage.storage import Storage
 PLAIN_DOCUMENT = re.compile(r"(\.(txt|text|md|eml|html?|\d+))?", re.IGNORECASE)
 
 
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """A listing makes many objects and no garbage, and Python would go through them all again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class SourceFinder:
     """`format` overrides what suffixes say. `passed_over` collects the files of a folder that are not read."""
 
@@ -37,6 +51,7 @@ class SourceFinder:
         self.storage = storage
         self.passed_over: list[str] = []
 
+    @without_collecting()
     def find(self, inputs: Sequence[str]) -> list[Source]:
         try:
             named = [each for text in inputs for each in self._expand(text)]

@@ -29,6 +29,8 @@ class Scorer:
     def best_pairs(self, counts: Counts, least_n11: Array | None = None) -> ScoredPairs:
         """`counts` must be complete for its terms. The best of all parts' pairs are the best of the table."""
         scoring, measure, margins = self._scoring, self._measure, self._margins
+        if least_n11 is not None:
+            counts = self._hopeful(counts, least_n11)
         terms, classes = counts.terms.to_arrow(), counts.cell_classes
         allowed = (counts.corpus[:, 0] >= self._frequencies[0]) & (
             counts.corpus[:, 0] <= self._frequencies[1]
@@ -37,15 +39,9 @@ class Scorer:
             allowed &= to_numpy(pc.is_in(terms, strings(scoring.terms)))
         frequency = self._frequency(counts, margins.column)
         groups = [np.empty(0, PAIR)]
-        cells = counts.cells
-        if least_n11 is not None:
-            hopeful = np.flatnonzero(
-                cells[:, 1 + margins.column] >= np.repeat(least_n11, np.diff(counts.class_starts))
-            )
-            cells, classes = cells[hopeful], classes[hopeful]
         for start in range(0, len(classes), STEP):
             step = slice(start, start + STEP)
-            groups.append(self._seen_rows(cells[step], classes[step], frequency, allowed))
+            groups.append(self._seen_rows(counts.cells[step], classes[step], frequency, allowed))
         if scoring.direction != "positive" and scoring.top_k and measure.compute and measure.scores_unseen:
             groups += unseen_rows(
                 counts, allowed & (frequency > 0), frequency, margins, measure.compute, scoring.top_k
@@ -54,12 +50,23 @@ class Scorer:
         if scoring.stats and scoring.unit == "occurrences":
             rows = self._with_documents(rows, counts)
         pairs = ScoredPairs(terms, rows).subset()
-        if scoring.top_k is not None:
+        if scoring.top_k is not None and len(rows) > scoring.top_k * len(counts.classes):
             pairs = pairs.best(scoring.top_k).subset()
         return (
             pairs
             if counts.spellings is None
             else replace(pairs, spellings=commonest(counts.spellings, pairs.terms))
+        )
+
+    def _hopeful(self, counts: Counts, least_n11: Array) -> Counts:
+        """Without the cells that are too small, but for those that other classes are set against."""
+        least = least_n11.copy()
+        least[self._margins.against] = 0
+        n11 = counts.cells[:, 1 + self._margins.column]
+        rows = np.flatnonzero(n11 >= int(least.min()))
+        rows = rows[n11[rows] >= least[np.searchsorted(counts.class_starts, rows, "right") - 1]]
+        return replace(
+            counts, cells=counts.cells[rows], class_starts=np.searchsorted(rows, counts.class_starts)
         )
 
     def _frequency(self, counts: Counts, column: int) -> Array:

@@ -10,7 +10,6 @@ from types import ModuleType
 from typing import IO, cast
 
 from termsift.errors import needing_extra
-from termsift.reading.batch import LARGE_BLOCK_SIZE
 from termsift.reading.chunks import LineChunk, Stream, with_sizes
 from termsift.reading.files import Source, open_source
 from termsift.reading.options import Reading
@@ -46,7 +45,7 @@ def read_split(stream: IO[bytes], source: Source, reading: Reading, start: int =
 
 def _whole_file(source: Source, reading: Reading, storage: Storage) -> Stream:
     is_plain = reading.encoding == "utf-8" and not (source.compression or reading.limit)
-    is_divisible = is_plain and (source.size or 0) > LARGE_BLOCK_SIZE
+    is_divisible = is_plain and (source.size or 0) > reading.block_size
     with open_source(source, storage) as (stream, position):
         for chunk in with_sizes(read_split(stream, source, reading), position):
             yield chunk

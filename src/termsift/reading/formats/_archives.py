@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
 from termsift.errors import TermsiftError, cause_of
-from termsift.reading.batch import BLOCK_SIZE
 from termsift.reading.files import Source, blocks_of, joined, open_source, skip
+from termsift.reading.options import BLOCK_SIZE
 from termsift.storage.storage import Storage
 
 TAR_BLOCK = 512

@@ -20,7 +20,7 @@ from termsift.reading.formats._archives import Member, opened
 from termsift.reading.formats.text import Documents, content_of, in_groups
 from termsift.reading.lakes import LOGS
 from termsift.reading.options import Reading
-from termsift.reading.sources import SourceFinder, notes_on, require_records
+from termsift.reading.sources import SourceFinder, notes_on, require_records, without_collecting
 from termsift.reading.suffixes import bare_name, is_archive
 from termsift.storage.file_system import Entry
 from termsift.storage.names import TABLE_MARKER, is_litter
@@ -48,7 +48,8 @@ def streams(sources: Iterable[Source], reading: Reading, storage: Storage) -> It
 def _read_archive(archive: Source, reading: Reading, storage: Storage) -> Stream:
     with opened(archive, storage) as packed:
         finder = SourceFinder(reading.format, storage, reading.label_from)
-        sources, members = _sources_in(archive, packed.members(), finder)
+        with without_collecting():
+            sources, members = _sources_in(archive, packed.members(), finder)
         require_records(sources, reading, [] if reading.every_record else reading.record_options)
         yield Notes(notes_on(sources, finder.passed_over))
         contents, total = packed.streams(members), max(1, sum(member.size for member in members))

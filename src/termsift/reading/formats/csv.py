@@ -14,13 +14,13 @@ import pyarrow.compute as pc
 from termsift import _kernel
 from termsift.arrays import scalar
 from termsift.errors import TermsiftError
-from termsift.reading.batch import BLOCK_SIZE, LARGE_BLOCK_SIZE, Batch
+from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk, Refused, Stream
 from termsift.reading.files import after_lines, line_blocks, lines_of, with_line_feeds
 from termsift.reading.formats._dialect import UNCLOSED, Columns, find_columns
 from termsift.reading.frames import ArrowRows
 from termsift.reading.labels import BadRecord
-from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, undecodable
+from termsift.reading.options import BLOCK_SIZE, LARGE_BLOCK_SIZE, LARGEST_RECORD, TOO_LARGE, undecodable
 from termsift.reading.paths import Record
 from termsift.reading.records import RecordParser
 

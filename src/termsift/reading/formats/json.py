@@ -11,12 +11,12 @@ from typing import IO
 from termsift import _kernel
 from termsift.arrays import Array
 from termsift.errors import TermsiftError
-from termsift.reading.batch import BLOCK_SIZE, LARGE_BLOCK_SIZE, Batch
+from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk, ScannedChunk, Stream
 from termsift.reading.files import utf8_readers
 from termsift.reading.formats import jsonl
 from termsift.reading.labels import BadRecord
-from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, undecodable
+from termsift.reading.options import BLOCK_SIZE, LARGE_BLOCK_SIZE, LARGEST_RECORD, TOO_LARGE, undecodable
 from termsift.reading.paths import Record
 from termsift.reading.records import RecordParser
 from termsift.reading.rows import read_rows

@@ -14,11 +14,10 @@ import pyarrow.parquet as pq
 
 from termsift.arrays import scalar
 from termsift.errors import TermsiftError, cause_of
-from termsift.reading.batch import BLOCK_SIZE, LARGE_BLOCK_SIZE
 from termsift.reading.chunks import Stream
 from termsift.reading.files import Source
 from termsift.reading.frames import MOST_ROWS, read_arrow, wanted_columns
-from termsift.reading.options import Reading
+from termsift.reading.options import BLOCK_SIZE, LARGE_BLOCK_SIZE, Reading
 from termsift.reading.records import RecordParser
 from termsift.storage.storage import Storage
 

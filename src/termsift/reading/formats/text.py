@@ -14,13 +14,13 @@ from termsift import _kernel
 from termsift.arrays import Texts
 from termsift.errors import TermsiftError
 from termsift.reading.audit import Audit, RecordError
-from termsift.reading.batch import BLOCK_SIZE, LARGE_BLOCK_SIZE, Batch
+from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk, Stream
 from termsift.reading.files import Source, open_source
 from termsift.reading.fingerprints import Opening
 from termsift.reading.grouping import group_sources
 from termsift.reading.labels import BadRecord, Labels
-from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading, decoded
+from termsift.reading.options import BLOCK_SIZE, LARGE_BLOCK_SIZE, LARGEST_RECORD, TOO_LARGE, Reading, decoded
 from termsift.reading.records import add_fingerprint
 from termsift.storage.storage import Storage
 

@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from termsift import _kernel
 from termsift.errors import TermsiftError
-from termsift.reading.batch import BLOCK_SIZE, LARGE_BLOCK_SIZE, Batch
+from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk, Stream, with_sizes
 from termsift.reading.compression import Damaged, unpacked
 from termsift.reading.files import Source, naming_failures, open_source, skip
 from termsift.reading.formats._records import Records
-from termsift.reading.options import LARGEST_RECORD, Reading
+from termsift.reading.options import BLOCK_SIZE, LARGE_BLOCK_SIZE, LARGEST_RECORD, Reading
 from termsift.reading.ranges import ranges_of
 from termsift.reading.records import RecordParser
 from termsift.storage.storage import Storage
@@ -62,7 +62,7 @@ def streams(sources: Iterable[Source], reading: Reading, storage: Storage) -> It
 def _read_file(source: Source, reading: Reading, storage: Storage) -> Stream:
     parser = RecordParser(reading, source.name, source.labels, "record")
     is_divisible = (
-        source.compression == "gzip" and (source.size or 0) > LARGE_BLOCK_SIZE and not reading.limit
+        source.compression == "gzip" and (source.size or 0) > reading.block_size and not reading.limit
     )
     with naming_failures(source):
         if is_divisible and (file := storage.at(source.path).random_access(source.path)):
@@ -87,7 +87,7 @@ def _ranges(source: Source, parser: RecordParser, file: pa.NativeFile) -> Genera
     """Crawlers pack each record by itself, so workers can unpack side by side. What they leave is read in a row."""
     before: Future[Progress] = Future()
     before.set_result(Progress(0, 1))
-    for start, end in ranges_of(0, file.size()):
+    for start, end in ranges_of(0, file.size(), parser.reading.block_size // 2):
         if before.done() and before.result().offset < start:
             break
         after: Future[Progress] = Future()
@@ -128,23 +128,26 @@ class PackedRange:
         return replace(records, first=reached.next_record).parse() if records and progress else []
 
     def _next_record(self, start: int) -> int | None:
-        from isal import isal_zlib
+        from isal import igzip_lib, isal_zlib
 
         size: int = self.file.size()
         for at in range(start, min(size, start + 2 * LARGE_BLOCK_SIZE), LOOK):
-            window, found = self.file.read_at(min(LOOK + 1024, size - at), at), -1
+            window: bytes = self.file.read_at(min(LOOK + 1024, size - at), at)
+            found = -1
             while 0 <= (found := window.find(GZIP, found + 1)) < LOOK:
                 try:
                     if isal_zlib.decompressobj(31).decompress(window[found : found + 1024], 5) == b"WARC/":
                         return at + found
-                except isal_zlib.error:
+                except igzip_lib.IsalError:
                     continue
         return size if size <= start + 2 * LARGE_BLOCK_SIZE else None
 
     def _whole_records(self, first: int, last: int) -> Records | None:
         stream = unpacked(io.BytesIO(self.file.read_at(last - first, first)), "gzip")
         try:
-            blocks = list(islice(iter(lambda: stream.read(2 * LARGE_BLOCK_SIZE), b""), MOST_BLOCKS + 1))
+            blocks = list(
+                islice(iter(lambda: stream.read(self.parser.reading.block_size), b""), MOST_BLOCKS + 1)
+            )
         except Damaged:
             return None
         block = b"".join(blocks)
