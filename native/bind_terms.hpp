@@ -10,7 +10,9 @@ namespace termsift {
 
 inline Texts copy_of(TextsView texts, std::size_t first = 0) {
     Texts copy;
-    for (std::size_t i = first; i < texts.size; ++i) copy.push(texts[i]);
+    if (first >= texts.size) return copy;
+    copy.data.append(texts.data + texts.offsets[first], static_cast<std::size_t>(texts.offsets[texts.size] - texts.offsets[first]));
+    for (std::size_t i = first; i < texts.size; ++i) copy.offsets.push_back(texts.offsets[i + 1] - texts.offsets[first]);
     return copy;
 }
 
@@ -24,9 +26,10 @@ inline std::unique_ptr<Encoder> make_encoder(Lexicon& lexicon, py::function clas
         py::gil_scoped_acquire locked;
         return classify(first, last).cast<std::string>();
     };
-    const auto call_spell = [spell](Texts spellings) {
+    const auto call_spell = [spell](TextsView spellings) {
+        Texts asked = copy_of(spellings);
         py::gil_scoped_acquire locked;
-        const auto terms = spell(*to_python(std::move(spellings))).cast<NumpyTexts>();
+        const auto terms = spell(*to_python(std::move(asked))).cast<NumpyTexts>();
         const TextsView answers = view(terms);
         return unlocked([&] { return copy_of(answers); });
     };

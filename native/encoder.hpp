@@ -14,7 +14,7 @@ struct Words {
 class Encoder {
 public:
     // Gives a term for each spelling. An empty one drops its spelling.
-    using Spell = std::function<Texts(Texts spellings)>;
+    using Spell = std::function<Texts(TextsView spellings)>;
 
     Encoder(Lexicon& lexicon, Splitter splitter, EdgeFinder find_edges, Spell spell)
         : lexicon_(lexicon), tokeniser_(lexicon, std::move(splitter), find_edges), spell_(std::move(spell)) {}
@@ -70,20 +70,22 @@ private:
             }
         }
         for (const u32 id : asked) asked_[id] = false;
-        const Texts answers = spell_(std::move(spellings));
+        const Texts answers = spell_(spellings.view());
         if (answers.size() != asked.size()) throw std::invalid_argument("spell must give one term per spelling");
-        Texts terms;
-        for (std::size_t i = 0; i < answers.size(); ++i) {
-            if (!answers[i].empty()) terms.push(answers[i]);
+        Array<u32> terms(asked.size()), changed;
+        Texts changes;
+        for (u32 i = 0; i < asked.size(); ++i) {
+            terms[i] = answers[i].empty() ? Lexicon::dropped : asked[i];
+            any_dropped |= answers[i].empty();
+            if (answers[i].empty() || answers[i] == spellings[i]) continue;
+            changed.push_back(i);
+            changes.push(answers[i]);
         }
-        const Array<u32> term_ids = lexicon_.add(terms.view());
-        const u32* term = term_ids.data();
+        const Array<u32> changed_to = lexicon_.add(changes.view());
+        for (std::size_t i = 0; i < changed.size(); ++i) terms[changed[i]] = changed_to[i] & ~Lexicon::respelled;
         const auto held = lexicon_.hold();
-        for (std::size_t i = 0; i < asked.size(); ++i) {
-            lexicon_.define(asked[i], answers[i].empty() ? Lexicon::dropped : *term++ & ~Lexicon::respelled);
-        }
+        for (std::size_t i = 0; i < asked.size(); ++i) lexicon_.define(asked[i], terms[i]);
         for (const std::size_t place : places) ids[place] = lexicon_.term_of(ids[place]);
-        any_dropped |= terms.size() < answers.size();
     }
 
     static void drop(Words& words) {

@@ -105,7 +105,9 @@ public:
         if (fresh.size() == 0) return ids;
         auto [id, start] = reserve(fresh.size(), text_size);
         const auto held = hold();
-        for (const u32 i : fresh) {
+        for (std::size_t place = 0; place < fresh.size(); ++place) {
+            expect(fresh[std::min(place + 16, fresh.size() - 1)]);
+            const u32 i = fresh[place];
             const std::string_view word = words[i];
             std::memcpy(&words_.data[start], word.data(), word.size());
             start += word.size();

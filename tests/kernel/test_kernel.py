@@ -52,7 +52,7 @@ def counted(documents, buckets=1):
     counter = TermCounter(Analyser(), Reading())
     if documents:
         counter.add(Batch.of([(tuple(sorted(labels)), [text]) for labels, text in documents], Audit()))
-    return counter.flush(buckets)
+    return [load() for [load] in counter.flush(buckets)]
 
 
 @every_path
@@ -187,7 +187,7 @@ def test_the_shortcut_for_json_lines_equals_the_record_parser(lines, text_field,
 
 def test_ordinary_lines_are_not_left_to_python():
     block = b'{"id": -1.5e3, "x": [{"y": null}], "label": ["a", 1], "r": {"body": ["\\u00e9\\n", null]}}\r\n'
-    *_, codes, found, declined = _kernel.scan_lines(block, ["r.body", "label"], 1)
+    _, [(codes, _)], found, declined = _kernel.scan_json_lines(block, ["r.body", "label"], 1)
     assert (len(codes), found, len(declined)) == (1, 0b11, 0)
 
 
@@ -197,4 +197,6 @@ def test_ordinary_lines_are_not_left_to_python():
 @settings(max_examples=500)
 def test_only_valid_utf8_is_taken(content):
     valid = bytes(content).decode(errors="ignore").encode() == bytes(content)
-    assert len(_kernel.scan_lines(b'{"x": "%s"}' % bytes(content), ["text"], 1)[2]) == valid
+    assert len(_kernel.scan_json_lines(b'{"x": "%s"}' % bytes(content), ["text"], 1)[3]) == (
+        0 if valid else 3
+    )

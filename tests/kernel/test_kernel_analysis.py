@@ -114,7 +114,7 @@ def test_phrases_and_spellings_survive_flushes(monkeypatch):
     documents = random_corpus(41, 3000, vocabulary=500)
     options = {"stem": "english", "ngrams": 2, "top": "all"}
     whole = termsift.score(documents, **options)
-    monkeypatch.setattr("termsift.mapreduce.counter.MOST_TOKENS", 1)
+    monkeypatch.setattr("termsift.mapreduce.tally.MOST_TOKENS", 1)
     assert (
         termsift.score(documents, **options)
         == termsift.score(termsift.count(documents, "table", stem="english", ngrams=2), top="all")

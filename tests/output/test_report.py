@@ -29,7 +29,7 @@ def giveaways(page):
 
 
 def test_every_list_is_that_of_score(monkeypatch):
-    monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 300)
+    monkeypatch.setattr("termsift.local.partials.BYTES_PER_PART", 300 * 4)
     table = termsift.count(random_corpus(1), "table")
     page = contents(termsift.report(table, "page.html", top=7, min_df=2))
     assert len(page["measures"]) == 8

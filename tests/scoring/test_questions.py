@@ -21,7 +21,7 @@ SINGLE = random_corpus(62, 200, most_labels=1)
 
 @pytest.fixture(autouse=True)
 def several_parts(monkeypatch):
-    monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 700)
+    monkeypatch.setattr("termsift.local.partials.BYTES_PER_PART", 700 * 4)
 
 
 def test_classes_and_terms():

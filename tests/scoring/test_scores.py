@@ -42,8 +42,8 @@ def test_splits_order_and_workers_change_nothing(monkeypatch):
     documents = random_corpus(1, size=1500, vocabulary=400)
     expected = reference.score(documents, direction="both")
     monkeypatch.setattr("termsift.reading.files.BLOCK_SIZE", 997)
-    monkeypatch.setattr("termsift.mapreduce.counter.MOST_TOKENS", 2000)
-    monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 1000)
+    monkeypatch.setattr("termsift.mapreduce.tally.MOST_TOKENS", 2000)
+    monkeypatch.setattr("termsift.local.partials.BYTES_PER_PART", 1000 * 4)
     monkeypatch.setattr("termsift.scoring.scorer.STEP", 50)
     whole = write_jsonl("whole.jsonl", documents)
     shares = [write_jsonl(f"{index}.jsonl", documents[index::5][::-1]) for index in range(5)]
@@ -139,7 +139,7 @@ def test_twenty_newsgroups(shared, newsgroups):
 @pytest.mark.parametrize("options", [{}, {"against": "a"}, {"unit": "occurrences"}], ids=str)
 def test_passing_over_hopeless_cells_changes_no_row(monkeypatch, measure, options):
     """Many rare terms tie at the last place."""
-    monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 300)
+    monkeypatch.setattr("termsift.local.partials.BYTES_PER_PART", 300 * 4)
     documents = random_corpus(3, 400, vocabulary=3000)
     table = termsift.count(documents, "table")
     every = rows_of(termsift.score(table, measure=measure, top="all", **options))

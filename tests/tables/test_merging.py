@@ -28,7 +28,7 @@ def test_merged_parts_equal_the_whole_and_subtraction_undoes_a_merge(tmp_path_fa
     shares = [random_corpus(seed + n, generator.choice([5, 60]), "abcdef"[n : n + 3]) for n in range(4)]
     files = [write_jsonl(folder / f"{n}.jsonl", share) for n, share in enumerate(shares)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("termsift.local.partials.TOKENS_PER_PART", 300)
+        patch.setattr("termsift.local.partials.BYTES_PER_PART", 300 * 4)
         tables = [termsift.count(file, folder / f"table{n}", stem=stem) for n, file in enumerate(files)]
         order, cut = generator.sample(tables, 4), generator.randrange(1, 4)
         total = termsift.merge(
@@ -77,7 +77,7 @@ def test_what_cannot_be_merged(pets):
 @pytest.mark.parametrize("question", [{"top": "all"}, {"top": 700, "direction": "both"}])
 def test_a_tiny_budget_changes_no_byte(monkeypatch, question):
     monkeypatch.setattr("termsift.reading.files.BLOCK_SIZE", 30_000)
-    monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 10_000)
+    monkeypatch.setattr("termsift.local.partials.BYTES_PER_PART", 10_000 * 4)
     path = write_jsonl("a.jsonl", random_corpus(51, 3000, vocabulary=3000))
     roomy, table = termsift.score(path, ngrams=2, **question), termsift.count(path, "roomy", ngrams=2)
     spilled, put = [], Spill.put

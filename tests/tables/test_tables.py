@@ -16,7 +16,7 @@ DOCUMENTS = [*random_corpus(3, 300), ([], "classless"), (["silent"], "")]
 
 @pytest.fixture
 def table(monkeypatch):
-    monkeypatch.setattr("termsift.local.partials.TOKENS_PER_PART", 100)
+    monkeypatch.setattr("termsift.local.partials.BYTES_PER_PART", 100 * 4)
     return Path(termsift.count(DOCUMENTS, "table"))
 
 

@@ -38,7 +38,11 @@ class _WordSet:
         self._numbering.number(Texts.of(words))
 
     def has(self, words: Texts) -> Array:
-        return self._numbering.find(words) < len(self._numbering)
+        return (
+            self._numbering.find(words) < len(self._numbering)
+            if self._numbering
+            else np.zeros(words.size, bool)
+        )
 
 
 class Speller:

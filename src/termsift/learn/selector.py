@@ -1,24 +1,17 @@
 """From raw text to the counts of selected terms."""
 
-from typing import Any, Self, Unpack
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
-from termsift.analysis import Tokeniser
 from termsift.api.terms import select
 from termsift.arrays import Array
 from termsift.errors import TermsiftError
 from termsift.learn.scores import labels_in
-from termsift.learning.matrix import build_matrix
+from termsift.learn.vectorising import counts_of
 from termsift.learning.vocabularies import vocabulary_of
-from termsift.limits import usable_cores
-from termsift.options.checking import checked
-from termsift.options.shared import CorpusOptions
-from termsift.reading.corpus import Corpus
-from termsift.reading.options import Reading
 from termsift.settings import Settings
 
 
@@ -63,8 +56,7 @@ class TermSelector(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        corpus = Corpus(Reading(every_record=True), records=[(None, text) for text in _texts(X)])
-        return build_matrix(corpus, self.vocabulary_, self.workers or usable_cores())[0].to_scipy()
+        return counts_of(_texts(X), self.vocabulary_, self.workers)
 
     def fit_transform(self, X: Any, y: Any = None, **_: Any) -> Any:
         texts = _texts(X)  # they may come from an iterator
@@ -85,11 +77,3 @@ def _texts(X: Any) -> list[Any]:
         raise TermsiftError("give a sequence of texts, not one text")
     # Iterating over a DataFrame would give the names of its columns.
     return list(np.asarray(X, object) if getattr(X, "ndim", 1) == 2 or hasattr(X, "columns") else X)
-
-
-def vectoriser(vocabulary: Any, **options: Unpack[CorpusOptions]) -> CountVectorizer:
-    """A `CountVectorizer` of a result of `select`, which needs no fitting and tokenises as termsift did."""
-    chosen = vocabulary_of(vocabulary, Settings("matrix", checked("matrix", options)))
-    return CountVectorizer(analyzer=Tokeniser(chosen.analyser), vocabulary=chosen.terms, lowercase=False).fit(
-        []
-    )

@@ -1,17 +1,20 @@
 """The document-term matrix of a vocabulary, with rows in the order of the input."""
 
 import json
+import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import PurePath
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from termsift.analysis.encoder import WordCounter
 from termsift.analysis.vocabulary import RowCounter, Vocabulary
-from termsift.arrays import Array, starts_of
+from termsift.arrays import Array, scalar, starts_of, to_arrow
 from termsift.errors import TermsiftError, counted
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
@@ -22,6 +25,8 @@ from termsift.storage.disk import is_stream
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
+
+ROWS_AT_ONCE = 1 << 13
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Matrix:
 
     @property
     def classes(self) -> list[str]:
-        return sorted({label for labels in self.labels for label in labels or ()})
+        return sorted({label for labels in set(self.labels) for label in labels or ()})
 
     def to_scipy(self) -> "csr_matrix":
         from scipy.sparse import csr_matrix
@@ -57,23 +62,28 @@ class Matrix:
 
     def _class_numbers(self) -> list[list[int]]:
         number = {name: index for index, name in enumerate(self.classes)}
-        return [[number[label] for label in labels or ()] for labels in self.labels]
+        numbers = {labels: [number[label] for label in labels or ()] for labels in set(self.labels)}
+        return [numbers[labels] for labels in self.labels]
 
     def write_npz(self, file: IO[bytes]) -> None:
         """What `scipy.sparse.load_npz` reads, and beside it the terms and labels."""
         numbers = self._class_numbers()
-        np.savez_compressed(
-            file,
-            format=b"csr",
-            shape=(len(self.labels), len(self.terms)),
-            data=self.data,
-            indices=self.indices,
-            indptr=self.indptr,
-            terms=np.array(self.terms, str),
-            classes=np.array(self.classes, str),
-            label_indices=np.array(list(chain.from_iterable(numbers)), np.int32),
-            label_indptr=starts_of(list(map(len, numbers))),
-        )
+        arrays = {
+            "format": np.array(b"csr"),
+            "shape": np.array([len(self.labels), len(self.terms)]),
+            "data": self.data,
+            "indices": self.indices,
+            "indptr": self.indptr,
+            "terms": np.array(self.terms, str),
+            "classes": np.array(self.classes, str),
+            "label_indices": np.array(list(chain.from_iterable(numbers)), np.int32),
+            "label_indptr": starts_of(list(map(len, numbers))),
+        }
+        # As `np.savez_compressed`, whose level of compression takes longer than all the counting.
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array)
 
     def write_svmlight(self, file: IO[bytes]) -> None:
         file.write(
@@ -93,9 +103,17 @@ class Matrix:
             file.write(f"{numbers[0] if numbers else -1}\t{cells}\n".encode())
 
     def _spelled_rows(self) -> Iterator[str]:
-        for start, end in pairwise(self.indptr.tolist()):
-            cells = map("{}:{}".format, (self.indices[start:end] + 1).tolist(), self.data[start:end].tolist())
-            yield " ".join(cells) or "1:0"  # a blank line would not be a row
+        for first in range(0, len(self.labels), ROWS_AT_ONCE):
+            starts = self.indptr[first : first + ROWS_AT_ONCE + 1]
+            own = slice(starts[0], starts[-1])
+            numbers = (
+                to_arrow(each).cast(pa.large_string()) for each in (self.indices[own] + 1, self.data[own])
+            )
+            cells = pc.binary_join_element_wise(*numbers, scalar(":"))
+            rows = pc.binary_join(
+                pa.LargeListArray.from_arrays(to_arrow(starts - starts[0]), cells), scalar(" ")
+            )
+            yield from (row or "1:0" for row in rows.to_pylist())  # a blank line would not be a row
 
 
 def matrix_writer(output: str) -> Callable[[Matrix, IO[bytes]], None]:

@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from termsift.analysis import Analyser, Analysing
+from termsift.analysis.characters import without_accents
 from termsift.analysis.encoder import FIELD_SEPARATOR
 from termsift.analysis.languages import stemmer_for
 from termsift.analysis.vocabulary import ANALYSER_KEY, Vocabulary
@@ -55,11 +56,19 @@ def _misfit(terms: list[str], analyser: Analyser) -> str | None:
             return f"has {term!r}, and terms are in lower case; write {word.casefold()!r}"
         if (prefixes and word == term) or (not analyser.token_pattern and re.match(r"[\w.]+:\w", word)):
             return f"has {term!r}; give the --by-field and --text-field that it was selected with"
-        words = len(re.findall(r"(?:^| )\w", LIGATURES.sub("x", word)))
+        if analyser.fold_accents and word != without_accents(word):
+            return f"has {term!r}, which --fold-accents never gives; leave that out"
+        words = len(
+            re.findall(
+                r"(?:^| )\S" if analyser.tokens == "social" else r"(?:^| )\w", LIGATURES.sub("x", word)
+            )
+        )
         if not (analyser.token_pattern or shortest <= max(1, words) <= longest):
             return f"has {term!r}; give the --ngrams that it was selected with"
-        if not analyser.token_pattern and re.search(r"[a-z]['_-][a-z]|^[#@]", word):
-            return f"has {term!r}, which is not one word; give the --token-pattern that it was selected with"
+        if not (analyser.token_pattern or analyser.tokens == "social") and re.search(
+            r"[a-z]['_-][a-z]|^[#@]", word
+        ):
+            return f"has {term!r}, which is not one word; give the --tokens or --token-pattern that it was selected with"
     return None
 
 

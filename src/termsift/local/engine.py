@@ -22,7 +22,7 @@ from termsift.output.formats import write_results
 from termsift.output.messages import progress
 from termsift.reading.corpus import Corpus
 from termsift.reading.scan import Scan
-from termsift.scoring.bounds import least_n11
+from termsift.scoring.bounds import bounds_after
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
@@ -47,7 +47,7 @@ class LocalEngine:
         self.memory, self.workers = self.budget.memory, self.budget.workers
 
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats:
-        table, corpus_stats = self.table_of(corpus, analyser)
+        table, corpus_stats = self.table_of(corpus, analyser, for_saving=True)
         self.save(table, output)
         return corpus_stats
 
@@ -79,13 +79,13 @@ class LocalEngine:
             write_results(ranks.reader(problem.names), folder, self.storage, self.execution.overwrite)
         return summary, None if folder else ranks
 
-    def table_of(self, corpus: Corpus | Table, analyser: Analyser) -> tuple[Table, CorpusStats]:
+    def table_of(
+        self, corpus: Corpus | Table, analyser: Analyser, for_saving: bool = False
+    ) -> tuple[Table, CorpusStats]:
         if not isinstance(corpus, Corpus):
             return corpus, CorpusStats(corpus.header.totals)
-        partials, counter = (
-            Partials(self.budget),
-            TermCounter(analyser, corpus.reading, self.budget.for_counting),
-        )
+        partials = Partials(self.budget, for_saving)
+        counter = TermCounter(analyser, corpus.reading, self.budget.for_counting)
         header, corpus_stats = self._scanned(corpus, analyser, counter, partial(partials.spill, counter))
         return partials.table(header, counter), corpus_stats
 
@@ -121,7 +121,7 @@ class LocalEngine:
             return runs.merge(list(chain.from_iterable(pieces)))
         # The first parts show how strong a pair must be, and most cells of the others need no score.
         first = self.map_parts("scoring", table, partial(stages.score, scoring=scoring), slice(parts // 8))
-        score_rest = partial(stages.score, scoring=scoring, least_n11=least_n11(first, totals, scoring))
+        score_rest = partial(stages.score, scoring=scoring, bounds=bounds_after(first, totals, scoring))
         return [
             stages.rank(
                 first + self.map_parts("scoring", table, score_rest, slice(parts // 8, None)), scoring

@@ -52,7 +52,8 @@ def parts_of_sum(tables: Sequence[Table], workers: int) -> int:
 
 
 class Partials:
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, for_saving: bool = False) -> None:
+        self._for_saving = for_saving
         self._budget, self._spill = budget, Spill(budget.temp_dir)
         self._loaders: defaultdict[int, list[Callable[[], Counts]]] = defaultdict(list)
         self._spilled_sizes: list[int] = []
@@ -107,7 +108,7 @@ class Partials:
         """Fewer than a saved table has, if they keep all workers busy and there is ample room for them."""
         workers, memory = self._budget.workers, self._budget.memory
         enough = max(TASKS_PER_WORKER * workers, size // min(LARGEST_PART, memory // workers // 64 + 1))
-        return min(parts_for(size), 1 << (enough - 1).bit_length())
+        return parts_for(size) if self._for_saving else min(parts_for(size), 1 << (enough - 1).bit_length())
 
     def _put(self, counts: Counts, bucket: int, buckets: int) -> None:
         if len(counts.corpus):

@@ -7,6 +7,7 @@ hashed counter, and only the n-grams whose counters get full are counted.
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -19,11 +20,11 @@ from termsift.local.spool import WordSpool
 from termsift.mapreduce.engine import PartRunner
 from termsift.mapreduce.stages import rank
 from termsift.mapreduce.tally import Buckets, LabelledWords, Tally
-from termsift.scoring.bounds import is_bounded, least_counts
-from termsift.scoring.measures import MEASURES
+from termsift.scoring.bounds import NEVER, Bounds, bounds_after, is_bounded
 from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.table.table import Header, Table
+from termsift.table.totals import Totals
 from termsift.threads import Shared, fill_together
 
 # Where no words are asked for, an n-gram is first assumed to need this share of its class, and then ever less.
@@ -48,7 +49,7 @@ def best_ngrams(
 
     if shortest == 1:
         words = ranked(_counted(spool, header, (1, 1), None, budget))
-        assumed = _least_in_classes(words, margins, scoring)
+        assumed = _least_in_classes(words, header.totals, scoring)
     else:
         words, assumed = (
             [],
@@ -59,23 +60,20 @@ def best_ngrams(
     while True:
         sieve = Sieve(spool, header.totals, ngrams, assumed, budget)
         best = rank(words + ranked(_counted(spool, header, ngrams, sieve, budget)), scoring)
-        proven = _least_in_classes([best], margins, scoring)
+        proven = _least_in_classes([best], header.totals, scoring)
         if (proven >= assumed).all():
             return best
         assumed = np.maximum(proven, assumed // RETREAT)
 
 
-def _least_in_classes(found: list[ScoredPairs], margins: Margins, scoring: Scoring) -> Array:
+def _least_in_classes(found: list[ScoredPairs], totals: Totals, scoring: Scoring) -> Array:
     """A term that can compete has occurrences whose shares add up to 1. One in class c has the share 1 / least[c].
 
     The last entry is for documents in no class.
     """
-    least = np.full(len(margins.sizes) + 1, np.iinfo(np.int64).max)
-    if scoring.direction != "negative":
-        least[:-1][margins.asked] = least_counts(found, margins, scoring, inside=True)[margins.asked]
-    if scoring.direction != "positive" and MEASURES[scoring.measure].directed and margins.asked.any():
-        least = np.minimum(least, least_counts(found, margins, scoring, inside=False)[margins.asked].min())
-    return least
+    n11, n10 = cast(Bounds, bounds_after(found, totals, scoring))
+    least = np.full(len(totals.classes) + 1, NEVER if n10 is None else n10.min())
+    return least if n11 is None else np.minimum(least, np.append(n11, NEVER))
 
 
 class _Recount:

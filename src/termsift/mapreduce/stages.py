@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from termsift.analysis.encoder import WordCounter
-from termsift.arrays import Array
 from termsift.errors import TermsiftError
 from termsift.mapreduce.counter import TermCounter
 from termsift.mapreduce.plan import Plan
 from termsift.output.formats import write_part
 from termsift.reading.batch import Batch
 from termsift.reading.scan import Scan
+from termsift.scoring.bounds import Bounds
 from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
@@ -51,9 +51,9 @@ def write(part: Part, folder: Path) -> None:
         part.layout.write_marker(folder)
 
 
-def score(part: Part, scoring: Scoring, least_n11: Array | None = None) -> ScoredPairs:
-    """Builds each pair's contingency table and scores it. Pairs below `least_n11` are known to be too weak."""
-    return Scorer(part.totals, scoring).best_pairs(part.counts, least_n11)
+def score(part: Part, scoring: Scoring, bounds: Bounds | None = None) -> ScoredPairs:
+    """Builds each pair's contingency table and scores it. Pairs below the `bounds` are known to be too weak."""
+    return Scorer(part.totals, scoring).best_pairs(part.counts, bounds)
 
 
 def rank(groups: Sequence[ScoredPairs], scoring: Scoring) -> ScoredPairs:

@@ -50,7 +50,7 @@ class _Share:
             term_count = len(self.phrases)
         if terms.spellings is not None:
             if len(self.spelled) < term_count:
-                self.spelled = np.pad(self.spelled, [(0, term_count * 5 // 4 - len(self.spelled)), (0, 0)])
+                self.spelled.resize((term_count * 9 // 8, 2), refcheck=False)
             _kernel.count_spellings((terms.spellings, terms.offsets), terms.terms, self.spelled)
         self.tally.add(terms.by_document(), term_count, documents.label_codes, classes)
         self.tokens += len(terms.terms)

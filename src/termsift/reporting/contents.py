@@ -64,6 +64,9 @@ class Contents:
         repeated = {(each.term, each.label): each.repeated_phrase for each in self.searches}
         facts = {name: value for name, value in vars(totals).items() if isinstance(value, int)}
         analysis = {
+            f"stripped of {', '.join(analyser.strip)}": analyser.strip,
+            "social tokens": analyser.tokens == "social",
+            "accents dropped": analyser.fold_accents,
             f"stems in {analyser.stem}": analyser.stem,
             f"{len(analyser.stop_words):,} stop words dropped": analyser.stop_words,
             "{} to {} words a term".format(*analyser.ngrams): analyser.ngrams[1] > 1,

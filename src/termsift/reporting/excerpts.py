@@ -4,13 +4,13 @@ import string
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
 
 from termsift.analysis import Analyser, Tokeniser
-from termsift.analysis.characters import INVISIBLE, UNSPACED_SCRIPTS
+from termsift.analysis.characters import INVISIBLE, PICTOGRAPH, UNSPACED_SCRIPTS
 from termsift.analysis.encoder import FIELD_SEPARATOR
 from termsift.analysis.patterns import compile_pattern
 from termsift.arrays import Array, Texts
@@ -23,7 +23,12 @@ PHRASE = 5  # words
 _MARK = rf"[\p{{M}}\uff9e\uff9f{INVISIBLE}]"
 _UNSPACED = regex.compile(rf"[{UNSPACED_SCRIPTS.pattern}&&[\p{{L}}\p{{N}}]]{_MARK}*", regex.V1)
 _SPACED = rf"[\p{{L}}\p{{N}}--{UNSPACED_SCRIPTS.pattern}]"
-_RUNS = regex.compile(rf"((?:{_UNSPACED.pattern})+)|{_SPACED}(?:{_SPACED}|{_MARK})*", regex.V1)
+_WORD = rf"{_SPACED}(?:{_SPACED}|{_MARK})*"
+_RUNS = {
+    "words": rf"((?:{_UNSPACED.pattern})+)|{_WORD}",
+    "social": rf"((?:{_UNSPACED.pattern})+)|{_WORD}(?:['’]{_WORD})*|(?<!{_SPACED})[#@＃＠][\p{{L}}\p{{N}}_]\w*"
+    rf"|\p{{Regional_Indicator}}{{1,2}}|(?={PICTOGRAPH})\X",
+}
 
 Span = tuple[int, int]
 
@@ -47,18 +52,20 @@ class Words:
 
     def __init__(self, analyser: Analyser) -> None:
         plain = replace(analyser, ngrams=(1, 1), fields=())
-        self.pattern = analyser.token_pattern
+        self.pattern, self._runs = analyser.token_pattern, regex.compile(_RUNS[analyser.tokens], regex.V1)
         self.of_text, self._of_token = Tokeniser(plain), Tokeniser(replace(plain, token_pattern="(?s).+"))
 
     def with_spans(self, text: str) -> tuple[list[str], list[Span]]:
         matches = compile_pattern(self.pattern).matches(text) if self.pattern else None
-        spans = list(_default_spans(text)) if matches is None else [match.span() for match in matches]
+        spans = (
+            list(_default_spans(text, self._runs)) if matches is None else [match.span() for match in matches]
+        )
         words, starts = self._of_token.terms_in_a_row([Texts.of(text[start:end] for start, end in spans)])
         return words, [spans[index] for index in np.flatnonzero(np.diff(starts)).tolist()]
 
 
-def _default_spans(text: str) -> Iterator[Span]:
-    for run in _RUNS.finditer(text):
+def _default_spans(text: str, runs: Any) -> Iterator[Span]:
+    for run in runs.finditer(text):
         characters = [each.span() for each in _UNSPACED.finditer(text, *run.span())] if run[1] else []
         yield from [(first[0], second[1]) for first, second in pairwise(characters)] or [run.span()]
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from termsift.analysis import Analyser
 from termsift.analysis.encoder import WordCounter
+from termsift.analysis.stripping import stripped
 from termsift.analysis.vocabulary import RowCounter, Vocabulary
 from termsift.arrays import Texts
 from termsift.reading.batch import Batch
@@ -63,8 +64,9 @@ def run_searches(
 
 class _Finder:
     def __init__(self, analyser: Analyser, searches: Sequence[Search]) -> None:
-        self._analyser, self._searches = analyser, searches
-        self._words = Words(analyser)
+        # Passages show a text as it is once it is stripped.
+        self._strip, self._analyser, self._searches = analyser.strip, replace(analyser, strip=()), searches
+        self._words = Words(self._analyser)
         self._narrow_down()
 
     def _narrow_down(self) -> None:
@@ -82,13 +84,14 @@ class _Finder:
     def look_in(self, batch: Batch) -> None:
         if 0 < 2 * self.unfinished < len(self._searches):
             self._narrow_down()
-        _, columns, starts = self._counter.rows(batch.fields)
+        fields = [stripped(texts, self._strip) for texts in batch.fields]
+        _, columns, starts = self._counter.rows(fields)
         for row in np.flatnonzero(np.diff(starts)).tolist():
             labels = batch.labels[batch.label_codes[row]] or ()
             present = columns[starts[row] : starts[row + 1]].tolist()
             sought = (self._by_label.get(label, {}) for label in (*labels, None))
             if hits := [(own, column) for own in sought for column in own.keys() & present]:
-                texts = [Text(data[ends[row] : ends[row + 1]], self._words) for data, ends in batch.fields]
+                texts = [Text(data[ends[row] : ends[row + 1]], self._words) for data, ends in fields]
                 for own, column in hits:
                     self._note(own[column], texts, "".join(labels[:1]))
                     if own[column].is_done:

@@ -14,7 +14,7 @@ from termsift.mapreduce.selecting import counts_within
 from termsift.mapreduce.stages import Part
 from termsift.reporting.excerpts import field_and_words
 from termsift.reporting.giveaways import MOST_GIVEAWAYS, only_giveaways, without_longer_phrases
-from termsift.scoring.bounds import least_n11
+from termsift.scoring.bounds import bounds_after
 from termsift.scoring.measures import MEASURES, round_significant
 from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
@@ -91,7 +91,7 @@ def _best_pairs(
         counts = part.counts
         for name, scorer in scorers.items():
             own = only_giveaways(counts, margins) if name == GIVEAWAYS else counts
-            found = scorer.best_pairs(own, least_n11([best[name]], totals, scorings[name]))
+            found = scorer.best_pairs(own, bounds_after([best[name]], totals, scorings[name]))
             with lock:
                 best[name] = ScoredPairs.join([best[name], found]).best(scorings[name].top_k).subset()
 

@@ -5,15 +5,27 @@ N·a·(N − k) / (k·(N − a)), in a class of k documents. A negative pair is 
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from termsift.arrays import Array, positions_within
-from termsift.scoring.measures import MEASURES, Contingency
+from termsift.scoring.measures import MEASURES, ROUNDING_SLACK, Contingency
 from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
-from termsift.scoring.scorer import ROUNDING_SLACK
+from termsift.table.arithmetic import subset
+from termsift.table.counts import Counts
 from termsift.table.totals import Totals
+
+NEVER = np.iinfo(np.int64).max
+
+
+class Bounds(NamedTuple):
+    """For each class, the counts below which a pair cannot displace those found. None where no such pair is asked for."""
+
+    n11: Array | None  # of a positive pair
+    n10: Array | None  # of a negative one
 
 
 def is_bounded(scoring: Scoring) -> bool:
@@ -21,27 +33,45 @@ def is_bounded(scoring: Scoring) -> bool:
     return scoring.top_k is not None and (measure.bounded_by_n11 or measure.compute is None)
 
 
-def least_counts(found: Sequence[ScoredPairs], margins: Margins, scoring: Scoring, inside: bool) -> Array:
-    """For each class, the n11, or else the n10, below which no such pair can displace the best of those `found`."""
+def bounds_after(found: Sequence[ScoredPairs], totals: Totals, scoring: Scoring) -> Bounds | None:
+    if not is_bounded(scoring):
+        return None
+    margins, compute = Margins(totals, scoring), MEASURES[scoring.measure].compute
     rows = ScoredPairs.join(found).best(scoring.top_k).rows
     last = rows[positions_within(np.bincount(rows["class"])) + 1 == scoring.top_k]
-    least, compute = np.ones(len(margins.sizes), np.int64), MEASURES[scoring.measure].compute
-    if compute is None:  # the score is itself a count
-        least[last["class"]] = last["score"]
-    else:
-        sizes = margins.sizes[last["class"]]
-        total = margins.total(sizes)
-        least[last["class"]] += _most_too_few(
-            compute, last["score"], sizes if inside else total - sizes, total
+    sizes = margins.sizes[last["class"]]
+    total = margins.total(sizes)
+
+    def least(side: Array) -> Array:
+        counts = np.where(margins.asked, 1, NEVER)
+        # Without a formula, the score is itself a count.
+        counts[last["class"]] = (
+            _most_too_few(compute, last["score"], side, total) + 1 if compute else last["score"]
         )
-    return least
+        return counts
+
+    return Bounds(
+        None if scoring.direction == "negative" else least(sizes),
+        None if scoring.direction == "positive" or not compute else least(total - sizes),
+    )
 
 
-def least_n11(found: Sequence[ScoredPairs], totals: Totals, scoring: Scoring) -> Array | None:
-    """As `least_counts`, where it holds for every pair that is asked for."""
-    if is_bounded(scoring) and MEASURES[scoring.measure].compute and scoring.direction == "positive":
-        return least_counts(found, Margins(totals, scoring), scoring, inside=True)
-    return None
+def hopeful(counts: Counts, bounds: Bounds, column: int, against: list[int]) -> Counts:
+    """Less what cannot compete. `column` is that of documents or of occurrences, and `against` are classes."""
+    rows = np.zeros(0, np.int64)
+    if bounds.n11 is not None:
+        least, n11 = bounds.n11.copy(), counts.cells[:, 1 + column]
+        least[against] = 0
+        rows = np.flatnonzero(n11 >= min(int(least.min()), np.iinfo(n11.dtype).max))
+        rows = rows[n11[rows] >= least[np.searchsorted(counts.class_starts, rows, "right") - 1]]
+    if bounds.n10 is None:
+        return replace(
+            counts, cells=counts.cells[rows], class_starts=np.searchsorted(rows, counts.class_starts)
+        )
+    # A pair without a cell would be taken for one that was never seen, so terms stay whole.
+    kept = counts.corpus[:, column].astype(np.int64) >= bounds.n10.min()
+    kept[counts.cells[rows, 0]] = True
+    return replace(subset(counts, kept), spellings=counts.spellings)
 
 
 def _most_too_few(

@@ -18,6 +18,8 @@ import numpy as np
 from termsift.arrays import Array
 
 LOWEST_RATE = 0.0005
+# Rounding to nine digits moves a score by less than this share.
+ROUNDING_SLACK = 2e-8
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ class Measure:
     compute: Callable[[Contingency], Array] | None  # None where the score is one of the pair's counts
     directed: bool = True
     scores_unseen: bool = True  # whether a pair with n11 = 0 has a score
-    # Whether the best score that a positive pair can have, which is at n10 = 0, rises with n11.
+    # Whether the best score that a positive pair can have, which is at n10 = 0, never falls as n11 rises.
     bounded_by_n11: bool = False
 
 
@@ -145,7 +147,7 @@ MEASURES = {
     "cf": Measure(None, directed=False, scores_unseen=False),  # the term's occurrences in the class
     "g2": Measure(g2, bounded_by_n11=True),
     "log-odds": Measure(log_odds),
-    "bns": Measure(bi_normal_separation),
+    "bns": Measure(bi_normal_separation, bounded_by_n11=True),
 }
 
 # Powers of ten up to 10^22 are exact, so scaling by one rounds once.

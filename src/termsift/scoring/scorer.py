@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termsift.arrays import Array, strings, to_numpy
-from termsift.scoring.measures import MEASURES, round_significant
+from termsift.scoring.bounds import Bounds, hopeful
+from termsift.scoring.measures import MEASURES, ROUNDING_SLACK, round_significant
 from termsift.scoring.options import Margins, Scoring, frequency_range
 from termsift.scoring.pairs import PAIR, TESTED_PAIR, ScoredPairs, pair_rows
 from termsift.scoring.unseen import unseen_rows
@@ -16,8 +17,6 @@ from termsift.table.totals import Totals
 
 # Cells are scored this many at a time, so that the arrays in between stay in the processor's cache.
 STEP = 1 << 15
-# Rounding to nine digits moves a score by less than this share.
-ROUNDING_SLACK = 2e-8
 
 
 class Scorer:
@@ -26,11 +25,12 @@ class Scorer:
         self._margins = Margins(totals, scoring)
         self._frequencies = frequency_range(scoring.min_df, scoring.max_df, totals.documents)
 
-    def best_pairs(self, counts: Counts, least_n11: Array | None = None) -> ScoredPairs:
+    def best_pairs(self, counts: Counts, bounds: Bounds | None = None) -> ScoredPairs:
         """`counts` must be complete for its terms. The best of all parts' pairs are the best of the table."""
         scoring, measure, margins = self._scoring, self._measure, self._margins
-        if least_n11 is not None:
-            counts = self._hopeful(counts, least_n11)
+        if bounds:
+            column = margins.column if measure.compute else int(scoring.measure == "cf")
+            counts = hopeful(counts, bounds, column, margins.against)
         terms, classes = counts.terms.to_arrow(), counts.cell_classes
         allowed = (counts.corpus[:, 0] >= self._frequencies[0]) & (
             counts.corpus[:, 0] <= self._frequencies[1]
@@ -56,17 +56,6 @@ class Scorer:
             pairs
             if counts.spellings is None
             else replace(pairs, spellings=commonest(counts.spellings, pairs.terms))
-        )
-
-    def _hopeful(self, counts: Counts, least_n11: Array) -> Counts:
-        """Without the cells that are too small, but for those that other classes are set against."""
-        least = least_n11.copy()
-        least[self._margins.against] = 0
-        n11 = counts.cells[:, 1 + self._margins.column]
-        rows = np.flatnonzero(n11 >= int(least.min()))
-        rows = rows[n11[rows] >= least[np.searchsorted(counts.class_starts, rows, "right") - 1]]
-        return replace(
-            counts, cells=counts.cells[rows], class_starts=np.searchsorted(rows, counts.class_starts)
         )
 
     def _frequency(self, counts: Counts, column: int) -> Array:
