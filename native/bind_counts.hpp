@@ -94,6 +94,7 @@ inline py::tuple rows_of(const NumpyIds& ids, const Numpy<u32>& column_of, std::
 
 inline void bind_counts(py::module_& module) {
     module.attr("FULL_COUNTER") = Sieve::full;
+    module.def("return_freed_memory", return_freed_memory, py::call_guard<py::gil_scoped_release>());
     module.def("add_narrow", add_counts<u32>);
     module.def("add_wide", add_counts<u64>);
     module.def("buckets_of", buckets_of);

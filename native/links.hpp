@@ -71,7 +71,9 @@ private:
             std::string_view field(start, static_cast<std::size_t>(at - start));
             while (!field.empty() && field.front() == ' ') field.remove_prefix(1);
             while (!field.empty() && field.back() == ' ') field.remove_suffix(1);
-            if (!field.empty() || layout_.delimiter != ' ') fields_.push_back(field);
+            const bool is_past_width = layout_.width && fields_.size() > layout_.width;  // one too many is enough to decline
+            if (is_past_width && !field.empty()) fields_.back() = field;
+            if (!is_past_width && (!field.empty() || layout_.delimiter != ' ')) fields_.push_back(field);
             if (last) return at;
             start = at + 1;
         }

@@ -16,6 +16,7 @@
 #include <intrin.h>
 #endif
 #if defined(__linux__)
+#include <malloc.h>
 #include <sys/mman.h>
 #endif
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -57,6 +58,13 @@ inline void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] st
 #ifdef MADV_HUGEPAGE
     const std::size_t offset = reinterpret_cast<std::uintptr_t>(start) % 4096;
     if (size >= 2 << 20) madvise(static_cast<char*>(start) - offset, size + offset, MADV_HUGEPAGE);
+#endif
+}
+
+// glibc keeps what was freed amid its heaps, where the next arrays may not fit.
+inline void return_freed_memory() {
+#ifdef __GLIBC__
+    malloc_trim(0);
 #endif
 }
 

@@ -44,7 +44,7 @@ def test_the_examples_in_help_are_true():
 def test_each_choice_that_is_declared_exists():
     assert set(get_args(choices.MeasureName)) == set(MEASURES)
     assert set(get_args(choices.Metric)) == set(METRICS)
-    assert set(get_args(choices.Format)) == {
+    assert {*get_args(choices.Format), "archive"} == {
         path.stem for path in ROOT.glob("src/termsift/reading/formats/[!_]*.py")
     }
 

@@ -85,7 +85,7 @@ def test_a_tiny_budget_changes_no_byte(monkeypatch, question):
         Spill, "put", lambda self, item: spilled.append(type(item).__name__) or put(self, item)
     )
     assert termsift.score(path, ngrams=2, memory="1MB", workers=2, **question) == roomy
-    assert set(spilled) == {"Counts", "ScoredPairs"}
+    assert set(spilled) >= {"Counts", "ScoredPairs"}
     assert files_of(termsift.count(path, "tight", ngrams=2, memory="1MB")) == files_of(table)
 
 

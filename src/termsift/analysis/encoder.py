@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -21,8 +21,6 @@ from termsift.reading.paths import text_of
 FIELD_SEPARATOR = ":"
 # A numbering that only serves for look-ups starts afresh at this size.
 LARGEST_NUMBERING = 128 << 20
-
-_speller = lru_cache(maxsize=16)(Speller)
 
 
 class Ids(NamedTuple):
@@ -45,7 +43,7 @@ class Ids(NamedTuple):
 
 
 def new_lexicon(analyser: Analyser) -> _kernel.Lexicon:
-    return _kernel.Lexicon(_speller(analyser).changes_ascii)
+    return _kernel.Lexicon(Speller(analyser).changes_ascii)
 
 
 def new_phrases(analyser: Analyser) -> _kernel.Phrases:
@@ -71,7 +69,7 @@ class WordFinder:
         self._kernel = _kernel.Encoder(
             lexicon,
             self._pattern.classify if self._pattern else partial(classify, analyser.version, analyser.tokens),
-            _speller(analyser),
+            Speller(analyser),
             LONGEST_TOKEN,
             instructions or _kernel.instruction_sets()[0],
         )

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Collection
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from termsift import _kernel
@@ -42,7 +42,6 @@ def stemmer_for(language: str, version: str | None) -> Any:
     return Stemmer.Stemmer(language, 0)
 
 
-@cache
 def bulk_stemmer(language: str, version: str | None) -> Callable[[Texts], tuple[Any, Any]]:
     """PyStemmer's own methods hold the interpreter lock, so the kernel calls the Snowball library within it."""
     import Stemmer

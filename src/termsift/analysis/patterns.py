@@ -8,9 +8,16 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termsift import _kernel
-from termsift.analysis import re2
 from termsift.analysis.analyser import Analyser
 from termsift.analysis.characters import INVISIBLE, Kind, is_ignored, without_ignored
+from termsift.analysis.re2 import (
+    LEAST_BYTES,
+    Translation,
+    compiles,
+    replace_matches,
+    spelled_class,
+    translated,
+)
 from termsift.arrays import Array, Texts, to_numpy
 from termsift.expressions import Expression
 
@@ -57,13 +64,13 @@ class Pattern:
         """Leaves only the matches, a line each, unless the kernel finds them itself."""
         if self._character:
             return texts
-        if len(texts.data) < re2.LEAST_BYTES or not self._marking:
+        if len(texts.data) < LEAST_BYTES or not self._marking:
             return Texts.of(map(self._matches_in, texts.strings()))
         source, table = self._marking
         if texts.data.max() > 127:
             is_odd = pc.match_substring_regex(texts.to_arrow(), rf"[{INVISIBLE}\x{{d800}}-\x{{dfff}}]")
             texts = texts.changed(to_numpy(is_odd), lambda odd: Texts.of(map(self._cleaned, odd.strings())))
-        return Texts(*_kernel.keep_marked(re2.replace_matches(texts, source, b"\xff\\0\xff"), table))
+        return Texts(*_kernel.keep_marked(replace_matches(texts, source, b"\xff\\0\xff"), table))
 
     @cached_property
     def _marking(self) -> tuple[str, bytes] | None:
@@ -71,13 +78,13 @@ class Pattern:
         if not (token := self._translated(self._whole.compiled.pattern)):
             return None
         gaps = bytes(code for code in range(128) if not token.takes(code))
-        gap = re2.spelled_class(tuple((code, code + 1) for code in gaps))
+        gap = spelled_class(tuple((code, code + 1) for code in gaps))
         source = f"{token.source}(?:{gap}+{token.source})*" if gaps else token.source
         table = bytes.maketrans(b"\0\n\xff" + gaps, b"  \n" + b"\n" * len(gaps))
-        return (source, table) if re2.compiles(source) else None
+        return (source, table) if compiles(source) else None
 
-    def _translated(self, pattern: str) -> re2.Translation | None:
-        return re2.translated(pattern, self._whole.compiled.flags)
+    def _translated(self, pattern: str) -> Translation | None:
+        return translated(pattern, self._whole.compiled.flags)
 
     def _keeps_to_words(self, pattern: str) -> bool:
         inner, word = self._translated(pattern), self._translated(r"\w")
@@ -88,7 +95,7 @@ class Pattern:
         )
 
     def _are(self, pattern: str, runs: Texts) -> Array:
-        if len(runs.data) >= re2.LEAST_BYTES and (token := self._translated(pattern)):
+        if len(runs.data) >= LEAST_BYTES and (token := self._translated(pattern)):
             return to_numpy(pc.match_substring_regex(runs.to_arrow(), rf"\A{token.source}\z"))
         return np.array([self._whole.search(run) is not None for run in runs.strings()], bool)
 

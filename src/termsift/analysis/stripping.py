@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from termsift.analysis import re2
+from termsift.analysis.re2 import LEAST_BYTES, replace_matches, translated
 from termsift.arrays import Texts
 from termsift.expressions import Expression
 from termsift.reading.html import visible_texts
@@ -37,7 +37,7 @@ def stripped(texts: Texts, steps: Sequence[str]) -> Texts:
         if step == "html":
             texts = visible_texts(texts)
         elif step in BUILT_IN:
-            texts = re2.replace_matches(texts, BUILT_IN[step], b" ")
+            texts = replace_matches(texts, BUILT_IN[step], b" ")
         else:
             texts = _without_matches(texts, compile_strip(step))
     return texts
@@ -45,8 +45,6 @@ def stripped(texts: Texts, steps: Sequence[str]) -> Texts:
 
 def _without_matches(texts: Texts, expression: Expression) -> Texts:
     compiled = expression.compiled
-    if len(texts.data) >= re2.LEAST_BYTES and (
-        translation := re2.translated(compiled.pattern, compiled.flags)
-    ):
-        return re2.replace_matches(texts, translation.source, b" ")
+    if len(texts.data) >= LEAST_BYTES and (translation := translated(compiled.pattern, compiled.flags)):
+        return replace_matches(texts, translation.source, b" ")
     return Texts.of(expression.replaced(text, " ") for text in texts.strings())

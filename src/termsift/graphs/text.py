@@ -9,10 +9,11 @@ from typing import IO, Any
 
 from termsift import _kernel
 from termsift.arrays import Texts
-from termsift.graphs.cells import LINE, cells_of, is_comment, ragged
+from termsift.graphs.cells import LINE, cells_of, cells_or_nothing, is_comment, ragged
 from termsift.graphs.declarations import mentions_direction, says_undirected
 from termsift.graphs.detection import find_layout
 from termsift.graphs.findings import Findings
+from termsift.graphs.head import LONGEST_LINE
 from termsift.graphs.layout import HASHTAG_OR_COMMENT, Layout, could_be_link
 from termsift.graphs.links import LinkReading, Links, are_undirected, are_weights, link_weight
 from termsift.graphs.spellings import MISSING, has_missing
@@ -141,7 +142,13 @@ class LinkLines:
         except UnicodeDecodeError:
             raise BadRecord(undecodable(self.reading.encoding)) from None
         layout = self.layout
-        cells = [] if is_comment(text, layout.comment) else cells_of(text, layout.delimiter, layout.quoted)
+        if is_comment(text, layout.comment):
+            return []
+        if layout.width and len(text) > LONGEST_LINE:  # millions of cells would take gigabytes
+            first = cells_or_nothing(text[:LONGEST_LINE], layout.delimiter, layout.quoted)
+            if any(first[layout.width :]):
+                raise BadRecord(ragged(len(first), layout.width).replace("has", "has at least", 1))
+        cells = cells_of(text, layout.delimiter, layout.quoted)
         return cells if any(cells) else []
 
     def _refusal(self, line: int, cause: str) -> TooManyBad:

@@ -68,7 +68,7 @@ def _misfit(terms: list[str], analyser: Analyser) -> str | None:
         if not (analyser.token_pattern or analyser.tokens == "social") and re.search(
             r"[a-z]['_-][a-z]|^[#@]", word
         ):
-            return f"has {term!r}, which is not one word; give the --tokens or --token-pattern that it was selected with"
+            return f"has {term!r}, which is not one word; give the --token-pattern or --tokens that made it"
     return None
 
 

@@ -9,6 +9,7 @@ from termsift.settings import Execution
 
 INTERPRETER = 100 << 20  # Python and its libraries
 LEAST_PER_WORKER = 150 << 20
+KEPT_BY_ALLOCATOR = 32 << 20  # of what a thread has freed
 LARGEST_BLOCK = 16 << 20
 BLOCKS_IN_HAND = 4  # a worker holds a block of the input, its texts and the ids of its words
 # Of blocks or parts. With fewer, workers would wait for the last; each one more costs time under the interpreter lock.
@@ -35,7 +36,8 @@ class Budget:
     @property
     def for_counting(self) -> float:
         """Less than there is, because a flush copies some of what it takes out."""
-        return 0.7 * max(self.memory - self.workers * BLOCKS_IN_HAND * self.largest_block, self.memory // 4)
+        per_worker = BLOCKS_IN_HAND * self.largest_block + KEPT_BY_ALLOCATOR
+        return 0.7 * max(self.memory - self.workers * per_worker, self.memory // 4)
 
     def fitted(self, corpus: Corpus) -> Corpus:
         """Tells its readers how much they may hold."""

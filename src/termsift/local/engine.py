@@ -112,25 +112,32 @@ class LocalEngine:
 
     def ranked_pairs(self, table: Table, scoring: Scoring) -> Iterable[ScoredPairs]:
         totals, parts = table.header.totals, len(table.parts)
-        most_pairs = len(totals.class_documents) * parts * (scoring.top_k or totals.tokens)
-        if scoring.direction == "positive":
+        most_pairs = len(totals.class_documents) * (
+            scoring.top_k or totals.tokens
+        )  # of a part, and of the result
+        if scoring.direction == "positive" or not scoring.top_k:  # every pair then has a cell
             most_pairs = min(most_pairs, totals.class_tokens.total())
-        if most_pairs * BYTES_PER_PAIR > self.memory // 2:
+        at_once = self.memory // 2 // (BYTES_PER_PAIR * max(1, most_pairs))
+        if at_once < 2:
             runs = SortedRuns(parts, self.memory // 2, self.execution.temp_dir)
             pieces = self.map_parts("scoring", table, lambda part: runs.spill(stages.score(part, scoring)))
             return runs.merge(list(chain.from_iterable(pieces)))
         # The first parts show how strong a pair must be, and most cells of the others need no score.
-        first = self.map_parts("scoring", table, partial(stages.score, scoring=scoring), slice(parts // 8))
-        score_rest = partial(stages.score, scoring=scoring, bounds=bounds_after(first, totals, scoring))
-        return [
-            stages.rank(
-                first + self.map_parts("scoring", table, score_rest, slice(parts // 8, None)), scoring
+        best, done = ScoredPairs.join([]), 0
+        while done < parts:
+            step = min(at_once, parts if done else max(1, parts // 8)) if scoring.top_k else parts
+            score = partial(
+                stages.score, scoring=scoring, bounds=bounds_after([best], totals, scoring) if done else None
             )
-        ]
+            best = stages.rank(
+                [best.subset(), *self.map_parts("scoring", table, score, slice(done, done + step))], scoring
+            )
+            done += step
+        return [best]
 
     def save(self, table: Table, output: str) -> None:
         if (parts := parts_of_sum([table], self.workers)) != len(table.parts):
-            loaders = Partials.of([table], parts, self.budget).parts(parts, table.header.totals.classes)
+            loaders = Partials.of([table], self.budget).parts(parts, table.header.totals.classes)
             table = MemoryTable(table.header, loaders)
         with self.storage.publish(output, self.execution.overwrite) as draft:
             self.map_parts("writing", table, partial(stages.write, folder=draft.folder()))

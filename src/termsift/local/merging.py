@@ -17,9 +17,7 @@ def merged(
     header = merged_header(plus, minus, allow_overlap)
     parts = parts_of_sum(plus, engine.workers)
     classes = sorted({name for table in plus for name in table.header.totals.classes})
-    added, removed = (
-        Partials.of(tables, parts, engine.budget).parts(parts, classes) for tables in (plus, minus)
-    )
+    added, removed = (Partials.of(tables, engine.budget).parts(parts, classes) for tables in (plus, minus))
 
     def part(index: int) -> Counts:
         return subtract(added[index](), removed[index](), header.totals) if minus else added[index]()

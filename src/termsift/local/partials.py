@@ -1,9 +1,8 @@
 """Keeps partial tables until they are added up, in memory or on disk, and decides how many parts a table has."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from termsift import _kernel
 from termsift.local.budget import TASKS_PER_WORKER, Budget
@@ -17,6 +16,7 @@ from termsift.threads import map_together
 MOST_PARTS = 1024
 BYTES_PER_PART, LARGEST_PART = 4 << 20, 32 << 20
 BYTES_PER_TERM, BYTES_PER_PAIR = 16, 12  # beside the terms' text
+ROOM_FOR_A_PART = 16  # scoring or writing one takes up to so many times its size
 SAMPLED_BUCKETS = 256  # the first of so many stands for all
 
 
@@ -27,9 +27,9 @@ class Flushable(Protocol):
     def flush(self, buckets: int, workers: int, /) -> Buckets: ...
 
 
-def parts_for(size: int) -> int:
+def parts_for(size: int, part_size: int | None = None) -> int:
     """For a table of so many bytes in memory."""
-    return min(MOST_PARTS, 1 << (max(1, -(-size // BYTES_PER_PART)) - 1).bit_length())
+    return min(MOST_PARTS, 1 << (max(1, -(-size // (part_size or BYTES_PER_PART))) - 1).bit_length())
 
 
 def parts_of_sum(tables: Sequence[Table], workers: int) -> int:
@@ -51,78 +51,90 @@ def parts_of_sum(tables: Sequence[Table], workers: int) -> int:
     return parts_for(size * SAMPLED_BUCKETS)
 
 
+class Piece(NamedTuple):
+    """A partial table of the terms in one of some buckets."""
+
+    load: Callable[[], Counts]
+    bucket: int
+    buckets: int
+
+
 class Partials:
+    """`for_saving` asks for parts as small as a saved table has."""
+
     def __init__(self, budget: Budget, for_saving: bool = False) -> None:
-        self._for_saving = for_saving
-        self._budget, self._spill = budget, Spill(budget.temp_dir)
-        self._loaders: defaultdict[int, list[Callable[[], Counts]]] = defaultdict(list)
+        self._budget, self._for_saving, self._spill = budget, for_saving, Spill(budget.temp_dir)
+        self._pieces: list[Piece] = []
         self._spilled_sizes: list[int] = []
-        # No table can have more parts than a spill has buckets, but each costs time.
-        self._spill_buckets = parts_for(64 * budget.memory)
+        # Each bucket costs time at every spill, and if they prove too few, all is cut up again.
+        self._spill_buckets = parts_for(2 * budget.memory)
 
     @classmethod
-    def of(cls, tables: Sequence[Table], parts: int, budget: Budget) -> "Partials":
-        """A part that lies within one of `parts` is read when it is needed. A coarser one is cut up first."""
-        partials, coarse = cls(budget), []
+    def of(cls, tables: Sequence[Table], budget: Budget) -> "Partials":
+        partials = cls(budget)
         for loaders in (table.parts for table in tables):
-            for index, load in enumerate(loaders):
-                if len(loaders) >= parts:
-                    partials._keep(load, index, len(loaders))
-                else:
-                    coarse.append(load)
-
-        def cut(load: Callable[[], Counts]) -> None:
-            for bucket, counts in split_counts(load(), parts).items():
-                partials._put(counts, bucket, parts)
-
-        map_together(cut, coarse, budget.workers)
+            partials._pieces += [Piece(load, index, len(loaders)) for index, load in enumerate(loaders)]
         return partials
 
     def spill(self, counter: Flushable) -> None:
         """Empties a counter onto the disk."""
+        _kernel.return_freed_memory()
         buckets = counter.flush(self._spill_buckets, self._budget.workers)
+        _kernel.return_freed_memory()
 
         def put(bucket: int) -> None:
             for load in buckets[bucket]:
                 self._put(load(), bucket, len(buckets))
 
         map_together(put, range(len(buckets)), self._budget.workers)
+        buckets.clear()
+        _kernel.return_freed_memory()
 
     def table(self, header: Header, counter: Flushable | None = None) -> MemoryTable:
         """Of all that was spilled, and of what a counter still has."""
-        if counter and not self._spilled_sizes and counter.bytes <= self._budget.memory // 2:
-            buckets = counter.flush(parts := self._parts_for(counter.bytes), self._budget.workers)
-            for bucket, loaders in enumerate(buckets):
-                for load in loaders:
-                    self._keep(load, bucket, parts)
+        budget = self._budget
+        if counter and not self._spilled_sizes and counter.bytes <= budget.for_counting:
+            buckets = counter.flush(parts := self._parts_for(counter.bytes), budget.workers)
+            self._pieces += [Piece(load, bucket, parts) for bucket, own in enumerate(buckets) for load in own]
         else:
             if counter:
                 self.spill(counter)
-            parts = min(self._spill_buckets, self._parts_for(sum(self._spilled_sizes)))
+            size = sum(self._spilled_sizes)
+            least = parts_for(size, max(BYTES_PER_PART, budget.memory // budget.workers // ROOM_FOR_A_PART))
+            parts = max(least, min(self._spill_buckets, self._parts_for(size)))
         return MemoryTable(header, self.parts(parts, header.totals.classes))
 
     def parts(self, count: int, classes: list[str]) -> list[Callable[[], Counts]]:
-        return [partial(self._added_up, index, count, classes) for index in range(count)]
+        """A piece that lies within one part is read when that is needed. A coarser one is cut up first."""
+
+        def cut(piece: Piece) -> None:
+            for bucket, counts in split_counts(piece.load(), count).items():
+                self._put(counts, bucket, count)
+
+        coarse = [piece for piece in self._pieces if piece.buckets < count]
+        self._pieces = [piece for piece in self._pieces if piece.buckets >= count]
+        map_together(cut, coarse, self._budget.workers)
+        loaders: list[list[Callable[[], Counts]]] = [[] for _ in range(count)]
+        for load, bucket, buckets in self._pieces:
+            loaders[bucket * count // buckets].append(load)
+        return [partial(self._added_up, own, classes) for own in loaders]
 
     def _parts_for(self, size: int) -> int:
         """Fewer than a saved table has, if they keep all workers busy and there is ample room for them."""
         workers, memory = self._budget.workers, self._budget.memory
-        enough = max(TASKS_PER_WORKER * workers, size // min(LARGEST_PART, memory // workers // 64 + 1))
-        return parts_for(size) if self._for_saving else min(parts_for(size), 1 << (enough - 1).bit_length())
+        largest = min(
+            LARGEST_PART, memory // workers // ROOM_FOR_A_PART // 4, size // (TASKS_PER_WORKER * workers) * 2
+        )
+        return parts_for(size, BYTES_PER_PART if self._for_saving else max(BYTES_PER_PART, largest))
 
     def _put(self, counts: Counts, bucket: int, buckets: int) -> None:
         if len(counts.corpus):
             self._spilled_sizes.append(counts.nbytes)
-            self._keep(self._spill.put(counts), bucket, buckets)
+            self._pieces.append(Piece(self._spill.put(counts), bucket, buckets))
 
-    def _keep(self, load: Callable[[], Counts], bucket: int, buckets: int) -> None:
-        self._loaders[bucket * MOST_PARTS // buckets].append(load)
-
-    def _added_up(self, index: int, parts: int, classes: list[str]) -> Counts:
+    def _added_up(self, loaders: list[Callable[[], Counts]], classes: list[str]) -> Counts:
         # The sum and its index take several times the room of what is added.
         running = RunningSum(min(self._budget.memory // self._budget.workers // 6, 256 << 20))
-        step = MOST_PARTS // parts
-        for fine in range(index * step, (index + 1) * step):
-            for load in self._loaders.get(fine, ()):
-                running.add(load())
+        for load in loaders:
+            running.add(load())
         return running.total(classes)

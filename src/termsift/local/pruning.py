@@ -102,11 +102,13 @@ class _Recount:
 def _counted(
     spool: WordSpool, header: Header, ngrams: tuple[int, int], sieve: Sieve | None, budget: Budget
 ) -> Table:
-    partials, counter = Partials(budget), None
-    for volume in spool.volumes():
-        if counter:
-            partials.spill(counter)
-        memory = budget.for_counting - spool.held - volume.words.data.nbytes - volume.words.offsets.nbytes
-        counter = _Recount(replace(header.analyser, ngrams=ngrams), volume.words, sieve, memory)
-        fill_together([Shared(volume.pages)] * budget.workers, counter, partial(partials.spill, counter))
-    return partials.table(header, counter)
+    partials, analyser = Partials(budget), replace(header.analyser, ngrams=ngrams)
+    for words, pages in spool.volumes():
+        memory = max(budget.for_counting - spool.held - 2 * words.data.nbytes, budget.for_counting / 4)
+        counter = _Recount(analyser, words, sieve, memory)
+        fill_together([Shared(pages)] * budget.workers, counter, partial(partials.spill, counter))
+        if spool.is_one_volume:
+            return partials.table(header, counter)
+        partials.spill(counter)
+        del words, counter  # before the next volume is loaded
+    return partials.table(header)

@@ -43,7 +43,7 @@ class Sieve:
         hashes, counters = _hashes_of(volume.words), PerThread(partial(np.zeros, size, np.uint32))
 
         def add(page: Callable[[], LabelledWords]) -> None:
-            words, _, labels, label_codes = page()
+            words, _, labels, label_codes, _ = page()
             weights = [
                 max(map(self._weight_of.__getitem__, each or ()), default=self._classless) for each in labels
             ]

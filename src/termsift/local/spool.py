@@ -32,11 +32,15 @@ class WordSpool:
         self._memory, self.held = budget.for_counting, 0
         self._pages: list[Callable[[], LabelledWords]] = []
         self._closed: list[tuple[Callable[[], Texts], list[Callable[[], LabelledWords]]]] = []
-        self._last: Volume | None = None
+        self._only: Volume | None = None
 
     @property
     def full(self) -> bool:
-        return self._reader.bytes > self._memory / 2
+        return self._reader.bytes > self._memory / 3
+
+    @property
+    def is_one_volume(self) -> bool:
+        return not self._closed
 
     def add(self, batch: Batch) -> None:
         documents = self._reader.read(batch)
@@ -67,6 +71,9 @@ class WordSpool:
 
     def volumes(self) -> Iterator[Volume]:
         """Once all is added."""
-        self._last = self._last or Volume(self._reader.release(), self._pages)
-        yield from (Volume(load(), pages) for load, pages in self._closed)
-        yield self._last
+        if self.is_one_volume:
+            self._only = self._only or Volume(self._reader.release(), self._pages)
+            return iter([self._only])
+        if self._pages:
+            self.close_volume()
+        return (Volume(load(), pages) for load, pages in self._closed)

@@ -5,6 +5,7 @@ import threading
 from functools import partial
 
 from termsift.analysis import Analyser
+from termsift.analysis.characters import LONGEST_TOKEN
 from termsift.analysis.encoder import WordFinder, new_lexicon
 from termsift.arrays import Texts, keep_freed_memory
 from termsift.mapreduce.tally import Buckets, LabelledWords, Tally
@@ -41,7 +42,10 @@ class WordReader:
         with self._lock:
             self.totals.add_batch(batch, lengths)
             self.totals.require_classes(self._reading, SURE_OF_LABELS)
-        return LabelledWords(words, len(self._lexicon), batch.labels, batch.label_codes)
+        word_size = min(
+            LONGEST_TOKEN, sum(len(texts.data) for texts in batch.fields) / max(1, len(words.terms))
+        )
+        return LabelledWords(words, len(self._lexicon), batch.labels, batch.label_codes, word_size)
 
     def release(self) -> Texts:
         """The text of each id so far, while no thread reads. A new numbering starts, and the totals stay."""

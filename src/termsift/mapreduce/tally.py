@@ -21,6 +21,8 @@ from termsift.threads import PerThread, map_together
 
 # A share counts spellings in 32 bits, and a batch has far fewer tokens than the 2^31 that remain.
 MOST_TOKENS = 2**31
+BYTES_PER_CLASS = 64 << 10  # for its place in each bucket, once it is flushed
+INDEX_BYTES = 16  # of a phrase, at least
 TERMS_AT_ONCE = 1 << 17
 
 # For each bucket, functions that give its partial tables.
@@ -32,6 +34,7 @@ class LabelledWords(NamedTuple):
     word_count: int  # every id is below it
     labels: list[Labels]
     label_codes: Array
+    word_size: float  # in bytes, on average
 
 
 class _Share:
@@ -41,6 +44,7 @@ class _Share:
         self.phrases = None if analyser.counts_words else new_phrases(analyser)
         self.tally = common if self.phrases is None else _kernel.Tally()
         self.tokens = self.bytes = 0
+        self._longest = analyser.ngrams[1]
         self.spelled = np.zeros((0, 2), np.uint32)  # by id: how often it was a spelling, and of which term
 
     def add(self, documents: LabelledWords, classes: list[list[int]], wanted: Array | None) -> None:
@@ -54,9 +58,11 @@ class _Share:
             _kernel.count_spellings((terms.spellings, terms.offsets), terms.terms, self.spelled)
         self.tally.add(terms.by_document(), term_count, documents.label_codes, classes)
         self.tokens += len(terms.terms)
-        self.bytes = self.spelled.nbytes + (
-            0 if self.phrases is None else self.phrases.bytes() + self.tally.bytes()
-        )
+        self.bytes = self.spelled.nbytes
+        if self.phrases is not None:
+            # A flush spells the phrases out, in the room that their index leaves and more.
+            texts = term_count * max(0, int(self._longest * documents.word_size) - INDEX_BYTES)
+            self.bytes += self.phrases.bytes() + self.tally.bytes() + texts
 
 
 class Tally:
@@ -72,7 +78,8 @@ class Tally:
 
     @property
     def bytes(self) -> int:
-        return self._common.bytes() + sum(share.bytes for share in self._shares.all)
+        held = self._common.bytes() + sum(share.bytes for share in self._shares.all)
+        return held + min(held, len(self._classes) * BYTES_PER_CLASS)
 
     def is_over(self, memory: float) -> bool:
         return self.bytes > memory or self._shares.own().tokens >= MOST_TOKENS

@@ -22,7 +22,7 @@ NEVER = np.iinfo(np.int64).max
 
 
 class Bounds(NamedTuple):
-    """For each class, the counts below which a pair cannot displace those found. None where no such pair is asked for."""
+    """For each class, the counts below which a pair cannot displace those found. None if none is asked for."""
 
     n11: Array | None  # of a positive pair
     n10: Array | None  # of a negative one

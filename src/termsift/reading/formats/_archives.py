@@ -36,7 +36,7 @@ class Tar:
             except ValueError as error:
                 raise _damaged(self._source, "tar", error) from None
 
-    def streams(self, members: Sequence[Member]) -> Iterator[IO[bytes]]:
+    def contents(self, members: Sequence[Member]) -> Iterator[IO[bytes]]:
         with open_source(self._source, self._storage) as (stream, _):
             at = 0
             for member in members:
@@ -102,7 +102,7 @@ class Zip:
             for each in files
         ]
 
-    def streams(self, members: Sequence[Member]) -> Iterator[IO[bytes]]:
+    def contents(self, members: Sequence[Member]) -> Iterator[IO[bytes]]:
         for member in members:
             with self._archive.open(member.place) as stream:
                 yield stream

@@ -52,7 +52,7 @@ def _read_archive(archive: Source, reading: Reading, storage: Storage) -> Stream
             sources, members = _sources_in(archive, packed.members(), finder)
         require_records(sources, reading, [] if reading.every_record else reading.record_options)
         yield Notes(notes_on(sources, finder.passed_over))
-        contents, total = packed.streams(members), max(1, sum(member.size for member in members))
+        contents, total = packed.contents(members), max(1, sum(member.size for member in members))
         for format, own in groupby(sources, lambda source: source.format):
             for group in in_groups(own) if format == "text" else ([source] for source in own):
                 if format == "text":
