@@ -36,6 +36,10 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.scores
+	$(BIN)/python -m benchmarks.inputs
+	$(BIN)/python -m benchmarks.cores
+	$(BIN)/python -m benchmarks.interfaces
+	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.options
 
 bench-clusters: $(INSTALLED)
@@ -59,7 +63,7 @@ fuzz-%:
 	$(FUZZ)/$* -max_total_time=$(FUZZ_SECONDS) -max_len=5000 -len_control=5 -dict=tests/fuzz/pieces.dict \
 		-artifact_prefix=tests/fuzz/finds/ $(FUZZ)/inputs/$* tests/fuzz/finds
 
-fuzz: $(INSTALLED) fuzz-json_lines fuzz-links fuzz-quotes fuzz-terms
+fuzz: $(INSTALLED) fuzz-records fuzz-pages fuzz-links fuzz-quotes fuzz-terms
 	TERMSIFT_FUZZ_INPUTS=$(FUZZ)/inputs $(BIN)/pytest -q tests/kernel/test_kernel_fuzz.py
 
 $(INSTALLED): $(BUILD_INPUTS)

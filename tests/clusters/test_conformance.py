@@ -5,8 +5,10 @@ A run on a real cluster is slow, so one awkward corpus holds many cases.
 
 import gzip
 import json
+import shutil
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import termsift
@@ -94,6 +96,30 @@ def test_tables_pass_between_engines(engine, awkward):
     output_of("score", "ours", *question, "-o", "parts.tsv/", *engine)
     parts = [parse_scores(path.read_bytes()) for path in sorted(Path("parts.tsv").glob("part-*"))]
     assert [row for part in parts for row in part] == reference.score(documents, "chi2", "all", "both")
+
+
+def test_archives_pages_and_cleaning(engine):
+    for number, (labels, text) in enumerate(random_corpus(11, 40)):
+        write(
+            f"site/{''.join(labels[:1]) or 'none'}/{number}.html",
+            f"<p>{text} #Café <b>don</b>'t</p> http://a.b/c",
+        )
+    write("site/README", "passed over")
+    page = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>caf&eacute; \xf0\x9f\x98\x82"
+    write("e.warc.gz", gzip.compress(warc_record("response", "http://e.example", "application/http", page)))
+    book = openpyxl.Workbook()
+    for row in [("label", "text"), ("f", "in a sheet")]:
+        book.active.append(row)
+    book.save("f.xlsx")
+    inputs = [shutil.make_archive("site", "gztar", base_dir="site"), "e=e.warc.gz", "f.xlsx"]
+    options = ["--strip", "html", "--strip", "urls", "--tokens", "social", "--fold-accents", "--ngrams", 2]
+    options += ["--stem", "en", "--measure", "df"]
+    local, found = run("score", *inputs, *options), run("score", *inputs, *options, *engine)
+    assert found.stdout == local.stdout, found.stderr.decode()
+    assert found.stderr.endswith(local.stderr)
+    assert {("a", "#cafe don't"), ("e", "cafe 😂"), ("f", "sheet")} <= {
+        row[:2] for row in parse_scores(found.stdout)
+    }
 
 
 def test_every_format_and_the_whole_analyser(engine):

@@ -8,6 +8,7 @@ import pytest
 from termsift.graphs.layout import Layout
 from termsift.graphs.links import LinkReading
 from termsift.graphs.text import LinkLines
+from termsift.reading.formats.fasttext import FastTextLines
 from termsift.reading.formats.jsonl import JsonLines
 from termsift.reading.options import Reading
 from termsift.reading.records import RecordParser
@@ -26,6 +27,8 @@ def test_the_kernels_read_it_as_python_does(path):
         parser = RecordParser(Reading(text_field=("text", "a.b"), label_field=label_field), "file")
         lines = JsonLines(parser, 1, block)
         assert contents(lines.parse()) == contents([lines.parse_plainly()])
+    fasttext = FastTextLines(RecordParser(Reading(), "file"), 1, block)
+    assert contents(fasttext.parse())[:2] == contents([fasttext.parse_plainly()])[:2]
     for delimiter in " \t,":
         for columns in ((0,), (2,), (3, 0, 1, 2)):
             links = LinkLines(LinkReading(), Layout(delimiter, *columns), "file", 0, 1, block)

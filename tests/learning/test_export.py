@@ -14,6 +14,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_svmlight_file
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
@@ -142,3 +143,18 @@ def test_libsvm_trains_on_a_matrix(pets):
     assert "one class to a document" in refusal(
         termsift.matrix, [(["a", "b"], "x")], vocabulary=["x"], output="n.libsvm"
     )
+
+
+@pytest.mark.parametrize("parameters", [{}, {"binary": True, "dtype": np.float32}])
+def test_the_vectoriser_counts_many_texts_as_scikit_learn_does(parameters):
+    documents = random_corpus(81, 300)
+    texts = [text for _, text in documents]
+    ours = learn.vectoriser(termsift.select(documents, top=60, ngrams=2, stem="english")).set_params(
+        **parameters
+    )
+    found, expected = (
+        clone(ours).fit_transform(iter(texts)),
+        CountVectorizer(**ours.get_params()).transform(texts),
+    )
+    assert (found.dtype, (found != expected).nnz) == (expected.dtype, 0)
+    assert found.nnz > 500

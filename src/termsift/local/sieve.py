@@ -31,7 +31,7 @@ class Sieve:
         could_fill = (
             sum(totals.class_tokens[name] * weight for name, weight in self._weight_of.items()) // FULL
         )
-        affordable = min(int(budget.for_counting / 2) // (4 * (budget.workers + 1)), 1 << 30)
+        affordable = min(int(budget.for_counting / 4) // (4 * (budget.workers + 1)), 1 << 30)
         counters = np.zeros(min(SPARE_COUNTERS * could_fill, affordable) // 8 * 8 + 8, np.uint32)
         for volume in spool.volumes():
             for own in self._filled(volume, len(counters)):
