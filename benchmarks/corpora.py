@@ -110,3 +110,8 @@ def corpus(kind: str, megabytes: int) -> Path:
                     return
 
     return cached(f"{kind}-{megabytes}.jsonl", write)
+
+
+def classes_of(lines: Path) -> list[str]:
+    with open(lines, "rb") as file:
+        return sorted({json.loads(line)["label"] for line in file})

@@ -51,8 +51,8 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in unset}
 
 
-def measure(command: Command, capped: bool = False) -> Run:
-    """Memory is the sum of the peaks of all its processes, looked at ten times a second.
+def measure(command: Command, capped: bool = False, status: int = 0) -> Run:
+    """Memory is the sum of the peaks of all its processes, looked at twenty times a second.
 
     A `capped` command is stopped, with all its processes, once it takes too much memory, disk or time.
     """
@@ -68,7 +68,7 @@ def measure(command: Command, capped: bool = False) -> Run:
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors, env=environment())
         peak = worker = own = ticks = 0
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            if ticks % 20 == 0:
+            if ticks % 10 == 0:
                 sizes = _resident(process.pid)
                 peak = max(peak, sum(sizes.values()))
                 own = max(own, next(iter(sizes.values()), 0))
@@ -88,7 +88,7 @@ def measure(command: Command, capped: bool = False) -> Run:
         process.returncode = os.waitstatus_to_exitcode(ended[1])
         output.seek(0)
         errors.seek(0)
-        if process.returncode:
+        if process.returncode != status:
             raise SystemExit(f"{process.args} failed with {process.returncode}:\n{errors.read()[-3000:]}")
         return Run(
             seconds, peak, output.read(), errors.read(), worker, own, ended[2].ru_utime + ended[2].ru_stime

@@ -1,35 +1,14 @@
-"""What formats and analysis cost, exact bigrams in a budget beside DuckDB, many classes, and rescoring."""
+"""Exact bigrams in a budget beside DuckDB, many classes, and rescoring."""
 
 import json
 from pathlib import Path
 
 import numpy as np
-import pyarrow.csv
-import pyarrow.json
-import pyarrow.parquet
 
 from benchmarks.corpora import cached, corpus, zipf
 from benchmarks.harness import CACHE, TERMSIFT, measure, median_runs, peer, report, require_same_scores
 
 SCORE = [*TERMSIFT, "score"]
-
-
-def formats_and_analysis(lines: Path) -> None:
-    as_csv = cached("latin-1000.csv", lambda path: pyarrow.csv.write_csv(pyarrow.json.read_json(lines), path))
-    as_parquet = cached(
-        "latin-1000.parquet", lambda path: pyarrow.parquet.write_table(pyarrow.json.read_json(lines), path)
-    )
-    same = {
-        "JSON Lines": [*SCORE, lines],
-        "CSV": [*SCORE, as_csv],
-        "Parquet": [*SCORE, as_parquet],
-        "--token-pattern [a-z]+": [*SCORE, lines, "--token-pattern", "[a-z]+"],
-    }
-    runs = median_runs(
-        same | {"--stem with --stop-words": [*SCORE, lines, "--stem", "en", "--stop-words", "en"]}, 3
-    )
-    require_same_scores({name: runs[name] for name in same})
-    report("1 GB in other formats and with other analysis", runs)
 
 
 def rescoring(lines: Path) -> None:
@@ -40,8 +19,7 @@ def rescoring(lines: Path) -> None:
     }
     runs |= median_runs({"score the table": [*SCORE, table]}, 3)
     require_same_scores({name: run for name, run in runs.items() if name != "count"})
-    runs["report on the corpus"] = measure([*TERMSIFT, "report", lines, "-o", CACHE / "report.html"])
-    report("a saved table of 1 GB, and a report", runs)
+    report("a saved table of 1 GB", runs)
 
 
 def many_classes() -> None:
@@ -68,7 +46,6 @@ def bigrams(lines: Path) -> None:
 
 def main() -> None:
     lines = corpus("latin", 1000)
-    formats_and_analysis(lines)
     rescoring(lines)
     many_classes()
     bigrams(lines)

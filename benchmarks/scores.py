@@ -1,22 +1,24 @@
-"""`termsift score` on one machine, beside Polars and DuckDB."""
+"""`termsift score` on one machine, beside ClickHouse, Polars and DuckDB."""
 
 import os
 from itertools import islice
 
-from benchmarks.corpora import cached, corpus
+from benchmarks.corpora import cached, classes_of, corpus
 from benchmarks.harness import TERMSIFT, median_runs, peer, report, require_same_scores
 
 REPEATS = 3
 
 
-def beside_peers(kind: str, megabytes: int) -> None:
+def beside_peers(kind: str, megabytes: int, longest: int = 1) -> None:
     path = corpus(kind, megabytes)
     commands = {
-        "termsift": [*TERMSIFT, "score", path],
-        "Polars": [*peer("scores_polars"), path, kind],
-        "DuckDB": [*peer("scores_duckdb"), path, kind],
+        "termsift": [*TERMSIFT, "score", path, "--ngrams", longest],
+        "ClickHouse": [*peer("scores_clickhouse"), path, kind, longest, *classes_of(path)],
     }
     runs = median_runs(commands, REPEATS)
+    if longest == 1:  # these are far behind, and run once
+        others = {name: [*peer(f"scores_{name.lower()}"), path, kind] for name in ("Polars", "DuckDB")}
+        runs |= median_runs(others, 1)
     require_same_scores(runs)
     report(f"{kind}, {megabytes} MB: {runs['termsift'].errors.strip()}", runs)
 
@@ -28,7 +30,6 @@ def scaling() -> None:
     inputs = {
         "100 MB": [small],
         "1 GB": [large],
-        "1 GB, one worker": [large, "--workers", 1],
         "ten lines": [tiny],
     }
     report(
@@ -39,6 +40,7 @@ def scaling() -> None:
 
 def main() -> None:
     beside_peers("latin", 1000)
+    beside_peers("latin", 200, longest=2)
     if "TERMSIFT_SHARED" in os.environ:
         beside_peers("english", 500)
     else:

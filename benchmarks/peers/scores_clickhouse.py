@@ -1,35 +1,48 @@
-"""The top 20 terms per class by chi-square, in ClickHouse. Usage: CORPUS KIND 1|2, the longest n-gram
+"""The top 20 terms per class by chi-square, in ClickHouse. Usage: CORPUS KIND LONGEST_NGRAM CLASS...
 
 It is told the script and the classes, and uses the cheapest tokeniser that gives the right answer on that corpus.
-One GROUP BY gives each term an array of its documents by class.
+It reads the corpus once, with one GROUP BY. Rare terms are not scored, and the result proves that none could compete.
 """
 
 import sys
 
-import chdb
+from chdb.session import Session
 
-path, kind, longest = sys.argv[1:]
-DOCUMENTS = f"file('{path}', JSONEachRow, 'label String, text String')"
+path, kind, longest, *classes = sys.argv[1:]
+LEAST_DOCUMENTS = 20
 WORDS = {
-    "latin": "splitByNonAlpha(lower(text))",
-    "english": r"extractAll(lowerUTF8(text), '[\\pL\\pN]+')",
+    "latin": "tokens(lower(text))",
+    "cyrillic": "tokens(lowerUTF8(text))",
+    "english": "tokens(lower(text))",
+    "chinese": """arrayFlatten(arrayMap(run -> if(lengthUTF8(run) = 1, [run], ngrams(run, 2)),
+                                        splitByString('。', replaceAll(text, '，', '。'))))""",
 }[kind]
 PAIRS = "arrayMap((a, b) -> concat(a, ' ', b), arrayPopBack(words), arrayPopFront(words))"
-TERMS = "words" if longest == "1" else f"arrayConcat(words, {PAIRS})"
-
-rows = str(chdb.query(f"SELECT label, count() FROM {DOCUMENTS} GROUP BY label", "TSV")).splitlines()
-labels, sizes = zip(*(row.split("\t") for row in rows), strict=True)
-labels, sizes = list(labels), list(map(int, sizes))
-QUERY = f"""
-WITH {sum(sizes)}. AS total, {sizes}[number] AS size, n11 * total - df * size AS excess
-SELECT {labels}[number] AS class, term,
-       total * excess * excess / (df * (total - df) * size * (total - size)) AS score, n11, df - n11 AS n10
+# Every document has the empty term, whose counts are therefore the sizes of the classes.
+TERMS = f"arrayConcat([''], words{f', {PAIRS}' if longest == '2' else ''})"
+COUNT = f"""
+CREATE TEMPORARY TABLE counts ENGINE = Memory AS
+SELECT term, length(numbers) AS df, arrayReduce('countResample(1, {len(classes) + 1}, 1)', numbers) AS cells
 FROM (
-    SELECT term, count() AS df, countResample(1, {len(labels) + 1}, 1)(number) AS cells
-    FROM (SELECT toUInt8(indexOf({labels}, label)) AS number, {WORDS} AS words FROM {DOCUMENTS})
+    SELECT term, groupArray(number) AS numbers
+    FROM (SELECT toUInt8(indexOf({classes}, label)) AS number, {WORDS} AS words
+          FROM file('{path}', JSONEachRow, 'label String, text String'))
     ARRAY JOIN arrayDistinct({TERMS}) AS term
-    GROUP BY term HAVING df >= LEAST)
-ARRAY JOIN cells AS n11, arrayEnumerate(cells) AS number
+    GROUP BY term HAVING length(numbers) >= {LEAST_DOCUMENTS})
+SETTINGS max_bytes_ratio_before_external_group_by = 0
+"""
+SCORE = f"""
+WITH (SELECT cells FROM counts WHERE term = '') AS sizes, toFloat64(arraySum(sizes)) AS total,
+     sizes[number] AS size, n11 * total - df * size AS excess
+SELECT {classes}[number] AS class, term, total * excess * excess / (df * (total - df) * size * (total - size)) AS score,
+       n11, df - n11 AS n10,
+       score > total * {LEAST_DOCUMENTS} * (total - size) / (size * (total - {LEAST_DOCUMENTS})) AS proven
+FROM counts ARRAY JOIN cells AS n11, arrayEnumerate(cells) AS number
 WHERE excess > 0 ORDER BY score DESC, term LIMIT 20 BY class
-""".replace("LEAST", "1")
-print(chdb.query(QUERY, "TSVWithNames"), end="")
+"""
+session = Session()
+session.query(COUNT)
+rows = str(session.query(SCORE, "TSVWithNames"))
+if "\t0\n" in rows:
+    raise SystemExit("a term that was left out could compete")
+print(rows, end="")

@@ -148,8 +148,6 @@ def test_tables_models_and_reports_keep_the_options():
     assert termsift.predict("model", [(None, "<b title='tea tea'>CAFÈ</b>")])["class"].to_pylist() == ["a"]
     termsift.report(pairs, "page.html", min_df=1, **options)
     with open("page.html") as page:
-        contents = json.loads(
-            re.search(r'<script type="application/json"[^>]*>(.*?)</script>', page.read(), re.S)[1]
-        )
+        contents = json.loads(re.search(r'type="application/json">(.*?)</script>', page.read(), re.S)[1])
     matches = {term: quotes[0][2] for term, _, quotes in contents["passages"]}
     assert matches == {"cafe": "Café", "#yum": "#yum", "don't": "don't", "😂": "😂", "tea": "tea"}

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from termsift.api.session import Session
 from termsift.errors import TermsiftError, flag, needing_extra
 from termsift.options.declaring import PathLike
-from termsift.reading.files import Source, open_source
+from termsift.reading.files import Source, is_wide, open_source
 from termsift.reading.options import BLOCK_SIZE, LABEL_OPTIONS, Reading
 from termsift.reading.sources import SourceFinder
-from termsift.reading.suffixes import suffix_of
+from termsift.reading.suffixes import ARCHIVE, suffix_of
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
 
@@ -83,14 +83,14 @@ def _contradicted(
         str(field).isdecimal() for field in Reading(text_field=given.get("text_field", "1")).text_field
     ):
         names.add("no_header")
-    if source.size is None:
+    if source.size is None or source.format == ARCHIVE:
         return names
     with open_source(source, storage) as (stream, _):
         head = stream.read(BLOCK_SIZE)
     # An encoding such as Latin-1 decodes any bytes, and would make other words of UTF-8.
     text = head.decode(errors="replace")[:-1]
-    is_wide = not "\n{".encode(saved.get("encoding", "utf-8")).endswith(b"\n{")
-    if "\ufffd" not in text and "\0" not in text and (is_wide or not text.isascii()):
+    wide = is_wide(saved.get("encoding", "utf-8"))
+    if "\ufffd" not in text and "\0" not in text and (wide or not text.isascii()):
         names.add("encoding")
     if "delimiter" in saved and saved["delimiter"].encode() not in head.lstrip().partition(b"\n")[0]:
         names.add("delimiter")

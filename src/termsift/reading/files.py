@@ -36,7 +36,12 @@ class Source:
 def has_plain_lines(source: Source, encoding: str) -> bool:
     """Whether any byte 10 in the file ends a line, and the next line can be decoded by itself."""
     stateful = encoding.startswith(("iso2022", "hz", "utf-7"))
-    return not source.compression and "\n{".encode(encoding).endswith(b"\n{") and not stateful
+    return not (source.compression or is_wide(encoding) or stateful)
+
+
+def is_wide(encoding: str) -> bool:
+    """Whether even ASCII has other bytes in it, as in UTF-16."""
+    return not "\n{".encode(encoding).endswith(b"\n{")
 
 
 @contextmanager
