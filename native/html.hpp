@@ -28,7 +28,8 @@ public:
             gap_ = Gap::none;
             hidden_ = 0;
             in_reading_ = false;
-            while (text(take(rest_.find('<'))), !rest_.empty()) markup();
+            unclosed_ = rest_.size() - (rest_.rfind('>') + 1);
+            for (text(take(rest_.find('<'))); !rest_.empty(); text(take(rest_.find('<')))) markup();
             texts_.close();
         }
         return std::move(texts_);
@@ -53,16 +54,31 @@ private:
         return taken;
     }
 
-    void skip_past(std::string_view end) { take(rest_.find(end)), take(end.size()); }
+    void skip_past(std::string_view end) {
+        take(rest_.find(end));
+        take(end.size());
+    }
 
     // Reads on from a `<`.
     void markup() {
         const bool closing = peek(1) == '/';
-        if (is_letter(peek(1 + closing))) return take(1 + closing), tag(closing);
-        if (rest_.substr(0, 4) == "<!--") return take(2), skip_past("-->");
-        if (closing || peek(1) == '!' || peek(1) == '?') return skip_past(">");
-        text(take(1));
+        if (rest_.substr(0, 4) == "<!--") {
+            take(2);
+            skip_past("-->");
+        } else if (rest_.substr(0, 9) == "<![CDATA[") {  // as feeds have it, around text or more HTML
+            take(9);
+        } else if (!(closing || is_letter(peek(1)) || peek(1) == '!' || peek(1) == '?') || is_plain_text()) {
+            text(take(1));
+        } else if (is_letter(peek(1 + closing))) {
+            take(1 + closing);
+            tag(closing);
+        } else {
+            skip_past(">");
+        }
     }
+
+    // As in "x<y", but not in a tag that was cut off with its page.
+    bool is_plain_text() const { return rest_.size() <= unclosed_ && rest_.substr(0, 100).find("=\"") == rest_.npos; }
 
     void tag(bool closing) {
         name_.clear();
@@ -70,29 +86,34 @@ private:
         const bool opening = skip_attributes() && !closing;
         const auto known = rules_.roles.find(name_);
         switch (known == rules_.roles.end() ? Role::parting : static_cast<Role>(known->second)) {
-            case Role::parting: in_reading_ = false; return widen(Gap::space);
-            case Role::link: return widen(closing && peek(0) == '<' && (peek(1) | 0x20) == 'a' && ends_name(peek(2)) ? Gap::space : Gap::seam);
+            case Role::parting:
+                in_reading_ = false;
+                return widen(Gap::space);
             case Role::running: return;
+            case Role::link: return widen(closing && peek(0) == '<' && (peek(1) | 0x20) == 'a' && ends_name(peek(2)) ? Gap::space : Gap::seam);
             case Role::styled: return widen(Gap::seam);
             case Role::raised: return widen(opening ? Gap::citation : Gap::none);
             case Role::hidden: hidden_ = std::max(0, hidden_ + opening - closing); return;
             case Role::ruby: in_reading_ = false; return;
             case Role::reading: in_reading_ = opening; return;
             case Role::code: take(opening ? closing_tag() : 0); return;
-            case Role::literal: return widen(Gap::space), text(take(opening ? closing_tag() : 0));
+            case Role::literal:
+                widen(Gap::space);
+                return text(take(opening ? closing_tag() : 0));
         }
     }
 
-    // Goes past the `>`. Gives false if the tag closes itself.
+    // Goes past the `>`. Gives false if the tag closes itself, as in XHTML.
     bool skip_attributes() {
-        std::size_t at = 0;
+        std::size_t at = 0, value_end = 0;
         while (peek(at) != '>') {
             if (rest_[at++] != '=') continue;
             while (is_space(peek(at))) ++at;
             if (peek(at) == '"' || peek(at) == '\'') at = std::min(rest_.find(rest_[at], at + 1), rest_.size());
             else while (!is_space(peek(at)) && peek(at) != '>') ++at;
+            value_end = at;
         }
-        const bool closes_itself = at > 0 && peek(at - 1) == '/';
+        const bool closes_itself = at > value_end && peek(at - 1) == '/';
         take(at + 1);
         return !closes_itself;
     }
@@ -198,6 +219,7 @@ private:
     const HtmlRules& rules_;
     Texts texts_;
     std::string_view rest_;
+    std::size_t unclosed_ = 0;  // how much of the page follows its last `>`
     std::string name_, plain_;
     Gap gap_ = Gap::none;
     int hidden_ = 0;

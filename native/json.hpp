@@ -132,7 +132,7 @@ private:
         const std::size_t size = text ? text->size() : 0;
         target.resize(size + static_cast<std::size_t>(end_ - at_));  // an escape is longer than what it stands for
         u8* out = target.data() + size;
-        while (copy_plain(out), at_ < end_ && *at_ == '\\') {
+        for (copy_plain(out); at_ < end_ && *at_ == '\\'; copy_plain(out)) {
             if (!escapes(out)) return false;
         }
         target.resize(static_cast<std::size_t>(out - target.data()));

@@ -54,8 +54,10 @@ public:
                 }
                 continue;
             } else if (kind == sigil && at != word_end && in_tag(following())) {
-                do advance(); while (in_tag(kind) || kind == mark);
-                word_end = at;
+                // Chinese closes a tag with a second sigil, and elsewhere one tag may follow on another.
+                bool is_unspaced = false;
+                for (advance(); in_tag(kind) || kind == mark; advance()) is_unspaced |= kind == unspaced;
+                if (is_unspaced) word_end = at;
             } else if (kind == emoji) {
                 for (bool joined = true; kind == mark || (kind == emoji && joined); advance()) joined = code == zero_width_joiner;
             } else if (kind == flag_half) {

@@ -23,6 +23,10 @@ public:
     Ids number(const std::vector<TextsView>& fields) {
         auto held = lexicon_.hold();
         result_ = {};
+        // The last call may have ended in an exception, such as Ctrl-C in a callback.
+        queue_.size = 0;
+        queue_.hashed.clear();
+        new_tokens_.clear();
         result_.ids.reserve(expected_);
         for (std::size_t document = 0; document < fields[0].size; ++document) {
             for (const TextsView& field : fields) {

@@ -35,14 +35,21 @@ struct Frames {
 };
 
 inline Frames frame_records(std::string_view block) {
+    constexpr std::size_t longest_stub = 8;
     Frames frames;
     for (std::size_t at = 0; (at = block.find_first_not_of("\r\n", at)) < block.size();) {
         const std::string_view rest = block.substr(at);
+        // Some crawlers give a length that is a few bytes short, which leaves a stub of a line.
+        if (const std::size_t stub = rest.substr(0, longest_stub + 1).find('\n'); stub != rest.npos && rest.substr(0, 5) != "WARC/") {
+            at += stub;
+            continue;
+        }
+        if (rest.size() <= longest_stub) break;
         std::string_view digits;
         const std::size_t body = read_header(rest, [&](std::string_view name, std::string_view value) {
             if (equal_in_any_case(name, "content-length")) digits = stripped(value);
         });
-        frames.malformed = rest.substr(0, 5) != std::string_view("WARC/").substr(0, rest.size());
+        frames.malformed = rest.substr(0, 5) != "WARC/";
         if (frames.malformed || body == rest.npos) break;
         std::size_t length = 0;
         frames.malformed = digits.empty() || digits.size() > 15;

@@ -117,9 +117,9 @@ def test_archives_pages_and_cleaning(engine):
     local, found = run("score", *inputs, *options), run("score", *inputs, *options, *engine)
     assert found.stdout == local.stdout, found.stderr.decode()
     assert found.stderr.endswith(local.stderr)
-    assert {("a", "#cafe don't"), ("e", "cafe 😂"), ("f", "sheet")} <= {
-        row[:2] for row in parse_scores(found.stdout)
-    }
+    assert all(
+        f"\n{pair}\t" in found.stdout.decode() for pair in ("a\t#cafe don't", "e\tcafe 😂", "f\tsheet")
+    )
 
 
 def test_every_format_and_the_whole_analyser(engine):

@@ -68,7 +68,7 @@ def test_names_paths_within_and_folders_of_archives(folder):
         LONG: expected["cats"],
         "dogs": expected["dogs"],
     }
-    assert "a.zip/pets/birds holds no files" in refusal(termsift.score, "a.zip/pets/birds")
+    assert "a.zip has no file or folder 'pets/birds'" in refusal(termsift.score, "a.zip/pets/birds")
     for label in ("cats", "dogs"):
         with zipfile.ZipFile(write(f"shards/{label}.zip", ""), "w") as archive:
             archive.writestr("1.txt", label)
@@ -78,6 +78,34 @@ def test_names_paths_within_and_folders_of_archives(folder):
         == {"cats": {"cats": 1}, "dogs": {"dogs": 1}}
     )
     assert termsift.count("a.zip", limit=3).documents == 3
+
+
+def test_names_in_utf8_that_a_zip_file_does_not_mark():
+    sink = io.BytesIO()
+    with zipfile.ZipFile(sink, "w") as archive:
+        archive.writestr("caf??/1.txt", "milk")
+        archive.writestr("tea\\1.txt", "leaf")
+    path = write("a.zip", sink.getvalue().replace(b"caf??", "café".encode()))
+    assert terms_by_class(path) == {"café": {"milk": 1}, "tea": {"leaf": 1}}
+    write(path, sink.getvalue().replace(b"caf??", "a体育".encode("gbk")))
+    assert set(terms_by_class(path, encoding="gbk")) == {"a体育", "tea"}
+
+
+def test_nothing_is_counted_twice_or_in_the_place_of_another(folder):
+    pack(folder, "a.zip")
+    assert "lies within another input" in refusal(termsift.score, ["a.zip", "a.zip/pets/./cats"])
+    assert termsift.count(["c=a.zip/pets/cats", "c=a.zip/./pets/cats/"]).documents == 3
+    for label, documents in (("cats", 3), ("dogs", 4)):
+        assert termsift.count(f"c=a.zip/pets/{label}", label, parts="kept").documents == documents
+    shutil.copy("a.zip", "pets/cats")
+    assert "a.zip lies among other files" in refusal(termsift.score, "pets")
+
+
+def test_archives_in_class_folders():
+    for label in ("cats", "dogs"):
+        with zipfile.ZipFile(write(f"pets/{label}/more.zip", ""), "w") as archive:
+            archive.writestr("texts/1.txt", label)
+    assert terms_by_class("pets") == {"cats": {"cats": 1}, "dogs": {"dogs": 1}}
 
 
 def test_the_last_of_one_name_counts_and_joined_archives_are_read_whole():

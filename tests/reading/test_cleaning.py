@@ -45,9 +45,15 @@ def terms(text, **options):
             "a<script>if (b<c) '</p>'</SCRIPT> <!-- d > e --><style/>f <template><p>g</template>h",
             "a f h",
         ),
-        ("html", "1 < 2 and 3 <4, AT&T &copy 5 &#x110000; &#138;a <a href=x", "1 2 and 3 4 at t 5 ša"),
+        ("html", '1 < 2 and 3 <4, AT&T &copy 5 &#x110000; &#138;a <a href="x', "1 2 and 3 4 at t 5 ša"),
         ("html", "<title>a<b>c</title><ruby>漢<rp>(<rt>kan</ruby>字", "a b c 漢字"),
-        ("urls", "see HTTPS://a.b/c?d=e, www.f.gh or i.j@k.lm today", "see or today"),
+        (
+            "html",
+            "a <script src=//b.c/>d</script> <![CDATA[e <b>f</b>]]> g<h and so on",
+            "a e f g h and so on",
+        ),
+        ("email", "\ufeff\nTo: a\n\n10>5\n| b | c |\n| quote\n--\n" + "d\n" * 30, "10 5 b c" + " d" * 30),
+        ("urls", "see HTTPS://a.b/c?d=e, www.f.gh or josé.j@k.lm today", "see or today"),
         ("urls", "看http://t.cn/Ab1北京 https://ru.wikipedia.org/wiki/Кот кот", "看 北京 кот"),
         ("email", MAIL, "my answer it stays as 3 2 so does this"),
         ("email", MAIL.replace("\n", "\r\n"), "my answer it stays as 3 2 so does this"),
@@ -106,6 +112,7 @@ def test_a_real_page_has_the_letters_that_lxml_finds(shared):
             "don't don't quoted dogs rock'n'roll internationale's",
         ),
         ("a@b.org C# # @ snake_case ##twice", "a b org c snake case #twice"),
+        ("#love#life", "#love #life"),
         ("#北京#我爱你", "#北京 我爱 爱你"),
         ("so😂😂good ❤️❤ 👍🏽 👩‍👩‍👧 🇫🇷🇩🇪 © ™ 1️⃣", "so 😂 😂 good ❤ ❤ 👍🏽 👩‍👩‍👧 🇫🇷 🇩🇪 1\u20e3"),
     ],
@@ -132,6 +139,14 @@ def test_social_tokens_with_other_options():
 )
 def test_fold_accents(text, folded):
     assert terms(text, fold_accents=True) == folded
+
+
+def test_accents_are_folded_after_stemming():
+    assert terms("chantées chanter élève eleve", fold_accents=True, stem="french") == "chant chant elev elev"
+    assert (
+        terms("chanter élèves été", fold_accents=True, stem="french", stop_words={"chantées", "ete"})
+        == "elev"
+    )
 
 
 def test_stop_words_are_folded_too():

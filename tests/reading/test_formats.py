@@ -294,3 +294,17 @@ def test_every_public_sample_by_the_command_in_the_manual(shared):
             if label
         }, name
         assert sum(found[0][4:8]) == len(documents)
+
+
+def test_an_element_with_the_name_of_the_root_is_no_record():
+    path = write("a.xml", "<data><data><row l='a'><data>x</data></row></data><row l='b'>y</row></data>")
+    assert scored(path, record="row", text_field=".", label_field="@l") == expected([("a", "x"), ("b", "y")])
+    assert "name the element that is a document" in refused(path, record="doc")
+
+
+def test_warc_records_whose_length_is_a_byte_short():
+    records = (warc_record("conversion", f"http://{host}/", "text/plain", b"word.") for host in "ab")
+    path = write("a.wet", b"".join(records).replace(b"Length: 5", b"Length: 4"))
+    assert scored(path, label_from="host", direction="both") == expected(
+        [("a", "word"), ("b", "word")], direction="both"
+    )

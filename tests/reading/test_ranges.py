@@ -8,7 +8,7 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 import termsift
-from termsift.reading.formats.warc import PackedRange
+from termsift.reading.formats._packed import PackedRange
 from tests import reference
 from tests.formats import warc_record
 from tests.support import random_corpus, refusal, rows_of, terms_by_class, totals_of, write

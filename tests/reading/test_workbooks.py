@@ -57,6 +57,29 @@ def test_several_sheets_of_records():
     assert "no record has the field 'body'" in refusal(termsift.score, path, text_field="body")
 
 
+def test_merged_labels_hidden_sheets_and_the_mark_of_an_open_file():
+    book = openpyxl.load_workbook(workbook(pets=ROWS, old=ROWS))
+    book["old"].sheet_state = "veryHidden"
+    for cells in ("A2:A3", "A4:A5"):
+        book["pets"].merge_cells(cells)
+    book.save(write("folder/a.xlsx", ""))
+    write("folder/~$a.xlsx", "who has it open")
+    assert terms_by_class("folder") == terms_by_class("folder", record="old") == terms_by_class(PETS)
+
+
+def test_a_stray_cell_far_out():
+    book = openpyxl.load_workbook(workbook(pets=ROWS, notes=[]))
+    book["pets"]["XFD1048576"].number_format = "0.0"
+    book.save("a.xlsx")
+    assert terms_by_class("a.xlsx") == terms_by_class(PETS)
+    book["notes"]["A1"] = book["notes"]["CV900000"] = "stray"
+    book.save("a.xlsx")
+    assert "'notes' has cells as far as column CV and row 900,000" in refusal(
+        termsift.score, "a.xlsx", memory="300MB"
+    )
+    assert terms_by_class("a.xlsx", record="pets", memory="300MB") == terms_by_class(PETS)
+
+
 def test_a_damaged_workbook():
     with open(workbook(a=ROWS), "rb") as file:
         assert "cut off" in refusal(termsift.score, write("b.xlsx", file.read()[:900]))

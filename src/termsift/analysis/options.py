@@ -63,7 +63,12 @@ class Analysing:
             # A user's entry is often a stem from a result. A language's list keeps to its words, since
             # French `ton` is also the stem of `tonne`.
             stemmer = stemmer_for(self._stem_language, Stemmer.version())
-            stems = own | set(stemmer.stemWords(own)) if version > 1 else set()
+            unfolded = _as_words(self._own_stop_words, replace(plain, fold_accents=False))
+            stems = (
+                own | {normal_form(stem, plain) for stem in stemmer.stemWords(unfolded)}
+                if version > 1
+                else set()
+            )
             analyser = replace(
                 analyser,
                 stop_stems=tuple(sorted(stems)),

@@ -1,6 +1,7 @@
 """Turns spellings into terms. The kernel asks about each spelling once, and about many at a time."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,14 +9,16 @@ import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.analysis.analyser import Analyser
-from termsift.analysis.characters import normal_form, without_ignored
+from termsift.analysis.characters import normal_form, without_accents, without_ignored
 from termsift.analysis.languages import bulk_stemmer
 from termsift.analysis.patterns import pattern_of
 from termsift.arrays import Array, Texts, to_numpy
 
 
 def normalised(spellings: Texts, analyser: Analyser) -> Texts:
-    return _beyond_ascii(spellings, partial(normal_form, analyser=analyser))
+    """A stemmer needs the accents, so with one they are still there."""
+    folding = replace(analyser, fold_accents=False) if analyser.stem else analyser
+    return _beyond_ascii(spellings, partial(normal_form, analyser=folding))
 
 
 def _beyond_ascii(words: Texts, change: Callable[[str], str]) -> Texts:
@@ -60,7 +63,8 @@ class Speller:
     def __call__(self, data: Array, offsets: Array) -> Texts:
         """A spelling that is dropped gets an empty term."""
         analyser, spellings = self._analyser, Texts(data, offsets)
-        words = normalised(spellings, analyser)
+        unfolded = normalised(spellings, analyser)
+        words = self._folded(unfolded) if analyser.stem else unfolded
         if not self.changes_ascii:
             return words
         dropped = self._stop_words.has(words)
@@ -71,6 +75,9 @@ class Speller:
         if analyser.min_length > 1:
             dropped |= to_numpy(pc.utf8_length(words.to_arrow())) < analyser.min_length
         if self._stems:
-            words = Texts(*self._stems(words))
+            words = self._folded(Texts(*self._stems(unfolded)))
             dropped |= self._stop_stems.has(words)
         return words.blanked(dropped)
+
+    def _folded(self, words: Texts) -> Texts:
+        return _beyond_ascii(words, without_accents) if self._analyser.fold_accents else words

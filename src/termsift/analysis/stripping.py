@@ -11,18 +11,22 @@ from termsift.reading.html import visible_texts
 # These are written for RE2. An address ends at a script without spaces, where the text may run on at once.
 _IN_URL = r"[!#-;=?-~\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}]"
 _URL = rf"(?i:\b(?:(?:https?|ftp)://|www\.|mailto:)){_IN_URL}+"
-_MAILBOX = r"[\w.+%-]+@[\w-]+(?:\.[\w-]+)+"
+_MAILBOX = r"[\w\p{Latin}.+%-]+@[\w\p{Latin}-]+(?:\.[\w-]+)+"
 
 _VALUE = r":.*(?:\n[ \t]+\S.*)*(?:\n|\z)"
 _FIELDS = rf"(?:[!-9;-~]+{_VALUE})*"
-_HEADER = rf"\A(?:From \S.*\n)?{_FIELDS}(?i:from|to|subject|received|message-id|newsgroups){_VALUE}{_FIELDS}"
-_QUOTE = r"^[ \t]*(?:\w{0,3}>|[|:](?:[ \t>|:]|\r?$)).*"
+_KNOWN_FIELD = rf"(?i:from|to|subject|received|message-id|newsgroups){_VALUE}"
+_HEADER = rf"\A[\s\x{{feff}}]*(?:From \S.*\n)?{_FIELDS}{_KNOWN_FIELD}{_FIELDS}"
+# Initials may stand before the mark. A line that also ends in a bar is a row of a table.
+_QUOTE = r"^[ \t]*(?:(?:[A-Za-z]{0,3}>|[|:]>|: ).*|\| .*[^|\s][ \t\r]*$)"
 _ATTRIBUTION = r"^(?:In article <.*|.*(?:writes|wrote|schrieb|écrit|escribió) ?:[ \t\r]*$)"
-_SIGNATURE_OR_ORIGINAL = r"^(?:-- ?\r?$|-+ ?Original Message ?-+)(?s:.*)"
+# More lines than these after the dashes are a further part of the text.
+_SIGNATURE = r"^-- ?\r?$(?:\n.*){0,20}\s*\z"
+_ORIGINAL = r"^-+ ?Original Message ?-+(?s:.*)"
 
 BUILT_IN = {
     "urls": f"{_URL}|{_MAILBOX}",
-    "email": f"(?m){_HEADER}|{_SIGNATURE_OR_ORIGINAL}|{_QUOTE}|{_ATTRIBUTION}",
+    "email": f"(?m){_HEADER}|{_SIGNATURE}|{_ORIGINAL}|{_QUOTE}|{_ATTRIBUTION}",
 }
 
 

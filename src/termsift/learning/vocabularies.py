@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from termsift.analysis import Analyser, Analysing
-from termsift.analysis.characters import without_accents
+from termsift.analysis.characters import normal_form, without_accents
 from termsift.analysis.encoder import FIELD_SEPARATOR
 from termsift.analysis.languages import stemmer_for
 from termsift.analysis.vocabulary import ANALYSER_KEY, Vocabulary
@@ -78,7 +78,8 @@ def _misfit_of_stems(rows: pa.Table, analyser: Analyser) -> str | None:
     stemmer = stemmer_for(analyser.stem, analyser.stemmer_version) if analyser.stem else None
     pairs = zip(rows["term"].to_pylist(), rows["spelling"].to_pylist(), strict=True)
     if stemmer and all(
-        term.endswith(stemmer.stemWord(spelling.rpartition(" ")[2])) for term, spelling in pairs
+        term.endswith(normal_form(stemmer.stemWord(spelling.rpartition(" ")[2]), analyser))
+        for term, spelling in pairs
     ):
         return None
     return "has stems; give the --stem that it was selected with"

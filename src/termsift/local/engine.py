@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, TypeVar
 
 from termsift.analysis import Analyser
@@ -22,7 +22,7 @@ from termsift.output.formats import write_results
 from termsift.output.messages import progress
 from termsift.reading.corpus import Corpus
 from termsift.reading.scan import Scan
-from termsift.scoring.bounds import bounds_after
+from termsift.scoring.bounds import bounds_after, is_bounded
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
@@ -112,28 +112,29 @@ class LocalEngine:
 
     def ranked_pairs(self, table: Table, scoring: Scoring) -> Iterable[ScoredPairs]:
         totals, parts = table.header.totals, len(table.parts)
-        most_pairs = len(totals.class_documents) * (
-            scoring.top_k or totals.tokens
-        )  # of a part, and of the result
+        classes = len(totals.class_documents)
+        most_pairs = classes * (scoring.top_k or totals.tokens)  # of a part, and of the result
         if scoring.direction == "positive" or not scoring.top_k:  # every pair then has a cell
             most_pairs = min(most_pairs, totals.class_tokens.total())
-        at_once = self.memory // 2 // (BYTES_PER_PAIR * max(1, most_pairs))
-        if at_once < 2:
-            runs = SortedRuns(parts, self.memory // 2, self.execution.temp_dir)
-            pieces = self.map_parts("scoring", table, lambda part: runs.spill(stages.score(part, scoring)))
-            return runs.merge(list(chain.from_iterable(pieces)))
-        # The first parts show how strong a pair must be, and most cells of the others need no score.
-        best, done = ScoredPairs.join([]), 0
-        while done < parts:
-            step = min(at_once, parts if done else max(1, parts // 8)) if scoring.top_k else parts
-            score = partial(
-                stages.score, scoring=scoring, bounds=bounds_after([best], totals, scoring) if done else None
-            )
+        parts_at_once = self.memory // 2 // (BYTES_PER_PAIR * max(1, most_pairs))
+        if parts_at_once >= 2:
+            return [self._best_pairs(table, scoring, parts_at_once if scoring.top_k else parts)]
+        runs = SortedRuns(parts, self.memory // 2, self.execution.temp_dir)
+        pieces = self.map_parts("scoring", table, lambda part: runs.spill(stages.score(part, scoring)))
+        return runs.merge(list(chain.from_iterable(pieces)))
+
+    def _best_pairs(self, table: Table, scoring: Scoring, parts_at_once: int) -> ScoredPairs:
+        """The first parts show how strong a pair must be, and most cells of the others need no score."""
+        parts = len(table.parts)
+        first = min(parts_at_once, max(1, parts // 8)) if is_bounded(scoring) else parts_at_once
+        best = ScoredPairs.join([])
+        for start, end in pairwise([0, *range(first, parts, parts_at_once), parts]):
+            bounds = bounds_after([best], table.header.totals, scoring) if start else None
+            score = partial(stages.score, scoring=scoring, bounds=bounds)
             best = stages.rank(
-                [best.subset(), *self.map_parts("scoring", table, score, slice(done, done + step))], scoring
+                [best.subset(), *self.map_parts("scoring", table, score, slice(start, end))], scoring
             )
-            done += step
-        return [best]
+        return best
 
     def save(self, table: Table, output: str) -> None:
         if (parts := parts_of_sum([table], self.workers)) != len(table.parts):

@@ -27,8 +27,8 @@ from termsift.table.table import Header, Table
 from termsift.table.totals import Totals
 from termsift.threads import Shared, fill_together
 
-# Where no words are asked for, an n-gram is first assumed to need this share of its class, and then ever less.
-FIRST_GUESS, RETREAT = 1 / 64, 8
+# Where no words are asked for, an n-gram is first assumed to need one in so many of its class, and then ever fewer.
+FIRST_GUESS, RETREAT = 64, 8
 # More pairs than this for a class leave nothing to prune, and may not fit in memory.
 MOST_KEPT = 10_000
 
@@ -41,25 +41,24 @@ def can_prune(analyser: Analyser, scoring: Scoring) -> bool:
 def best_ngrams(
     spool: WordSpool, header: Header, scoring: Scoring, runner: PartRunner, budget: Budget
 ) -> ScoredPairs:
-    margins, (shortest, longest) = Margins(header.totals, scoring), header.analyser.ngrams
+    shortest, longest = header.analyser.ngrams
     ngrams = max(2, shortest), longest
 
-    def ranked(table: Table) -> list[ScoredPairs]:
-        return list(runner.ranked_pairs(table, scoring))
+    def best_of(ngrams: tuple[int, int], sieve: Sieve | None) -> list[ScoredPairs]:
+        groups = runner.ranked_pairs(_counted(spool, header, ngrams, sieve, budget), scoring)
+        return [group.best(scoring.top_k).subset() for group in groups]
 
     if shortest == 1:
-        words = ranked(_counted(spool, header, (1, 1), None, budget))
+        words = best_of((1, 1), None)
         assumed = _least_in_classes(words, header.totals, scoring)
     else:
-        words, assumed = (
-            [],
-            np.maximum(np.append(margins.sizes, margins.sizes.max()) * FIRST_GUESS, 1).astype(np.int64),
-        )
+        sizes = Margins(header.totals, scoring).sizes
+        words, assumed = [], np.append(sizes, sizes.max()) // FIRST_GUESS + 1
     if spool.ambiguous_words:  # a word's count may not be whole without the n-grams that spell it
         words, ngrams = [], (shortest, longest)
     while True:
         sieve = Sieve(spool, header.totals, ngrams, assumed, budget)
-        best = rank(words + ranked(_counted(spool, header, ngrams, sieve, budget)), scoring)
+        best = rank(words + best_of(ngrams, sieve), scoring)
         proven = _least_in_classes([best], header.totals, scoring)
         if (proven >= assumed).all():
             return best

@@ -107,6 +107,6 @@ def _save(
 
 
 def _digest(settings: str, source: Source, storage: Storage) -> str:
-    system = storage.at(source.path)
-    facts = (settings, system.identities([source.path]), source.labels, system.version(source.path))
+    system, labels = storage.at(source.path), (source.labels, source.folder_class)
+    facts = (settings, system.identities([source.path]), labels, source.within, system.version(source.path))
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:24]

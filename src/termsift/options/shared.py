@@ -80,7 +80,7 @@ class AnalysingOptions(TypedDict, total=False):
         str | Sequence[str] | None,
         Option(
             "WHAT",
-            "first take out html, urls, email (headers, quotes, signatures) or a pattern",
+            "first take out html, urls, email (headers, quotes, marked signatures) or a pattern",
             repeatable=True,
         ),
     ]

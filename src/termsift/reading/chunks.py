@@ -73,6 +73,15 @@ class ScannedChunk:
         """Parses the records without the kernel."""
         return self.parser.parse(enumerate(islice(self.pieces(), most), self.first), self.decode)
 
+    def records(self) -> Iterator[object]:
+        """For --record to look into. A bad one is its error."""
+        for piece in self.pieces():
+            try:
+                if (record := self.decode(piece)) is not None:
+                    yield record
+            except (BadRecord, RecursionError) as error:
+                yield BadRecord(error)
+
     def scan(self) -> tuple[Batch, Array]:
         """The plain records, and the number, start and end of each other."""
         raise NotImplementedError

@@ -58,15 +58,17 @@ class Column(NamedTuple):
 
     def many_texts(self) -> pa.Array | None:
         """The values without their quotes, if they are many and are texts."""
-        if self.quotes is None or self.size < MANY_VALUES or not isinstance(self.values, Texts):
-            return None
-        return pc.ascii_trim(self.values.to_arrow(), self.quotes) if self.quotes else self.values.to_arrow()
+        texts = self._many_written()
+        return pc.ascii_trim(texts, self.quotes) if texts is not None and self.quotes else texts
 
     def rewritten(self, pattern: str, replacement: str) -> "Column":
         """Where the values are many texts, RE2 may make them fewer."""
-        if self.quotes is None or self.size < MANY_VALUES or not isinstance(self.values, Texts):
+        if (texts := self._many_written()) is None:
             return self
-        codes, values = numbered(
-            Texts.from_arrow(pc.replace_substring_regex(self.values.to_arrow(), pattern, replacement))
-        )
+        codes, values = numbered(Texts.from_arrow(pc.replace_substring_regex(texts, pattern, replacement)))
         return self._replace(codes=codes[self.codes], values=values)
+
+    def _many_written(self) -> pa.Array | None:
+        if isinstance(self.values, Texts) and self.quotes is not None and self.size >= MANY_VALUES:
+            return self.values.to_arrow()
+        return None

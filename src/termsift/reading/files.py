@@ -26,7 +26,9 @@ class Source:
     labels: Labels = None  # given by its folder or by NAME=PATH
     size: int | None = None  # unknown for a pipe
     layout: Any = None  # what its first lines say, for a task that gets only a later split
-    within: str = ""  # the folder or file of an archive that is meant, if not all
+    # Of an archive: the folder or file in it that is meant, and the class of the folder that it lies in.
+    within: str = ""
+    folder_class: Labels = None
 
     @property
     def compression(self) -> str | None:
@@ -92,6 +94,7 @@ def line_blocks(stream: IO[bytes], encoding: str, scale: int = 1) -> Iterator[tu
         if too_large:
             yield line, None
             while rest and not rest.endswith(b"\n"):
+                yield line, b""  # the line may never end, and its readers need a chance to stop
                 rest = read_line(BLOCK_SIZE)
             line += 1
 

@@ -15,6 +15,21 @@ from termsift.reading.options import LARGE_BLOCK_SIZE, LARGEST_RECORD, TOO_LARGE
 FIRST_LOOK = 1 << 13  # for the end of a line
 
 
+@dataclass(frozen=True)
+class ByteRange:
+    """A chunk of the records that start from byte `start` and before byte `end`."""
+
+    start: int
+    end: int
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    def head(self, records: int) -> tuple[Chunk, int]:
+        raise NotImplementedError("with --limit, a file is read from its start")
+
+
 def ranges_of(start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
     return ((at, min(at + size, end)) for at in range(start, end, size))
 
@@ -23,7 +38,7 @@ def line_ranges(model: LineChunk, source: Source, file: pa.NativeFile, start: in
     """The chunks from byte `start` on, where a line starts. They are like `model`."""
     lines = _Lines(model, source, file)
     return (
-        LineRange(lines, first, last)
+        LineRange(first, last, lines)
         for first, last in ranges_of(start, file.size(), model.parser.reading.block_size)
     )
 
@@ -49,19 +64,8 @@ class _Lines:
 
 
 @dataclass(frozen=True)
-class LineRange:
-    """The lines that start from byte `start` and before byte `end`."""
-
+class LineRange(ByteRange):
     lines: _Lines
-    start: int
-    end: int
-
-    @property
-    def size(self) -> int:
-        return self.end - self.start
-
-    def head(self, records: int) -> tuple[Chunk, int]:
-        raise NotImplementedError("with --limit, a file is read from its start")
 
     def parse(self) -> list[Batch]:
         lines, model = self.lines, self.lines.model

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from termsift.errors import TermsiftError, cause_of, counted, flag, listing
@@ -78,9 +79,7 @@ class SourceFinder:
             for outer, within in [(pattern, ""), *_into_archive(pattern)]:
                 if entries := self.storage.at(outer).matching(outer):
                     if len(entries) > 1:
-                        entries = self._without_strays(
-                            [each for each in entries if not _in_litter(each.path, outer)]
-                        )
+                        entries = self._meant([each for each in entries if not _in_litter(each.path, outer)])
                     return [_Named(entry, labels, within) for entry in entries]
         raise TermsiftError(f"{text if '/' in name else rest or text}: no such file or folder")
 
@@ -110,32 +109,51 @@ class SourceFinder:
         files = dict(self.storage.at(folder).walk(folder))
         return self.among(files, folder, os.path.basename(os.path.abspath(folder)), labels)
 
-    def among(self, files: dict[Entry, list[str]], folder: str, name: str, labels: Labels) -> list[Source]:
-        """Of the files in a folder or an archive, each with the names that lead to it. `name` may become a class."""
-        entries = self._without_strays(list(files))
+    def among(
+        self,
+        files: dict[Entry, list[str]],
+        folder: str,
+        name: str,
+        labels: Labels,
+        folder_class: Labels = None,
+    ) -> list[Source]:
+        """Of the files in a folder or an archive, each with the names that lead to it. `name` may become a class.
+
+        `labels` are for all files, and `folder_class` only for documents.
+        """
+        entries = self._meant(list(files))
         if entries and self.label_from in ("file", "folder"):
             return [self._file(entry, labels, ([name, *files[entry]])[-2]) for entry in entries]
         # A folder of nothing but documents is itself a class folder.
         if not labels and all(len(files[entry]) == 1 and self._is_document(entry) for entry in entries):
-            labels = _class(name)
+            labels = folder_class or _class(name)
         sources = []
         for entry in entries:
-            format, steps = self._format_of(entry.path), files[entry]
-            if labels or format != "text":
-                sources.append(Source(entry.path, entry.path, format, labels, entry.size))
-            elif len(steps) > 1:
-                sources.append(Source(entry.path, entry.path, format, _class(steps[0]), entry.size))
+            path, format, steps = entry.path, self._format_of(entry.path), files[entry]
+            own = folder_class or (_class(steps[0]) if len(steps) > 1 else None)
+            if format == ARCHIVE:
+                sources.append(Source(path, path, format, labels, entry.size, folder_class=own))
+            elif labels or format != "text":
+                sources.append(Source(path, path, format, labels, entry.size))
+            elif own:
+                sources.append(Source(path, path, format, own, entry.size))
             else:
-                self.passed_over.append(entry.path)
+                self.passed_over.append(path)
         if not sources:
             raise TermsiftError(f"{folder} holds no files to read")
         return sources
 
-    def _without_strays(self, entries: list[Entry]) -> list[Entry]:
-        if self.format or not (strays := strays_among(entries)):
-            return entries
-        self.passed_over += sorted(entry.path for entry in strays)
-        return [entry for entry in entries if entry not in strays]
+    def _meant(self, entries: list[Entry]) -> list[Entry]:
+        """Of a folder's or a glob's entries."""
+        if not self.format and (strays := strays_among(entries)):
+            self.passed_over += sorted(entry.path for entry in strays)
+            entries = [entry for entry in entries if entry not in strays]
+        archives = [entry.path for entry in entries if is_archive(entry.path) and not entry.is_folder]
+        if 0 < len(archives) < len(entries):
+            raise TermsiftError(
+                f"{archives[0]} lies among other files, which may be its own unpacked; name either it or them"
+            )
+        return entries
 
     def _is_document(self, entry: Entry) -> bool:
         return not entry.is_folder and entry.size is not None and self._format_of(entry.path) == "text"
@@ -157,15 +175,22 @@ class SourceFinder:
 
     def _once_each(self, sources: list[Source]) -> list[Source]:
         """A file named twice is read once, and is in every class that it was given."""
-        unique: dict[str, Source] = {}
+        unique: dict[tuple[str, str], Source] = {}
         identities = self.storage.identities(source.path for source in sources if source.size is not None)
         for source in sources:
-            key = identities.get(source.path, source.path) + source.within
+            key = identities.get(source.path, source.path), source.within
             known = unique.setdefault(key, source)
             if known.labels != source.labels:
                 if not (known.labels and source.labels):
                     raise TermsiftError(f"{source.name} is given both with and without NAME=; choose one")
                 unique[key] = replace(known, labels=labels_of(known.labels + source.labels))
+        for (identity, within), source in unique.items():
+            if within and any(
+                (identity, above) in unique for above in ("", *map(str, PurePosixPath(within).parents))
+            ):
+                raise TermsiftError(
+                    f"{source.name}/{within} lies within another input; name only one of them"
+                )
         return list(unique.values())
 
 
@@ -180,7 +205,7 @@ def _into_archive(path: str) -> Iterator[tuple[str, str]]:
     steps = path.split("/")
     for end in range(1, len(steps)):
         if is_archive(steps[end - 1]):
-            yield "/".join(steps[:end]), "/".join(filter(None, steps[end:]))
+            yield "/".join(steps[:end]), "/".join(step for step in steps[end:] if step not in ("", "."))
 
 
 def require_records(sources: Sequence[Source], reading: Reading, options: list[str]) -> None:

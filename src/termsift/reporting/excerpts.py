@@ -24,10 +24,11 @@ _MARK = rf"[\p{{M}}\uff9e\uff9f{INVISIBLE}]"
 _UNSPACED = regex.compile(rf"[{UNSPACED_SCRIPTS.pattern}&&[\p{{L}}\p{{N}}]]{_MARK}*", regex.V1)
 _SPACED = rf"[\p{{L}}\p{{N}}--{UNSPACED_SCRIPTS.pattern}]"
 _WORD = rf"{_SPACED}(?:{_SPACED}|{_MARK})*"
+_TAG = r"(?<!(?<![#@＃＠]\w*)\b\w+)[#@＃＠]\w+"
+_EMOJI = rf"\p{{Regional_Indicator}}{{1,2}}|(?={PICTOGRAPH})\X"
 _RUNS = {
     "words": rf"((?:{_UNSPACED.pattern})+)|{_WORD}",
-    "social": rf"((?:{_UNSPACED.pattern})+)|{_WORD}(?:['’]{_WORD})*|(?<!{_SPACED})[#@＃＠][\p{{L}}\p{{N}}_]\w*"
-    rf"|\p{{Regional_Indicator}}{{1,2}}|(?={PICTOGRAPH})\X",
+    "social": rf"((?:{_UNSPACED.pattern})+)|{_WORD}(?:['’]{_WORD})*|{_TAG}|{_EMOJI}",
 }
 
 Span = tuple[int, int]

@@ -23,8 +23,8 @@ OWN_FILE = re.compile(
 
 
 def is_litter(name: str) -> bool:
-    """What systems and tools leave in folders."""
-    return name.startswith(".") or name.lower() in LITTER or MARKERS.fullmatch(name) is not None
+    """What systems and tools leave in folders. Office marks an open file with ~$."""
+    return name.startswith((".", "~$")) or name.lower() in LITTER or MARKERS.fullmatch(name) is not None
 
 
 def check_replaceable(output: str, names: list[str] | None, overwrite: bool) -> None:

@@ -126,6 +126,7 @@ class CorpusStats:
             "totals": self.totals.to_json(),
             "skipped": self.audit.problems,
             "outcomes": sorted(self.audit.outcomes),
+            "notes": sorted(self.audit.notes),
         }
 
     @classmethod
@@ -133,4 +134,8 @@ class CorpusStats:
         totals = Totals.from_json(written["totals"])
         problems = [RecordError(*problem) for problem in written["skipped"]]
         outcomes = {(text, outcome) for text, outcome in written["outcomes"]}
-        return cls(totals, Audit(totals.bad, problems, undecodable=totals.undecodable, outcomes=outcomes))
+        notes = set(written["notes"])
+        return cls(
+            totals,
+            Audit(totals.bad, problems, undecodable=totals.undecodable, outcomes=outcomes, notes=notes),
+        )

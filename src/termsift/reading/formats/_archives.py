@@ -1,11 +1,13 @@
 """Lists tar and zip files, and reads their members in the order in which they are stored."""
 
 import io
+import lzma
 import re
+import stat
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any, NamedTuple
 
 from termsift.errors import TermsiftError, cause_of
@@ -14,6 +16,8 @@ from termsift.reading.options import BLOCK_SIZE
 from termsift.storage.storage import Storage
 
 TAR_BLOCK = 512
+PASSWORD_FLAG, UTF8_FLAG = 1, 1 << 11
+EAST_ASIAN = re.compile(r"gb|big5|shift_jis|euc|cp9(32|49|50)")
 PAX_FIELD = re.compile(rb"(?:^|\n)\d+ (path|size|GNU\.sparse\.\w+)=([^\n]*)")
 
 
@@ -88,16 +92,16 @@ def _ustar_name(header: bytes) -> bytes:
 
 
 class Zip:
-    def __init__(self, source: Source, archive: zipfile.ZipFile) -> None:
-        self._source, self._archive = source, archive
+    def __init__(self, archive: zipfile.ZipFile, encoding: str) -> None:
+        self._archive, self._encoding = archive, encoding
 
     def members(self) -> list[Member]:
         files = (each for each in self._archive.infolist() if not each.filename.endswith(("/", "\\")))
         return [
             Member(
-                each.filename.replace("\\", "/"),
+                _zip_name(each, self._encoding),
                 each.file_size,
-                None if each.external_attr >> 28 == 0xA else each,
+                None if stat.S_ISLNK(each.external_attr >> 16) else each,
             )
             for each in files
         ]
@@ -108,19 +112,28 @@ class Zip:
                 yield stream
 
 
+def _zip_name(member: zipfile.ZipInfo, encoding: str) -> str:
+    """macOS and Linux write UTF-8 without saying so, and Windows in East Asia writes the encoding of its texts."""
+    if not (member.flag_bits & UTF8_FLAG or member.filename.isascii()):
+        for each in ("utf-8", encoding) if EAST_ASIAN.match(encoding) else ("utf-8",):
+            with suppress(UnicodeError):
+                return member.filename.encode("cp437").decode(each).replace("\\", "/")
+    return member.filename.replace("\\", "/")
+
+
 @contextmanager
-def opened(source: Source, storage: Storage) -> Iterator[Tar | Zip]:
+def opened(source: Source, storage: Storage, encoding: str) -> Iterator[Tar | Zip]:
     if not source.name.lower().endswith(".zip"):
         yield Tar(source, storage)
         return
     try:
         with storage.at(source.path).fetched(source.path) as path, zipfile.ZipFile(path) as archive:
-            if any(each.flag_bits & 1 for each in archive.infolist()):
+            if any(each.flag_bits & PASSWORD_FLAG for each in archive.infolist()):
                 raise TermsiftError(f"{source.name} needs a password; unpack it")
-            yield Zip(source, archive)
+            yield Zip(archive, encoding)
     except NotImplementedError as error:
         raise TermsiftError(f"{source.name}: {cause_of(error)}; unpack it") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, UnicodeError, EOFError, OSError) as error:
         raise _damaged(source, "zip", error) from None
 
 

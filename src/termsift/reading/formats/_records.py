@@ -15,7 +15,7 @@ from termsift.reading.columns import Column
 from termsift.reading.formats._pages import Kind
 from termsift.reading.html import visible_texts
 from termsift.reading.labels import BadRecord
-from termsift.reading.options import LARGEST_RECORD, TOO_LARGE
+from termsift.reading.options import BLOCK_SIZE, LARGEST_RECORD, TOO_LARGE
 from termsift.reading.paths import Record
 from termsift.reading.records import RecordParser
 
@@ -24,6 +24,11 @@ HTTP_FIELDS = ["", "content-type", "transfer-encoding", "content-encoding"]  # a
 # Crawlers keep their own logs, and what they derive from pages, under such names.
 CRAWLERS_OWN = "(?i)^(metadata|urn):"
 TEXT_TYPES = re.compile(r"text/(plain|html)|application/xhtml", re.IGNORECASE)
+
+
+def is_padding(rest: bytes) -> bool:
+    """Whether what follows the last record is no start of another."""
+    return re.fullmatch(rb"\s*|\s*(?!WARC/)[^\n]{1,8}\n\s*", rest) is not None
 
 
 @lru_cache(maxsize=1 << 12)
@@ -50,6 +55,12 @@ class Records:
     bounds: Array
     size: int = 0
 
+    def announced(self) -> "Records":
+        """Shows the parser the file's first record, whose id tells it from other files."""
+        if self.first == 1 and len(self.bounds):
+            self.parser.opens_with([self.block[self.bounds[0] : self.bounds[1]][:BLOCK_SIZE]])
+        return self
+
     def head(self, records: int) -> tuple[Chunk, int]:
         places = _Pages(self).places[:records]
         return replace(self, bounds=self.bounds[: 2 * places.max(initial=-1) + 2]), len(places)
@@ -60,7 +71,6 @@ class Records:
         texts, failures = pages.texts()
         values = {"text": texts, **pages.fields}
         parser = self.parser
-        parser.opens_with(_spelled(values, row) for row in range(texts.size) if self.first == 1)
         if not failures and all(path in values for path in parser.paths):
             try:
                 keys = {path: Column.of_texts(values[path]) for path in parser.key_paths}
@@ -77,10 +87,6 @@ class Records:
         return [
             parser.parse(zip((self.first + pages.places).tolist(), range(texts.size), strict=True), record)
         ]
-
-
-def _spelled(values: dict[str, Texts], row: int) -> bytes:
-    return b"\0".join(texts.bytes_at(row) for texts in values.values())
 
 
 class _Pages:

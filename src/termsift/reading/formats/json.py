@@ -34,13 +34,20 @@ def opens_array(head: bytes, encoding: str) -> bool:
 
 def read(stream: IO[bytes], parser: RecordParser) -> Stream:
     reading = parser.reading
-    if not (reading.record or opens_array(stream.peek(PEEK)[:PEEK], reading.encoding)):  # type: ignore[attr-defined]
+    is_array = opens_array(stream.peek(PEEK)[:PEEK], reading.encoding)  # type: ignore[attr-defined]
+    if not (is_array or reading.record):
         return jsonl.read(stream, parser)
     parser = replace(parser, unit="item")
-    if not reading.record:
-        return _read_array(stream, parser)
-    text = _Text(io.TextIOWrapper(stream, parser.reading.encoding, "termsift.mark"), parser)
-    return read_rows(text.items() if text.next_character() == "[" else text.values(), parser)
+    if not is_array:
+        return read_rows(
+            _Text(io.TextIOWrapper(stream, reading.encoding, "termsift.mark"), parser).values(), parser
+        )
+    chunks = _read_array(stream, parser)
+    return (
+        read_rows(chain.from_iterable(chunk.records() for chunk in chunks), parser)
+        if reading.record
+        else chunks
+    )
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,7 @@ class Items(ScannedChunk):
         return item
 
 
-def _read_array(stream: IO[bytes], parser: RecordParser) -> Stream:
+def _read_array(stream: IO[bytes], parser: RecordParser) -> Iterator[Items]:
     read_more, _ = utf8_readers(stream, parser.reading.encoding)
     number, held = 1, read_more(LARGE_BLOCK_SIZE).partition(b"[")[2]
     while True:
@@ -95,18 +102,14 @@ def _read_array(stream: IO[bytes], parser: RecordParser) -> Stream:
             raise _broken(parser, number, "the array is never closed")
         held = b"".join([held, more])
     if any(map(bytes.strip, chain([held], iter(lambda: read_more(BLOCK_SIZE), b"")))):
-        raise _more_follows(parser)
+        raise TermsiftError(
+            f"{parser.source}: more follows the JSON array; a file holds one array, or one object to a line"
+        )
 
 
 def _broken(parser: RecordParser, number: int, cause: str) -> TermsiftError:
     return TermsiftError(
         str(parser.problem(max(number, 1), f"not valid JSON ({cause}); the file may be cut off"))
-    )
-
-
-def _more_follows(parser: RecordParser) -> TermsiftError:
-    return TermsiftError(
-        f"{parser.source}: more follows the JSON array; a file holds one array, or one object to a line"
     )
 
 
@@ -116,19 +119,6 @@ class _Text:
     def __init__(self, file: IO[str], parser: RecordParser) -> None:
         self._file, self._parser = file, parser
         self._text, self._at, self._number = "", 0, 0
-
-    def items(self) -> Iterator[object]:
-        """Of one array."""
-        self._at += 1
-        while self.next_character() != "]":
-            if self._number:
-                if self.next_character() != ",":
-                    raise _broken(self._parser, self._number, "expecting ',' or ']' after it")
-                self._at += 1
-            yield self._value()
-        self._at += 1
-        if self.next_character():
-            raise _more_follows(self._parser)
 
     def values(self) -> Iterator[object]:
         """One after another, each over any number of lines."""

@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
@@ -57,14 +57,6 @@ class JsonLines(LineChunk):
 
     def scan(self) -> tuple[Batch, Array]:
         return scanned(self, _kernel.scan_json_lines)
-
-    def records(self) -> Iterator[object]:
-        for line in self.pieces():
-            try:
-                if (record := self.decode(line)) is not None:
-                    yield record
-            except (BadRecord, RecursionError) as error:
-                yield BadRecord(error)
 
     def decode(self, piece: bytes) -> Record | None:
         # Files that were joined with `cat` have byte-order marks in the middle too.

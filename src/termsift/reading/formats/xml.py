@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
 from operator import itemgetter
 from typing import IO, Any, cast
 
@@ -55,31 +55,25 @@ def _elements(stream: IO[bytes], parser: RecordParser) -> Iterator[Any]:
     """Each is dropped soon after it is given out."""
     wanted = (parser.reading.record or "").rpartition(":")[2]
     others: Counter[str] = Counter()
-    root, unfinished, found = None, [], 0
-    pending_bytes = pending_tags = 0
-    for data, events in _parsed(stream, parser, wanted):
-        pending_bytes, pending_tags = pending_bytes + len(data), pending_tags + data.count(b"<")
+    unfinished: list[Any] = []
+    found = held_bytes = held_tags = 0
+    for data, root, events in _parsed(stream, parser, wanted):
+        before = found
         for event, element in events:
-            if root is None and local_name((root := element).tag) != wanted:
-                continue
             if event == "start":
                 unfinished.append(element)
-            elif unfinished:
+            else:
                 yield unfinished.pop()
                 found += 1
-                if not unfinished:
-                    pending_bytes = pending_tags = 0
-        if root is not None and not found and not unfinished and len(others) < 1000:
+        if not (found or unfinished) and len(others) < 1000:
             others.update(local_name(each.tag) for each in root.iter(etree.Element))
-        if (
-            root is not None
-            and _drop_finished(root, unfinished[0] if unfinished else None)
-            and not unfinished
-        ):
-            pending_bytes = pending_tags = 0
-        _require_room(parser, found + 1, pending_bytes, pending_tags)
-        if not wanted and others:
-            break
+            if not wanted:
+                break
+        dropped = _drop_finished(root, unfinished[0] if unfinished else None)
+        if dropped or (found > before and not unfinished):
+            held_bytes = held_tags = 0
+        held_bytes, held_tags = held_bytes + len(data), held_tags + data.count(b"<")
+        _require_room(parser, found + 1, held_bytes, held_tags)
     if not found:
         names = listing(name for name, _ in others.most_common())
         raise TermsiftError(
@@ -87,38 +81,54 @@ def _elements(stream: IO[bytes], parser: RecordParser) -> Iterator[Any]:
         )
 
 
-def _parsed(stream: IO[bytes], parser: RecordParser, wanted: str) -> Iterator[tuple[bytes, Iterator[Any]]]:
-    """Each block with its events. Those are only of the root and the records, since each takes the interpreter lock."""
-    encoding = parser.reading.encoding
-
-    def new_parser(tags: list[str] | None) -> Any:
-        return etree.XMLPullParser(
-            ("start", "end"),
-            tag=tags,
-            encoding=None
-            if encoding.startswith("utf-8")
-            else encoding,  # by default the file's own declaration
-            load_dtd=False,
-            no_network=True,
-            resolve_entities="internal",
-            huge_tree=True,
-        )
-
+def _parsed(stream: IO[bytes], parser: RecordParser, wanted: str) -> Iterator[tuple[bytes, Any, list[Any]]]:
+    """Each block from the root's start on, with the root and with the starts and ends of records in it."""
     blocks = chain(iter(lambda: stream.read(STEP), b""), [b""])
     try:
-        probe, head = new_parser(None), []
-        for data in blocks:
-            head.append(data)
-            probe.feed(data) if data else probe.close()
-            if root_names := [local_name(element.tag) for _, element in islice(probe.read_events(), 1)]:
-                break
+        # Each event takes the interpreter lock, so only the root and the records may cause one.
+        root_name, head = _root_name(blocks, parser.reading.encoding)
         parser.opens_with([head[0][: 1 << 16]])
-        pull = new_parser([f"{{*}}{name}" for name in (*root_names, wanted) if name])
+        pull = _new_parser(parser.reading.encoding, [f"{{*}}{name}" for name in (root_name, wanted) if name])
+        root = None
         for data in chain(head, blocks):
-            pull.feed(data) if data else pull.close()
-            yield data, pull.read_events()
+            events = _events_of(pull, data)
+            root = events[0][1] if root is None and events else root
+            if root is not None:
+                yield data, root, [each for each in events if local_name(each[1].tag) == wanted]
     except etree.XMLSyntaxError as error:
         raise TermsiftError(f"{parser.source}: not well-formed XML, or it needs a DTD: {error.msg}") from None
+
+
+def _root_name(blocks: Iterator[bytes], encoding: str) -> tuple[str, list[bytes]]:
+    """With the blocks that were read for it."""
+    probe, head = _new_parser(encoding, None), [next(blocks)]
+    while not (events := _events_of(probe, head[-1])):
+        head.append(next(blocks))
+    return local_name(events[0][1].tag), head
+
+
+def _new_parser(encoding: str, tags: list[str] | None) -> Any:
+    overriding = (
+        None if encoding.startswith("utf-8") else encoding
+    )  # by default the file's own declaration holds
+    return etree.XMLPullParser(
+        ("start", "end"),
+        tag=tags,
+        encoding=overriding,
+        load_dtd=False,
+        no_network=True,
+        resolve_entities="internal",
+        huge_tree=True,
+    )
+
+
+def _events_of(pull: Any, data: bytes) -> list[Any]:
+    """No data ends the file."""
+    if data:
+        pull.feed(data)
+    else:
+        pull.close()
+    return list(pull.read_events())
 
 
 def _drop_finished(root: Any, record: Any) -> bool:
