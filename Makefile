@@ -19,9 +19,9 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/python $(QUICK_TESTS)
 
-# The slow tests start clusters, which take every core, so they run one at a time.
+# One worker has the Hadoop cluster, and another all the other slow tests.
 test-all: test
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow --numprocesses 2 --dist loadgroup
 
 test-least: $(LEAST)/installed
 	$(LEAST)/bin/python $(QUICK_TESTS)

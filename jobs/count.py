@@ -2,8 +2,8 @@
 
 python jobs/count.py corpus.jsonl -r local --output-dir counted
 
-mapper    a split's documents         ->  bucket, a partial table of the bucket's terms
-reducer   bucket, its partial tables  ->  one part of the table, written as Parquet
+mapper    a split's documents        ->  range of terms, a partial table of those terms
+reducer   range, its partial tables  ->  parts of the table, written as Parquet
 """
 
 from collections.abc import Iterable
@@ -11,9 +11,8 @@ from collections.abc import Iterable
 from termsift.jobs.streaming.job import KeyValues
 from termsift.jobs.streaming.term_job import TermJob
 from termsift.mapreduce import stages
+from termsift.mapreduce.wire import Share
 from termsift.reading.batch import Batch
-from termsift.table.counts import Counts
-from termsift.table.totals import CorpusStats
 
 
 class CountJob(TermJob):
@@ -22,9 +21,9 @@ class CountJob(TermJob):
     def mapper(self, _: None, batches: Iterable[Batch]) -> KeyValues:
         yield from stages.count_split(self.plan, batches)
 
-    def reducer(self, bucket: int, messages: Iterable[Counts | CorpusStats]) -> KeyValues:
-        if added := stages.add_up(self.plan, bucket, messages):
-            yield from self.output.write(*added)
+    def reducer(self, term_range: int, partial_tables: Iterable[Share]) -> KeyValues:
+        for part, corpus_stats in stages.add_up(self.plan, term_range, partial_tables):
+            yield from self.output.write(part, corpus_stats)
 
 
 if __name__ == "__main__":

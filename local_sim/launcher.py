@@ -2,11 +2,12 @@
 
 import glob
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from termsift.jobs.streaming.job import Job
-from termsift.jobs.streaming.launcher import REDUCERS, Launcher
+from termsift.jobs.streaming.launcher import Launcher
 from termsift.jobs.streaming.term_job import TermJob
 from termsift.limits import usable_cores
 from termsift.local_sim.conditions import Conditions
@@ -14,6 +15,9 @@ from termsift.local_sim.runner import SimRunner
 from termsift.local_sim.simulation import Simulation
 from termsift.output.messages import tell
 from termsift.settings import Execution
+from termsift.storage.file_system import FileSystem
+from termsift.storage.hadoop_command import lines_in
+from termsift.storage.site import for_file_systems
 from termsift.storage.storage import Storage
 from termsift.storage.workspace import Workspace
 
@@ -23,13 +27,22 @@ class SimLauncher(Launcher):
 
     def __init__(self, execution: Execution) -> None:
         logging.getLogger("mrjob").addHandler(logging.NullHandler())
-        self.execution, self.storage, self.jobconf = execution, Storage(), execution.conf
+        self.execution, self.storage, self.jobconf = (
+            execution,
+            Storage(settings=partial(for_file_systems, execution.conf)),
+            execution.conf,
+        )
+        self.applications = []
 
     def workspace(self) -> Workspace:
         return Workspace(self.storage, self.execution.temp_dir)
 
-    def lines_of(self, pattern: str) -> list[bytes]:
-        return [line for path in sorted(glob.glob(pattern)) for line in Path(path).read_bytes().splitlines()]
+    @staticmethod
+    def cuts(system: FileSystem) -> bool:
+        return system.is_local
+
+    def lines_of(self, pattern: str) -> Iterator[bytes]:
+        return lines_in(map(Path, sorted(glob.glob(pattern))))
 
     def run_steps(
         self,
@@ -37,14 +50,13 @@ class SimLauncher(Launcher):
         spec: str,
         inputs: Sequence[str],
         output: str,
-        reducers: int,
+        settings: Mapping[str, str],
         workspace: Workspace,
     ) -> None:
         arguments = ["-r", "local", "--no-conf", "--spec", spec, "--output-dir", output]
         options = job([*arguments, "--local-tmp-dir", str(workspace.local), *inputs])._runner_kwargs()
-        settings = self.jobconf | job.JOBCONF | {REDUCERS: str(reducers)}
         with SimRunner(
-            self.conditions, self.execution.workers or usable_cores(), settings, **options
+            self.conditions, self.execution.workers or usable_cores(), dict(settings), **options
         ) as runner:
             runner.run()
         if not self.execution.quiet and issubclass(job, TermJob):

@@ -18,6 +18,7 @@ from termsift.local_sim.loading import load_job
 from termsift.local_sim.runner import SimRunner
 from termsift.local_sim.shuffle import to_records
 from termsift.local_sim.step import StepReport
+from termsift.storage.listings import name_of
 from termsift.storage.storage import Storage
 
 STAGES = ("map input", "map output", "combine output", "shuffled", "reduce output")
@@ -72,12 +73,36 @@ class Simulator(ExitStack):
         )
         if output is not None:
             Storage().check_output(output)
-            if os.path.exists(output):
+            if Storage().at(output).entry(output):
                 raise TermsiftError(
                     f"{output} exists, and Hadoop never writes into a folder that does; choose another"
                 )
         self._scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="termsift-")))
-        self._inputs = [self._saved_input() if path == "-" else os.path.abspath(path) for path in inputs]
+        self._inputs = [
+            self._saved_input() if path == "-" else self._on_this_machine(path) for path in inputs
+        ]
+
+    def _on_this_machine(self, pattern: str) -> str:
+        """Remote files are copied to a folder, which stands for them."""
+        if (system := Storage().at(pattern)).is_local:
+            return os.path.abspath(pattern)
+        named = system.matching(pattern)
+        files = [
+            file for each in named for file in (system.files_in(each.path) if each.is_folder else [each])
+        ]
+        if not (files := [file for file in files if not name_of(file).startswith(("_", "."))]):
+            raise TermsiftError(
+                f"{pattern}: no such input (Hadoop does not see names that start with _ or .)"
+            )
+        folder = tempfile.mkdtemp(dir=self._scratch)
+        system.expect(files)
+        for number, file in enumerate(files):
+            with (
+                system.reading(file.path) as stream,
+                open(f"{folder}/{number}-{name_of(file)}", "wb") as copy,
+            ):
+                shutil.copyfileobj(stream, copy)
+        return folder
 
     def _saved_input(self) -> str:
         with open(self._scratch / "stdin", "ab") as file:

@@ -16,9 +16,9 @@ from typing import Any
 from pyspark import RDD
 
 from termsift.graphs.blocks import Block
+from termsift.mapreduce.stages import Keyed
 from termsift.spark_jobs.runtime.block_graph import BlockGraph
 from termsift.spark_jobs.runtime.checkpoints import Checkpoints
-from termsift.spark_jobs.runtime.messages import Keyed
 from termsift.spark_jobs.runtime.submitting import run_command
 
 STEPS_PER_ROUND = 10

@@ -5,71 +5,68 @@
 
 The stages are:
 
-    map      a partition's documents         ->  bucket, partial table
-    reduce   bucket, its partial tables      ->  a part of the table, written or scored
+    map      a partition's documents         ->  range of terms, partial table
+    reduce   range, its partial tables       ->  parts of the table: written, kept or scored
     rank     range of classes, best pairs    ->  the result
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pyspark.sql import DataFrame
 
-from termsift.mapreduce import stages
+from termsift.mapreduce import ranking, stages
 from termsift.mapreduce.plan import Plan
+from termsift.mapreduce.stages import Keyed
 from termsift.scoring.options import Scoring
-from termsift.spark_jobs.runtime.messages import Keyed, reduce_by_key
-from termsift.spark_jobs.runtime.run import SparkRun
+from termsift.spark_jobs.runtime.executors import Executors
+from termsift.spark_jobs.runtime.messages import reduce_by_key
+from termsift.spark_jobs.runtime.results import delivering
 from termsift.spark_jobs.runtime.submitting import run_command
-from termsift.storage.task_files import delivered
-
-Groups = Iterator[tuple[int, Iterator[Any]]]
 
 CORPUS_STATS = -1  # the key of the one message that the driver always needs
-BUCKETS_PER_CLASS_RANGE = 8
+REDUCERS_PER_CLASS_RANGE = 8
 
 
-def count(run: SparkRun, plan: Plan, partial_tables: DataFrame, place: str) -> DataFrame:
-    return reduce_by_key(run.executors, partial_tables, plan.buckets, partial(write_parts, plan, place))
+def count(executors: Executors, plan: Plan, partial_tables: DataFrame) -> DataFrame:
+    """Writes the table if the plan has a delivery, and otherwise gives each bucket's counts."""
+
+    def reducer(term_range: int, messages: Iterator[Any]) -> Keyed:
+        return delivering(plan.delivery, partial(add_up, plan, term_range, messages))
+
+    return reduce_by_key(executors, partial_tables, plan.reducers, reducer)
 
 
-def score(run: SparkRun, plan: Plan, scoring: Scoring, partial_tables: DataFrame, place: str) -> DataFrame:
-    plan = replace(plan, class_ranges=max(2, min(256, plan.buckets // BUCKETS_PER_CLASS_RANGE)))
-    scored = reduce_by_key(run.executors, partial_tables, plan.buckets, partial(score_parts, plan, scoring))
-    return reduce_by_key(
-        run.executors, scored, plan.class_ranges, partial(rank_classes, plan, scoring, place)
-    )
+def score(executors: Executors, plan: Plan, scoring: Scoring, partial_tables: DataFrame) -> DataFrame:
+    plan = replace(plan, class_ranges=max(1, plan.reducers // REDUCERS_PER_CLASS_RANGE))
+
+    def rank(class_range: int, messages: Iterator[Any]) -> Keyed:
+        return delivering(
+            plan.delivery, partial(ranking.finish_class_range, plan, scoring, class_range, messages)
+        )
+
+    scored = reduce_by_key(executors, partial_tables, plan.reducers, partial(score_parts, plan, scoring))
+    return reduce_by_key(executors, scored, plan.class_ranges, rank)
 
 
-def write_parts(plan: Plan, place: str, buckets: Groups) -> Keyed:
-    with delivered(place, plan.storage.hadoop) as folder:
-        for bucket, messages in buckets:
-            if added := stages.add_up(plan, bucket, messages):
-                part, corpus_stats = added
-                stages.write(part, folder)
-                if bucket == 0:
-                    yield CORPUS_STATS, corpus_stats
-
-
-def score_parts(plan: Plan, scoring: Scoring, buckets: Groups) -> Keyed:
-    for bucket, messages in buckets:
-        if added := stages.add_up(plan, bucket, messages):
-            part, corpus_stats = added
-            yield from stages.by_class_range(plan, part, corpus_stats, stages.score(part, scoring))
-
-
-def rank_classes(plan: Plan, scoring: Scoring, place: str, ranges: Groups) -> Keyed:
-    for index, messages in ranges:
-        best, corpus_stats = stages.rank_range(scoring, messages)
-        if plan.result_format:
-            with delivered(place, plan.storage.hadoop) as folder:
-                stages.write_range(plan, scoring, index, best, corpus_stats.totals, folder)
+def add_up(plan: Plan, term_range: int, messages: Iterator[Any], folder: Path) -> Keyed:
+    for part, corpus_stats in stages.add_up(plan, term_range, messages):
+        if plan.delivery:
+            stages.write(part, folder)
         else:
-            yield index, best.subset()
-        if index == 0:
+            yield part.bucket, part.counts
+        if part.bucket == 0:
             yield CORPUS_STATS, corpus_stats
+
+
+def score_parts(plan: Plan, scoring: Scoring, term_range: int, messages: Iterator[Any]) -> Keyed:
+    added = stages.add_up(plan, term_range, messages)
+    if scored := [(stages.score(part, scoring), corpus_stats) for part, corpus_stats in added]:
+        best = stages.rank([pairs for pairs, _ in scored], scoring)
+        yield from ranking.by_class_range(plan, best, scored[0][1], is_first=term_range == 0)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 import os
 import shutil
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.hadoop_cluster import CACHE, missing_tools, running_cluster
+from tests import object_store
+from tests.hadoop_cluster import CACHE, missing_tools, running_cluster, write_script
 from tests.support import PETS, lacking, write_jsonl
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
@@ -67,3 +69,39 @@ def hadoop(cluster, monkeypatch):
 def java():
     if not shutil.which("java"):
         lacking("Java")
+
+
+@pytest.fixture(scope="session")
+def store():
+    if missing := object_store.missing_tools():
+        lacking(", ".join(missing))
+    with object_store.running_store() as running:
+        yield running
+
+
+@pytest.fixture
+def bucket(store):
+    """A new one, on a server that has no faults and has logged no requests."""
+    store.faults()
+    store.forget_requests()
+    yield store.new_bucket()
+    store.faults()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all the tests of the Hadoop cluster, so that only one is started."""
+    for item in items:
+        if "cluster" in item.fixturenames or "hadoop" in item.name:
+            item.add_marker(pytest.mark.xdist_group("hadoop"))
+
+
+@pytest.fixture
+def own_disks(java, tmp_path, tmp_path_factory):
+    """Under these variables, Spark's Python workers see neither the working folder nor the driver's temporary one."""
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"], check=False).returncode:
+        lacking("the right to make a mount namespace")
+    python, scratch = tmp_path_factory.mktemp("node") / "python", tmp_path_factory.mktemp("driver")
+    inner = f'mount -t tmpfs none {tmp_path}; mount -t tmpfs none {scratch}; exec {sys.executable} "$@"'
+    write_script(python, f"exec unshare -rm sh -ec '{inner}' python \"$@\"")
+    return {"PYSPARK_PYTHON": str(python), "PYSPARK_DRIVER_PYTHON": sys.executable, "TMPDIR": str(scratch)}

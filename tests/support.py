@@ -16,6 +16,8 @@ import termsift
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests/cases"
 TERMSIFT = [sys.executable, "-m", "termsift"]
+# With the fixture `own_disks`, these executors share no folder with the driver.
+APART = ["--engine", "spark", "--master", "local-cluster[2,1,1024]", "--no-ship"]
 
 PETS = [
     (["cats"], "The cat purrs. The cat naps"),

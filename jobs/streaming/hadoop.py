@@ -10,8 +10,9 @@ import os
 import re
 import subprocess
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,19 +20,32 @@ from mrjob.hadoop import HadoopJobRunner, fully_qualify_hdfs_path
 
 from termsift.errors import TermsiftError
 from termsift.jobs.streaming.job import Job, conf_paths
-from termsift.jobs.streaming.launcher import REDUCERS, JobFailed, Launcher
+from termsift.jobs.streaming.launcher import JobFailed, Launcher
 from termsift.mapreduce import node
+from termsift.mapreduce.engine import Application
 from termsift.mapreduce.packing import FOLDER_ON_NODES, packed
 from termsift.output.messages import progress, tell
 from termsift.settings import Execution
-from termsift.storage.hadoop_command import MISSING, Hadoop
+from termsift.storage.file_system import FileSystem
+from termsift.storage.site import for_file_systems, for_job
 from termsift.storage.storage import Storage
-from termsift.storage.workspace import HdfsWorkspace, Workspace
+from termsift.storage.workspace import HadoopWorkspace, Workspace
 
 PROGRESS = re.compile(r"map (\d+)% reduce (\d+)%")
 SHUFFLED = re.compile(r"Reduce shuffle bytes=(\d+)")
-JOB_ID = re.compile(r"Running job: (job_\w+)")
-CAUSE = re.compile(r"ERROR .*|Error: .*|Container .* is execution.*|Diagnostics.*|.*Exception.*")
+SUBMITTED = re.compile(r"(?:Submitting tokens for job|Running job): job_(\w+)")
+TRACKED = re.compile(r"The url to track the job: (\S+)")
+CAUSE = re.compile(r"ERROR .*|Error: .*|Container .* is running .*|Diagnostics.*|.*Exception.*")
+PASSING = re.compile(
+    r"preempted|\*lost\* node|unusable node|ConnectException|SafeModeException", re.IGNORECASE
+)
+SORT_BUFFER, MAP_JVM, MAP_MEMORY = (
+    "mapreduce.task.io.sort.mb",
+    "mapreduce.map.java.opts",
+    "mapreduce.map.memory.mb",
+)
+HEAP_BESIDE_BUFFER = 400  # in MB
+SECONDS_TO_KILL = 60
 
 
 class HadoopLauncher(Launcher):
@@ -40,8 +54,8 @@ class HadoopLauncher(Launcher):
         self.execution = execution
         self._mrjob = HadoopJobRunner(conf_paths=conf_paths(), jobconf=execution.conf, steps=[])
         self._options: dict[str, Any] = self._mrjob._opts
-        self.jobconf = self._options["jobconf"]
-        self.storage = Storage(Hadoop(self._options["hadoop_bin"]))
+        self.jobconf, self.applications = _with_room_to_sort(self._options["jobconf"]), []
+        self.storage = Storage(self._options["hadoop_bin"], partial(for_file_systems, self.jobconf))
         self._hadoop = self.storage.hadoop.command
         self._jar = self._mrjob.get_hadoop_streaming_jar()
         if not self._jar:
@@ -52,9 +66,13 @@ class HadoopLauncher(Launcher):
     def workspace(self) -> Workspace:
         configured = self._options["hadoop_tmp_dir"]
         own = None if configured == "tmp/mrjob" else fully_qualify_hdfs_path(configured)
-        return HdfsWorkspace(self.storage, self.execution.temp_dir, own)
+        return HadoopWorkspace(self.storage, self.execution.temp_dir, own)
 
-    def lines_of(self, pattern: str) -> list[bytes]:
+    @staticmethod
+    def cuts(system: FileSystem) -> bool:
+        return system.is_hadoops
+
+    def lines_of(self, pattern: str) -> Iterator[bytes]:
         return self.storage.hadoop.lines(pattern)
 
     def run_steps(
@@ -63,7 +81,7 @@ class HadoopLauncher(Launcher):
         spec: str,
         inputs: Sequence[str],
         output: str,
-        reducers: int,
+        settings: Mapping[str, str],
         workspace: Workspace,
     ) -> None:
         archive = workspace.upload(None if self.execution.no_ship else packed())
@@ -76,15 +94,14 @@ class HadoopLauncher(Launcher):
             "spec",
         ]
         note_command = [*self._hadoop, "fs", "-put", "-", f"{workspace.root}/note"]
-        environment = {**self._options["cmdenv"], node.NOTE_COMMAND: json.dumps(note_command).encode().hex()}
+        environment = {
+            "HADOOP_USER_NAME": self.storage.hadoop.user,  # without Kerberos, tasks run as the daemons' user
+            **self._options["cmdenv"],
+            node.NOTE_COMMAND: json.dumps(note_command).encode().hex(),
+        }
+        settings = {"mapreduce.job.name": f"termsift {job.__name__}", **for_job(settings, workspace.root)}
         steps = job(["--spec", spec])._steps_desc()
         for number, step in enumerate(steps):
-            settings = {
-                "mapreduce.job.name": f"termsift {job.__name__}",
-                **self.jobconf,
-                **job.JOBCONF,
-                REDUCERS: reducers,
-            }
             destination = (
                 output
                 if number == len(steps) - 1
@@ -128,8 +145,12 @@ class HadoopLauncher(Launcher):
                     if match := PROGRESS.search(line):
                         advance(int(match[1]) + int(match[2]) - done)
                         done = int(match[1]) + int(match[2])
-                    elif match := JOB_ID.search(line):
+                    elif match := SUBMITTED.search(line):
                         job_id = match[1]
+                    elif match := TRACKED.search(line):
+                        self.applications.append(Application(f"application_{job_id}", match[1]))
+                        if not self.execution.quiet:
+                            tell(f"{title}: {self.applications[-1]}")
                     elif match := SHUFFLED.search(line):
                         shuffled = int(match[1])
                     elif match := CAUSE.search(line):
@@ -137,19 +158,26 @@ class HadoopLauncher(Launcher):
             except BaseException:
                 process.kill()
                 if job_id:  # or it would run on without anyone to read its answer
-                    subprocess.run([*self._hadoop, "job", "-kill", job_id], capture_output=True, check=False)
+                    self._kill(job_id)
                 raise
         if process.returncode:
             raise self._failure(list(causes), job_id, workspace, python)
         if not self.execution.quiet:
-            tell(f"{title}: {job_id} shuffled {shuffled:,} bytes")
+            tell(f"{title}: job_{job_id} shuffled {shuffled:,} bytes")
+
+    def _kill(self, job_id: str) -> None:
+        try:
+            command = [*self._hadoop, "job", "-kill", f"job_{job_id}"]
+            subprocess.run(command, capture_output=True, check=True, timeout=SECONDS_TO_KILL)
+        except (OSError, subprocess.SubprocessError, KeyboardInterrupt):
+            tell(f"the job may still be running; end it with `yarn application -kill application_{job_id}`")
 
     def _failure(
         self, causes: list[str], job_id: str | None, workspace: Workspace, python: list[str]
     ) -> JobFailed:
         notes = b""
         with suppress(TermsiftError):
-            notes = self.storage.hadoop.run("-cat", f"{workspace.root}/note-*", harmless=MISSING)
+            notes = b"\n".join(self.lines_of(f"{workspace.root}/note-*"))
         if any("Cannot run program" in cause for cause in causes):
             return JobFailed(
                 f"a node cannot run {python[0]}; set python_bin in mrjob.conf to its {node.this_python()}"
@@ -158,8 +186,19 @@ class HadoopLauncher(Launcher):
             (cause for cause in causes if cause.startswith(("Error", "Container"))),
             causes[-1] if causes else "no cause given",
         )
-        logs = f"; see `yarn logs -applicationId {job_id.replace('job', 'application')}`" if job_id else ""
-        return JobFailed(f"the Hadoop job failed: {cause[:300]}{logs}", notes.decode())
+        logs = f"; see `yarn logs -applicationId application_{job_id}`" if job_id else ""
+        return JobFailed(
+            f"the Hadoop job failed: {cause[:300]}{logs}", notes.decode(), bool(PASSING.search(cause))
+        )
+
+
+def _with_room_to_sort(jobconf: dict[str, str]) -> dict[str, str]:
+    """A mapper's heap must hold the sort buffer, so it grows with one that the user has raised."""
+    heap, buffer = re.search(r"-Xmx(\d+)m", str(jobconf[MAP_JVM])), str(jobconf[SORT_BUFFER])
+    if not (heap and buffer.isdecimal() and (lacking := int(buffer) + HEAP_BESIDE_BUFFER - int(heap[1])) > 0):
+        return jobconf
+    options = jobconf[MAP_JVM].replace(heap[0], f"-Xmx{int(heap[1]) + lacking}m")
+    return jobconf | {MAP_JVM: options, MAP_MEMORY: str(int(jobconf[MAP_MEMORY]) + lacking)}
 
 
 def _uri(path: str) -> str:

@@ -9,7 +9,7 @@ import pickle
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,16 +22,20 @@ from termsift.conf import MRJOB_CONF
 from termsift.errors import TermsiftError
 from termsift.jobs.streaming.protocol import WireProtocol
 from termsift.mapreduce import node
+from termsift.mapreduce.sizing import USUAL_TASK
 from termsift.options.spelling import keep_flags
 from termsift.storage.hadoop_command import Hadoop
-from termsift.storage.task_files import side_files
+from termsift.storage.task_files import Delivery, keep_with_attempt, task_folder
 
 Item = TypeVar("Item")
 KeyValues = Iterator[tuple[Any, Any]]
 
 SECONDS_BETWEEN_REPORTS = 20
-# Without this, Hadoop also ends a line at a lone CR.
-LINES_END_AT_LF = {"textinputformat.record.delimiter": "\n"}
+SPLIT_SIZE = "mapreduce.input.fileinputformat.split.minsize"
+REQUIRED = {
+    "textinputformat.record.delimiter": "\n",  # or Hadoop would also end a line at a lone CR
+    "mapreduce.output.fileoutputformat.compress": "false",  # whatever the site's default; the driver reads it
+}
 
 
 def hadoop_setting(name: str, default: str = "") -> str:
@@ -46,7 +50,7 @@ def conf_paths() -> list[str]:
 class Job(MRJob):  # type: ignore[misc]
     INTERNAL_PROTOCOL = WireProtocol
     OUTPUT_PROTOCOL = StandardJSONProtocol
-    JOBCONF = LINES_END_AT_LF
+    JOBCONF = REQUIRED
 
     def configure_args(self) -> None:
         super().configure_args()
@@ -88,6 +92,7 @@ class Job(MRJob):  # type: ignore[misc]
                 "upload_archives": [*settings["upload_archives"], f"{packed()}#{FOLDER_ON_NODES}"],
                 "task_python_bin": f"{python} {FOLDER_ON_NODES}/node.py",
                 "bootstrap_mrjob": False,
+                "jobconf": {SPLIT_SIZE: USUAL_TASK, **settings["jobconf"]},
             }
         return settings
 
@@ -100,9 +105,19 @@ class Job(MRJob):  # type: ignore[misc]
                 last = time.monotonic()
             yield item
 
-    def side_files(self) -> AbstractContextManager[Path]:
-        """A folder whose files join the job's output if this attempt is the one that counts."""
-        return side_files(hadoop_setting("mapreduce.task.output.dir"), Hadoop(node.hadoop_of_driver()))
+    @contextmanager
+    def side_files(self, delivery: Delivery | None = None) -> Iterator[Path]:
+        """A folder whose files are delivered, or else join the job's output if this attempt is the one that counts."""
+        with task_folder() as folder:
+            yield folder
+            if not any(folder.iterdir()):
+                return
+            if delivery:
+                delivery.send(folder)
+            else:
+                keep_with_attempt(
+                    folder, hadoop_setting("mapreduce.task.output.dir"), Hadoop(node.hadoop_of_driver())
+                )
 
     def leave_totals(self, totals: dict[str, Any]) -> None:
         """For the driver. Counters would be rounded to integers, and can be lost."""

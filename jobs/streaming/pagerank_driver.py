@@ -16,35 +16,34 @@ from termsift.jobs.streaming.launcher import Launcher, inputs_of
 from termsift.jobs.streaming.links import LinkJobSpec, LinksJob
 from termsift.jobs.streaming.protocol import WireProtocol
 from termsift.jobs.streaming.ranks import RanksJob
-from termsift.mapreduce.failures import LineFinder
+from termsift.mapreduce.dividing import Work
 from termsift.mapreduce.splits import SplitSources
-from termsift.mapreduce.tasks import divide_graph
 from termsift.output.formats import format_of
 from termsift.storage.names import PARTS
 from termsift.storage.workspace import Workspace
 
 # The links pass through JSON as Python objects, so a reducer takes far less of them than of a corpus.
-SLOWNESS = 8
+INPUT_PER_REDUCER, MOST_REDUCERS = 64 << 20, 8192
 
 
 class PageRankDriver:
     def __init__(self, launcher: Launcher, workspace: Workspace, problem: PageRankProblem) -> None:
         self._launcher, self._workspace, self._problem = launcher, workspace, problem
-        self._lines = LineFinder([], launcher.storage)
         self._reducers, self._round = 1, 0
 
     def iterate(self, graph: GraphInput) -> GraphSummary:
         problem, ranking = self._problem, self._problem.ranking
-        work = divide_graph(graph, problem, self._workspace)
-        self._reducers = self._launcher.reducers_for(work.size * SLOWNESS)
-        self._lines = LineFinder(work.splittable, self._launcher.storage)
+        work = self._launcher.divider(self._workspace).divide_graph(graph, problem)
+        self._reducers = self._launcher.reducers or min(
+            MOST_REDUCERS, max(1, round(work.size / INPUT_PER_REDUCER))
+        )
         spec = LinkJobSpec(
             replace(graph, sources=(), records=None),
             SplitSources(work.splittable),
             teleport=problem.teleport,
             sought=frozenset(problem.sought),
         )
-        totals = self._run(LinksJob, spec, inputs_of(work, self._workspace))
+        totals = self._run(LinksJob, spec, inputs_of(work.tasks, work.splittable, self._workspace), work)
         sizes: Counter[str] = sum((Counter(each["sizes"]) for each in totals), Counter())
         findings, found, linked = (
             [item for each in totals for item in each[name]] for name in ("findings", "teleport", "linked")
@@ -75,8 +74,10 @@ class PageRankDriver:
             "names": problem.names,
             "format": folder and format_of(folder),
         }
-        with self._workspace.job_output(folder, launcher.execution.overwrite) as output:
-            launcher.run_job(RanksJob, spec, [self._records], output, 0, self._workspace, self._lines)
+        with self._workspace.job_output(folder, launcher.execution.overwrite) as (output, delivery):
+            launcher.run_job(
+                RanksJob, spec | {"delivery": delivery}, [self._records], output, 0, self._workspace
+            )
             if folder:
                 return None
             groups = [WireProtocol().read(line)[1] for line in launcher.lines_of(f"{output}/part-*")]
@@ -86,11 +87,11 @@ class PageRankDriver:
     def _records(self) -> str:
         return f"{self._workspace.root}/round-{self._round}/part-*"
 
-    def _run(self, job: type[Job], spec: Any, inputs: list[str]) -> list[Any]:
+    def _run(self, job: type[Job], spec: Any, inputs: list[str], work: Work | None = None) -> list[Any]:
         """Gives the totals that the reducers left."""
         self._round += 1
         output = f"{self._workspace.root}/round-{self._round}"
-        self._launcher.run_job(job, spec, inputs, output, self._reducers, self._workspace, self._lines)
+        self._launcher.run_job(job, spec, inputs, output, self._reducers, self._workspace, work)
         if self._round > 1:
             self._workspace.remove(f"{self._workspace.root}/round-{self._round - 1}")
         return list(map(json.loads, self._launcher.lines_of(f"{output}/{PARTS}/totals-*")))

@@ -26,7 +26,7 @@ class RanksJob(Job):
             yield None, best
             return
         index = int(hadoop_setting("mapreduce.task.partition"))
-        with self.side_files() as folder:
+        with self.side_files(self.spec["delivery"]) as folder:
             write_part(best.reader(self.spec["names"]), folder, index, self.spec["format"])
 
 

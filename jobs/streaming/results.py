@@ -10,13 +10,13 @@ from mrjob.step import MRStep
 
 from termsift.errors import TermsiftError
 from termsift.jobs.streaming.job import Job, KeyValues
-from termsift.mapreduce import stages
+from termsift.mapreduce import ranking, stages
 from termsift.mapreduce.plan import Plan
 from termsift.mapreduce.stages import Part
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import DOCUMENTS, TESTED_PAIR, ScoredPairs
 from termsift.scoring.results import Results
-from termsift.table.totals import CorpusStats, Totals
+from termsift.table.totals import CorpusStats
 
 TOTALS = None  # in the place of a key
 
@@ -27,7 +27,7 @@ class ReducerOutput:
     def __init__(self, job: Job, plan: Plan) -> None:
         self._job, self._plan, self._scoring = job, plan, plan.scoring or Scoring()
         self._best: list[ScoredPairs] = []
-        self._totals = Totals()
+        self._corpus_stats, self._has_first_part = CorpusStats(), False
         self._open = ExitStack()
 
     def write(self, part: Part, corpus_stats: CorpusStats) -> KeyValues:
@@ -35,42 +35,48 @@ class ReducerOutput:
         if part.bucket == 0:
             yield TOTALS, corpus_stats.to_json()
 
-    def keep_best(self, part: Part, corpus_stats: CorpusStats, best: ScoredPairs) -> KeyValues:
-        if self._plan.result_format:
-            yield from stages.by_class_range(self._plan, part, corpus_stats, best)
-            return
+    def keep_best(self, part: Part, corpus_stats: CorpusStats, best: ScoredPairs) -> None:
         self._best.append(best)
-        self._totals = part.totals
-        if part.bucket == 0:
-            yield TOTALS, corpus_stats.to_json()
+        if not self._has_first_part:  # whose statistics have the audit
+            self._corpus_stats, self._has_first_part = corpus_stats, part.bucket == 0
 
     def finish(self) -> KeyValues:
         """Gives the reducer's best terms of each class."""
         self._open.close()
         if not self._best:
             return
-        best = stages.rank(self._best, self._scoring)
-        rows = Results(self._totals, self._scoring, self._plan.analyser).reader([best]).read_all().to_pylist()
+        best, corpus_stats = stages.rank(self._best, self._scoring), self._corpus_stats
+        if self._plan.result_format:
+            yield from ranking.by_class_range(self._plan, best, corpus_stats, self._has_first_part)
+            return
+        if self._has_first_part:
+            yield TOTALS, corpus_stats.to_json()
+        rows = (
+            Results(corpus_stats.totals, self._scoring, self._plan.analyser)
+            .reader([best])
+            .read_all()
+            .to_pylist()
+        )
         for row, pair in zip(rows, best.rows, strict=True):
             if pair.dtype == TESTED_PAIR:
                 row["documents"] = [int(pair[name]) for name in DOCUMENTS]
             yield row.pop("class"), row
 
     def steps(self) -> list[MRStep]:
-        """Results that are too large for the driver take one more step, which ranks and writes them."""
+        """Results that tasks write take one more step, which ranks and writes them."""
         return [MRStep(reducer=self._write_range)] if self._plan.result_format else []
 
     def _write_range(self, index: int, messages: Iterable[Any]) -> KeyValues:
-        best, corpus_stats = stages.rank_range(self._scoring, messages)
-        with self._job.side_files() as folder:
-            stages.write_range(self._plan, self._scoring, index, best, corpus_stats.totals, folder)
-        if index == 0:
-            yield TOTALS, corpus_stats.to_json()
+        with self._job.side_files(self._plan.delivery) as folder:
+            for _, corpus_stats in ranking.finish_class_range(
+                self._plan, self._scoring, index, messages, folder
+            ):
+                yield TOTALS, corpus_stats.to_json()
 
     @cached_property
     def _folder(self) -> Path:
         """One for all of a reducer's buckets, since each copy to HDFS starts a JVM."""
-        return self._open.enter_context(self._job.side_files())
+        return self._open.enter_context(self._job.side_files(self._plan.delivery))
 
 
 def gather(records: Iterable[tuple[str | None, Any]], scoring: Scoring) -> tuple[CorpusStats, ScoredPairs]:

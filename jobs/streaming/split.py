@@ -8,7 +8,7 @@ from typing import Any
 
 from termsift.jobs.streaming.job import Job, hadoop_setting
 from termsift.mapreduce.splits import SplitSources
-from termsift.mapreduce.tasks import Reader, StoredPart, Task
+from termsift.mapreduce.tasks import Reader, Task
 from termsift.mapreduce.wire import unpack
 from termsift.reading.files import Source
 from termsift.storage.uris import plain_path
@@ -38,7 +38,7 @@ class Split:
 
     @cached_property
     def tasks(self) -> list[Task]:
-        return [] if self.source else [unpack(base64.b64decode(line)) for line in self._job.stdin]
+        return [] if self.source else tasks_of(self._job)
 
     def batches(self, reader: Reader) -> Iterator[Any]:
         job = self._job
@@ -46,5 +46,9 @@ class Split:
             start = int(hadoop_setting("mapreduce.map.input.start", "0"))
             yield from job.reporting(reader.split_batches(job.stdin, self.source, start), "blocks")
         for task in self.tasks:
-            if not isinstance(task, StoredPart):
-                yield from filter(None, job.reporting(task.batches(reader), "blocks"))
+            yield from job.reporting(task.batches(reader), "blocks")
+
+
+def tasks_of(job: Job) -> list[Any]:
+    """Those in a file of `inputs_of`."""
+    return [unpack(base64.b64decode(line)) for line in job.stdin]

@@ -17,7 +17,6 @@ from termsift.jobs.streaming.job import Job, KeyValues
 from termsift.jobs.streaming.results import ReducerOutput, gather
 from termsift.jobs.streaming.split import Split
 from termsift.mapreduce.plan import Plan
-from termsift.mapreduce.tasks import StoredPart
 from termsift.options.checking import checked
 from termsift.options.declaring import Option, options_of
 from termsift.options.flags import flags_of
@@ -63,8 +62,10 @@ class TermJob(Job):
         )
         buckets = 1 << (max(self.options.buckets or BUCKETS.default, 1) - 1).bit_length()
         if self.SCORES:
-            return Plan(settings.reading, settings.analyser, buckets, settings.scoring(settings.analyser))
-        return Plan(replace(settings.reading, fingerprinted=True), settings.analyser, buckets)
+            return Plan(
+                settings.reading, settings.analyser, buckets, buckets, settings.scoring(settings.analyser)
+            )
+        return Plan(replace(settings.reading, fingerprinted=True), settings.analyser, buckets, buckets)
 
     @property
     def scoring(self) -> Scoring:
@@ -85,14 +86,11 @@ class TermJob(Job):
             yield from super().map_pairs(pairs, step_num)
             return
         split = Split(self)
-        if stored := [task for task in split.tasks if isinstance(task, StoredPart)]:
-            for part in stored:
-                yield from part.messages()
-        elif split.source or split.tasks:
+        if split.source or split.tasks:
             yield from self.steps()[0]["mapper"](None, split.batches(self.plan))
 
-    def _reduce(self, bucket: int, messages: Iterable[Any]) -> KeyValues:
-        yield from self.reducer(bucket, self.reporting(messages, "values"))
+    def _reduce(self, term_range: int, messages: Iterable[Any]) -> KeyValues:
+        yield from self.reducer(term_range, self.reporting(messages, "values")) or ()
 
     def _non_option_kwargs(self) -> dict[str, Any]:
         """Tasks run in folders of their own, so a file of stop words must be sent with them."""

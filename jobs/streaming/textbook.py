@@ -46,7 +46,10 @@ def textbook_steps(job: TermJob) -> list[MRStep]:
 
 
 class _Steps:
-    """Terms are keys as they are. Beside them travel the totals, and for stems their spellings, by bucket."""
+    """Terms are keys as they are. Beside them travel the totals, and for stems their spellings, by bucket.
+
+    Its plan has a reducer's range for each bucket.
+    """
 
     def __init__(self, job: TermJob) -> None:
         self._job, self._plan = job, job.plan
@@ -71,7 +74,7 @@ class _Steps:
         seen, first, times = np.unique(spellings, return_index=True, return_counts=True)
         written = normalised(encoder.texts(prefixed=False).take(seen), self._plan.analyser)
         rows = spellings_of(encoder.texts().take(terms[first]), written, times)
-        for bucket, own in enumerate(split_spellings(rows, self._plan.buckets)):
+        for bucket, own in enumerate(split_spellings(rows, self._plan.buckets, range(self._plan.buckets))):
             if own:
                 yield bucket, replace(Counts.from_pairs([]), spellings=own)
 
@@ -85,7 +88,8 @@ class _Steps:
             corpus_stats = CorpusStats()
             for value in values:
                 corpus_stats.add(value)
-            yield from stages.to_every_bucket(self._plan, corpus_stats)
+            yield 0, corpus_stats  # only the first bucket judges the audit
+            yield from ((bucket, CorpusStats(corpus_stats.totals)) for bucket in range(1, self._plan.buckets))
         elif isinstance(key, str):
             yield (
                 bucket_of(key, self._plan.buckets),
@@ -105,8 +109,7 @@ class _Steps:
                     yield value
             yield Counts.from_pairs((term, *count) for term, counts in sums.items() for count in counts)
 
-        if added := stages.add_up(self._plan, bucket, messages()):
-            part, corpus_stats = added
+        for part, corpus_stats in stages.add_up(self._plan, bucket, messages()):
             if self._plan.scoring is None:
                 yield from job.output.write(part, corpus_stats)
             else:
@@ -115,7 +118,7 @@ class _Steps:
                     if self._is_plain_question()
                     else stages.score(part, job.scoring)
                 )
-                yield from job.output.keep_best(part, corpus_stats, best)
+                job.output.keep_best(part, corpus_stats, best)
 
     def _is_plain_question(self) -> bool:
         scoring = self._job.scoring

@@ -17,17 +17,15 @@ from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.ranking import GraphSummary, PageRankProblem
 from termsift.graphs.ranks import Ranks
 from termsift.graphs.tables import rows_of_batches
-from termsift.mapreduce.tasks import divide_graph
+from termsift.mapreduce.stages import Keyed
 from termsift.mapreduce.wire import pack, unpack
 from termsift.spark_jobs.runtime import frames
 from termsift.spark_jobs.runtime.corpora import frame_of
 from termsift.spark_jobs.runtime.messages import (
     SCHEMA,
-    Keyed,
     Mapper,
     as_batches,
     map_remote_lines,
-    own_tasks,
 )
 from termsift.spark_jobs.runtime.run import SparkRun
 
@@ -86,7 +84,9 @@ class BlockGraph:
         """Local files are read without Spark SQL, whose start would take longer than a small graph does."""
         run, frame = self._run, frame_of(graph)
         reader = replace(graph, sources=(), records=None)
-        work = run.shared(divide_graph(graph if frame is None else reader, self.problem, run.workspace))
+        work = run.divided(
+            lambda divider: divider.divide_graph(graph if frame is None else reader, self.problem)
+        )
         size = work.size if frame is None else frames.size_of(frame) or 0
         count = self._count = self._count or min(
             MOST_BLOCKS, max(run.executors.parallelism, -(-size // INPUT_PER_BLOCK))
@@ -94,10 +94,10 @@ class BlockGraph:
         partition = partial(partition_links, blocks=count)
 
         def read(_: int, tasks: list[Any]) -> Keyed:
-            batches = filter(None, chain.from_iterable(task.batches(reader) for task in tasks))
+            batches = chain.from_iterable(task.batches(reader) for task in tasks)
             return ((block, pack(links)) for block, links in partition(batches))
 
-        tasks = list(enumerate(own_tasks(run.executors, work, reader)))
+        tasks = list(enumerate(work.tasks))
         partitioned = self.each(self.context.parallelize(tasks, max(1, len(tasks))), read)
         rows = (
             map_remote_lines(run.executors, work, reader, partition)
@@ -134,7 +134,7 @@ class BlockGraph:
     ) -> RDD:
         # With the messages' serialiser and partitioner, a union with them costs no pass and no shuffle.
         kept = self.each(keyed, function, keep_places=True)._reserialize(self._serialiser).persist(level)
-        self._run.workspace.callback(kept.unpersist)
+        self._run.callback(kept.unpersist)
         return kept
 
     def deliver(self, messages: RDD) -> RDD:

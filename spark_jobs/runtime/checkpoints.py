@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from pyspark import RDD
+from pyspark import RDD, StorageLevel
 
+from termsift.spark_jobs.runtime.session import is_local
 from termsift.storage.uris import as_uri
 
 
@@ -50,6 +51,12 @@ class Checkpoints:
             for old in set(self._saved()) - {steps}:
                 self._files.delete(self._path(old), True)
         else:
+            # It cannot be computed again, so a second executor has a copy.
+            inbox.persist(
+                StorageLevel.MEMORY_AND_DISK
+                if is_local(self._context.master)
+                else StorageLevel.MEMORY_AND_DISK_2
+            )
             inbox.localCheckpoint()
             yield inbox
             self.release()

@@ -2,160 +2,180 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import pyarrow as pa
+from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 
 from termsift.analysis.analyser import Analyser
 from termsift.errors import TermsiftError
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.ranking import GraphSummary, PageRankProblem
-from termsift.graphs.ranks import Ranks, schema_for
+from termsift.graphs.ranks import Ranks
 from termsift.mapreduce import stages
+from termsift.mapreduce.cluster import ClusterEngine, has_many_pairs, stored_size
+from termsift.mapreduce.dividing import Divider, Work
+from termsift.mapreduce.engine import Application
+from termsift.mapreduce.parts import TableJob, shares_of
 from termsift.mapreduce.plan import Plan
-from termsift.mapreduce.tasks import StoredPart, divide
-from termsift.mapreduce.wire import pack, unpack
-from termsift.output.formats import format_of, write_part
+from termsift.mapreduce.sizing import TABLE_RATIO, Sizing, task_size_for
+from termsift.output.formats import format_of
+from termsift.output.messages import tell
 from termsift.reading.corpus import Corpus
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
 from termsift.settings import Execution
-from termsift.spark_jobs import pagerank, terms
-from termsift.spark_jobs.runtime import frames
-from termsift.spark_jobs.runtime.block_graph import BlockGraph
-from termsift.spark_jobs.runtime.corpora import SparkCorpus, frame_of
-from termsift.spark_jobs.runtime.messages import SCHEMA, from_batches, map_tasks
-from termsift.spark_jobs.runtime.run import SparkRun, spark_run
+from termsift.spark_jobs import terms
+from termsift.spark_jobs.runtime import frames, ranks
+from termsift.spark_jobs.runtime.corpora import SparkCorpus
+from termsift.spark_jobs.runtime.messages import from_batches
+from termsift.spark_jobs.runtime.run import SparkRun, send, spark_divider
+from termsift.spark_jobs.runtime.session import Jvm
+from termsift.spark_jobs.runtime.tables import CachedTable, run_on_parts
 from termsift.storage.storage import Storage
-from termsift.storage.task_files import delivered
-from termsift.table.stored import StoredTable
+from termsift.storage.task_files import Delivery
+from termsift.storage.workspace import Workspace
+from termsift.table.table import Header, Table
 from termsift.table.totals import CorpusStats
 
+# Spark caches a partition as one batch in the JVM's heap, which must hold it.
+BUCKETS_PER_CACHED_PARTITION = 8
 
-class SparkEngine:
-    def __init__(self, execution: Execution, storage: Storage) -> None:
-        self.storage, self._execution = storage, execution
+
+class SparkEngine(ClusterEngine):
+    """`frame` is the input, if that is a DataFrame. The session starts with the first job."""
+
+    def __init__(self, execution: Execution, frame: DataFrame | None = None) -> None:
+        self._jvm, self._frame = Jvm(execution), frame
+        super().__init__(execution, Storage(settings=self._jvm.file_settings))
+        self.enter_context(self._jvm)
+
+    @cached_property
+    def run(self) -> SparkRun:
+        run = self.enter_context(SparkRun(self.execution, self.storage))
+        run.start(
+            self._jvm.session(None if self._frame is None else self._frame.sparkSession), self._announce
+        )
+        return run
 
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats:
-        with spark_run(self._execution, self.storage, frame_of(corpus)) as run:
-            plan, partial_tables = self._map(run, corpus, analyser, None)
-            with run.workspace.tasks_output(output, self._execution.overwrite) as place:
-                return _collect(run, terms.count(run, plan, partial_tables, place))[0]
+        plan, partial_tables = self._map(corpus, analyser, None)
+        with self.run.delivery_to(output) as delivery:
+            messages = terms.count(self.run.executors, replace(plan, delivery=delivery), partial_tables)
+            return self._collect(messages, delivery)[0]
 
-    def score(
-        self, source: Corpus | StoredTable, analyser: Analyser, scoring: Scoring, folder: str | None
-    ) -> tuple[CorpusStats, list[ScoredPairs] | None]:
-        with spark_run(self._execution, self.storage, frame_of(source)) as run:
-            plan, partial_tables = self._map(run, source, analyser, scoring)
-            plan = replace(plan, result_format=folder and format_of(folder))
-            with run.workspace.tasks_output(folder, self._execution.overwrite) as place:
-                corpus_stats, ranges = _collect(run, terms.score(run, plan, scoring, partial_tables, place))
-        return corpus_stats, None if folder else ranges
+    def table_of(self, corpus: Corpus, analyser: Analyser) -> tuple[CachedTable, CorpusStats]:
+        plan, partial_tables = self._map(corpus, analyser, None)
+        messages = terms.count(self.run.executors, plan, partial_tables)
+        if plan.buckets > BUCKETS_PER_CACHED_PARTITION * plan.reducers:
+            messages = messages.repartition(plan.buckets // BUCKETS_PER_CACHED_PARTITION, "key")
+        self.run.callback(messages.persist(StorageLevel.DISK_ONLY).unpersist)
+        corpus_stats, _ = self._collect(messages.where(f"key = {terms.CORPUS_STATS}"))
+        header = Header.of(analyser, plan.reading, corpus_stats, plan.origin)
+        return CachedTable(header, plan.buckets, messages), corpus_stats
 
     def score_frame(
         self, corpus: Corpus, analyser: Analyser, scoring: Scoring
     ) -> tuple[CorpusStats, DataFrame]:
-        """The work is done at once, so that errors come from here. All pairs stay cached in the cluster."""
-        with spark_run(self._execution, self.storage, corpus.records) as run:
-            plan, partial_tables = self._map(run, corpus, analyser, scoring)
-            ranked = terms.score(run, plan, scoring, partial_tables, "")
-            if scoring.top_k is not None:
-                corpus_stats, ranges = _collect(run, ranked)
-                rows = Results(corpus_stats.totals, scoring, analyser).reader(ranges).read_all()
-                return corpus_stats, frames.from_arrow(run.executors.spark, rows)
-            ranked.persist()
-            corpus_stats, _ = _collect(run, ranked.where(f"key = {terms.CORPUS_STATS}"))
-            results = Results(corpus_stats.totals, scoring, analyser)
-            pairs = ranked.where(f"key != {terms.CORPUS_STATS}")
-            result = run.executors.map(
-                pairs, partial(_result_rows, results), frames.schema_of(results.schema)
-            )
-            return corpus_stats, result.orderBy("class", "rank")
+        """The work is done at once, so that errors come from here. Many pairs stay cached in the cluster."""
+        executors = self.run.executors
+        if not has_many_pairs(scoring, classes=2):
+            corpus_stats, ranges = self._score_corpus(corpus, analyser, scoring, None)
+            rows = Results(corpus_stats.totals, scoring, analyser).reader(ranges or []).read_all()
+            return corpus_stats, frames.from_arrow(executors.spark, rows)
+        table, corpus_stats = self.table_of(corpus, analyser)
+        results = Results(corpus_stats.totals, scoring, analyser)
+        ranked = self._messages_of(table, range(table.buckets), self._sorting(table, scoring, None), None)
+        result = executors.map(
+            ranked, partial(_result_rows, results), frames.schema_of(results.schema)
+        ).persist()
+        result.count()
+        return corpus_stats, result.orderBy("class", "rank")
 
     def pagerank(
         self, graph: GraphInput, problem: PageRankProblem, folder: str | None
     ) -> tuple[GraphSummary, Ranks | None]:
-        execution, top = self._execution, problem.ranking.top
-        with spark_run(execution, self.storage, frame_of(graph)) as run, run.executors.defining():
-            blocks = BlockGraph(run, graph, problem, execution.workers)
-            with (
-                pagerank.iterated(blocks, execution.checkpoint) as inbox,
-                run.workspace.tasks_output(folder, execution.overwrite) as place,
-            ):
-                write = partial(
-                    _write_ranks, place, self.storage, folder and format_of(folder), problem.names
-                )
-                if folder and top is None:
-                    blocks.with_ranks(inbox, write).count()
-                    return blocks.summary, None
-                packed = blocks.with_ranks(inbox, _packed_ranks).collect()
-                ranks = Ranks.join([unpack(each) for _, each in packed]).best(top)
-                if folder:
-                    list(write(0, ranks))
-        return blocks.summary, None if folder else ranks
+        return ranks.of_graph(self.run, graph, problem, folder)
 
     def pagerank_frame(self, graph: GraphInput, problem: PageRankProblem) -> tuple[GraphSummary, DataFrame]:
-        """The ranks stay on the executors, and the links are let go."""
-        with spark_run(self._execution, self.storage, graph.records) as run, run.executors.defining():
-            blocks = BlockGraph(run, graph, problem, self._execution.workers)
-            with pagerank.iterated(blocks, self._execution.checkpoint) as inbox:
-                packed = run.executors.spark.createDataFrame(blocks.with_ranks(inbox, _packed_ranks), SCHEMA)
-                schema = frames.schema_of(schema_for(problem.names))
-                kept = run.executors.map(packed, partial(_rank_rows, problem.names), schema).localCheckpoint()
-        ordered = kept.orderBy(kept["rank"].desc(), "node")
-        return blocks.summary, ordered.limit(problem.ranking.top) if problem.ranking.top else ordered
+        return ranks.as_frame(self.run, graph, problem)
 
-    def _map(
-        self, run: SparkRun, source: Corpus | StoredTable, analyser: Analyser, scoring: Scoring | None
-    ) -> tuple[Plan, DataFrame]:
-        """The first stage: partial tables by bucket, from a corpus or from a table's parts."""
-        execution = self._execution
-        if isinstance(source, StoredTable):
-            tasks = run.shared(divide(source, run.workspace)).tasks
-            return Plan.of(source, analyser, scoring, None, 0, 1), map_tasks(
-                run.executors, tasks, StoredPart.messages
+    def divider(self, workspace: Workspace) -> Divider:
+        return spark_divider(workspace, self.execution, self._cores)
+
+    def sizing(self, work: Work, analyser: Analyser) -> Sizing:
+        return Sizing.of(work.size, analyser.ngrams[1], work.task_size, self._cores, self.execution.workers)
+
+    def table_tasks(self, table: Table, buckets: range) -> list[range]:
+        size = stored_size(table) * TABLE_RATIO
+        return shares_of(buckets, -(-size // (self.execution.task_size or task_size_for(size, self._cores))))
+
+    @property
+    def _cores(self) -> int:
+        """A dry run starts no session, and cannot know."""
+        return self.run.executors.parallelism if "run" in vars(self) else 1
+
+    def _score_corpus(
+        self, corpus: Corpus, analyser: Analyser, scoring: Scoring, folder: str | None
+    ) -> tuple[CorpusStats, list[ScoredPairs] | None]:
+        plan, partial_tables = self._map(corpus, analyser, scoring)
+        with self.run.delivery_to(folder) as delivery:
+            plan = replace(plan, delivery=delivery, result_format=folder and format_of(folder))
+            corpus_stats, ranges = self._collect(
+                terms.score(self.run.executors, plan, scoring, partial_tables), delivery
             )
-        corpus = SparkCorpus(run, source)
+        return corpus_stats, None if folder else [each.pairs for each in ranges]
+
+    def _is_small(self, corpus: Corpus) -> bool:
+        return False
+
+    def _least_ranges(self) -> int:
+        return self.execution.workers or self.run.executors.parallelism
+
+    def _run_on(self, table: Table, buckets: range, job: TableJob, output: str | None = None) -> list[Any]:
+        with self.run.delivery_to(output) as delivery:
+            messages = self._messages_of(table, buckets, job, delivery)
+            return _in_order(
+                self.run.received(messages, delivery, are_large=bool(job.reducer) and not output)
+            )
+
+    def _messages_of(
+        self, table: Table, buckets: range, job: TableJob, delivery: Delivery | None
+    ) -> DataFrame:
+        workspace = self.run.workspace()
+        tasks, table = self.table_tasks(table, buckets), self._as_tasks_see(table, workspace)
+        send(workspace)
+        return run_on_parts(self.run.executors, table, tasks, job, delivery)
+
+    def _map(self, corpus: Corpus, analyser: Analyser, scoring: Scoring | None) -> tuple[Plan, DataFrame]:
+        documents = SparkCorpus(self.run, corpus)
         plan = Plan.of(
-            source,
-            analyser,
-            scoring,
-            execution.memory,
-            corpus.size,
-            execution.workers or run.executors.parallelism,
+            corpus, analyser, scoring, self.execution.memory, self.sizing(documents.work, analyser)
         )
-        return plan, corpus.map(plan, partial(stages.count_split, plan))
+        return plan, documents.map(plan, partial(stages.count_split, plan))
+
+    def _collect(
+        self, messages: DataFrame, delivery: Delivery | None = None
+    ) -> tuple[CorpusStats, list[Any]]:
+        received = _in_order(self.run.received(messages, delivery))
+        if not (found := [message for message in received if isinstance(message, CorpusStats)]):
+            raise TermsiftError("the input has no documents: it is empty")
+        self.run.lines.number_lines(found[0].audit)
+        return found[0], [message for message in received if message is not found[0]]
+
+    def _announce(self, application: Application) -> None:
+        self.applications.append(application)
+        if not self.execution.quiet:
+            tell(str(application))
 
 
-def _collect(run: SparkRun, messages: DataFrame) -> tuple[CorpusStats, list[Any]]:
-    received = {row.key: unpack(bytes(row.message)) for row in messages.collect()}
-    if terms.CORPUS_STATS not in received:
-        raise TermsiftError("the input has no documents: it is empty")
-    corpus_stats = received.pop(terms.CORPUS_STATS)
-    corpus_stats.audit.problems = list(map(run.lines.place, corpus_stats.audit.problems))
-    return corpus_stats, [received[key] for key in sorted(received)]
+def _in_order(keyed: Iterator[tuple[int, Any]]) -> list[Any]:
+    return [message for _, message in sorted(keyed, key=lambda each: each[0])]
 
 
 def _result_rows(results: Results, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for _, pairs in from_batches(batches):
-        yield from map(frames.narrow, results.batches([pairs]))
-
-
-def _packed_ranks(index: int, ranks: Ranks) -> Iterator[tuple[int, bytes]]:
-    yield index, pack(ranks)
-
-
-def _write_ranks(
-    place: str, storage: Storage, suffix: str | None, names: dict[str, str], index: int, ranks: Ranks
-) -> Iterator[int]:
-    with delivered(place, storage.hadoop) as folder:
-        write_part(ranks.reader(names), folder, index, suffix or "")
-    yield index
-
-
-def _rank_rows(names: dict[str, str], batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for _, ranks in from_batches(batches):
-        yield from map(frames.narrow, ranks.reader(names))
+    for _, ranked in from_batches(batches):
+        yield from map(frames.narrow, results.batches([ranked.pairs], ranked.before))

@@ -1,9 +1,14 @@
 """Makes termsift's functions run on executors that have only a bare Python."""
 
 import os
+import shutil
 import sys
+import tempfile
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
@@ -16,6 +21,7 @@ from termsift.spark_jobs.runtime.session import Spark, is_local
 
 Partition = Callable[[Iterator[Any]], Iterator[Any]]
 
+MOST_PROBES = 16
 # An archive cannot be added to a session twice under one name.
 _supplied: WeakSet[Any] = WeakSet()
 
@@ -24,7 +30,8 @@ class Executors:
     def __init__(self, spark: Spark, ship: bool) -> None:
         self._spark, self.context = spark, spark.context
         self.parallelism = self.context.defaultParallelism if self.context else 8
-        self._own_python = is_local(spark.master) and self.context is not None
+        self.master, self.are_here = spark.master, is_local(spark.master)
+        self._own_python = self.are_here and self.context is not None
         self._folder = self._ship() if ship and not self._own_python else None
         self._bare = self._folder is not None and self._lack_arrow()
 
@@ -41,12 +48,37 @@ class Executors:
         archive = packed(for_spark=True)
         name = archive.stem
         if (self.context or self.spark) not in _supplied:
-            if self.context:
-                self.context.addArchive(f"{archive.as_uri()}#{name}")
-            else:
-                self.spark.addArtifacts(f"{archive}#{name}", archive=True)
+            self.add_archive(archive, name)
             _supplied.add(self.context or self.spark)
         return name
+
+    def add_archive(self, archive: Path, name: str) -> None:
+        if self.context:
+            self.context.addArchive(f"{archive.as_uri()}#{name}")
+        else:
+            self.spark.addArtifacts(f"{archive}#{name}", archive=True)
+
+    @cached_property
+    def kept_folder(self) -> Path:
+        """A private one on the driver, which lasts as long as the session."""
+        folder = tempfile.mkdtemp(prefix="termsift-")
+        weakref.finalize(self.context or self.spark, shutil.rmtree, folder, ignore_errors=True)
+        return Path(folder)
+
+    def see(self, path: str) -> bool:
+        """Whether as many tasks as run at once all find the driver's file or folder at its path."""
+        if self.context is None:
+            return False
+
+        def look() -> tuple[int, int] | None:
+            return (os.path.getsize(path), int(os.path.getmtime(path))) if os.access(path, os.R_OK) else None
+
+        tasks = min(self.parallelism, MOST_PROBES)
+        with self.defining():
+            probes = self.context.parallelize(range(tasks), tasks).mapPartitions(
+                self.wrap(lambda _: iter([look()]))
+            )
+        return set(probes.collect()) == {look()}
 
     def _lack_arrow(self) -> bool:
         """Also finds out early, and plainly, whether the archive fits the executors."""

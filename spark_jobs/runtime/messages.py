@@ -11,17 +11,17 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame, functions as sql
 
 from termsift.arrays import Texts, scalar, to_arrow, to_numpy
+from termsift.mapreduce.dividing import Work
 from termsift.mapreduce.splits import SplitSources
-from termsift.mapreduce.tasks import TASK_SIZE, FileRange, Reader, Work
+from termsift.mapreduce.stages import Keyed
+from termsift.mapreduce.tasks import Reader
 from termsift.mapreduce.wire import pack, unpack
 from termsift.reading.files import joined
 from termsift.spark_jobs.runtime.executors import Executors
 
-Keyed = Iterator[tuple[int, Any]]
 Mapper = Callable[[Iterator[Any]], Keyed]
 
 SCHEMA = "key long, message binary"
-SMALLEST_SPLIT = 16 << 20
 
 
 def as_batches(messages: Iterable[tuple[int, Any]]) -> Iterator[pa.RecordBatch]:
@@ -51,24 +51,9 @@ def map_tasks(
     return executors.map(executors.spark.range(0, len(tasks), 1, max(1, len(tasks))), run, SCHEMA)
 
 
-def own_tasks(executors: Executors, work: Work, reader: Reader) -> list[Any]:
-    """The tasks that read for themselves, among them the splits of files in which they can seek."""
-    size = min(2 * TASK_SIZE, max(SMALLEST_SPLIT, -(-work.size // executors.parallelism)))
-    seekable = (source for source in work.splittable if reader.storage.at(source.path).seekable)
-    return [
-        *work.tasks,
-        *(
-            FileRange(each, start, start + size)
-            for each in seekable
-            for start in range(0, each.size or 1, size)
-        ),
-    ]
-
-
 def map_remote_lines(executors: Executors, work: Work, reader: Reader, mapper: Mapper) -> DataFrame | None:
-    """Spark splits the other files and fetches their lines, as bytes."""
-    remote = [source for source in work.splittable if not reader.storage.at(source.path).seekable]
-    if not remote:
+    """Spark splits the files that tasks cannot seek in, and fetches their lines as bytes."""
+    if not (remote := work.splittable):
         return None
     sources = SplitSources(remote)
     lines = executors.spark.read.text([source.path for source in remote], lineSep="\n")
@@ -77,26 +62,33 @@ def map_remote_lines(executors: Executors, work: Work, reader: Reader, mapper: M
 
 
 def map_files(executors: Executors, work: Work, reader: Reader, mapper: Mapper) -> DataFrame:
-    tasks, fetched = own_tasks(executors, work, reader), map_remote_lines(executors, work, reader, mapper)
-    mapped = map_tasks(executors, tasks, lambda task: mapper(filter(None, task.batches(reader))))
-    return mapped if fetched is None else mapped.union(fetched) if tasks else fetched
+    fetched = map_remote_lines(executors, work, reader, mapper)
+    mapped = map_tasks(executors, work.tasks, lambda task: mapper(task.batches(reader)))
+    return mapped if fetched is None else mapped.union(fetched) if work.tasks else fetched
+
+
+def map_messages(executors: Executors, messages: DataFrame, function: Callable[[Keyed], Keyed]) -> DataFrame:
+    return executors.map(messages, lambda batches: as_batches(function(from_batches(batches))), SCHEMA)
 
 
 def reduce_by_key(
-    executors: Executors,
-    messages: DataFrame,
-    keys: int,
-    reducer: Callable[[Iterator[tuple[int, Iterator[Any]]]], Keyed],
+    executors: Executors, messages: DataFrame, keys: int, reducer: Callable[[int, Iterator[Any]], Keyed]
 ) -> DataFrame:
-    """`reducer` gets the keys of one partition, each with its messages."""
+    """The keys are from 0 up."""
 
-    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        groups = groupby(from_batches(batches), lambda keyed: keyed[0])
-        return as_batches(reducer((key, (message for _, message in group)) for key, group in groups))
+    def run(keyed: Keyed) -> Keyed:
+        for key, group in groupby(keyed, lambda each: each[0]):
+            yield from reducer(key, (message for _, message in group))
 
-    # Without a number, Spark joins small partitions, but never makes more than its default of 200.
-    spread = messages.repartition(keys, "key") if keys > 200 else messages.repartition("key")
-    return executors.map(spread.sortWithinPartitions("key"), run, SCHEMA)
+    return map_messages(executors, spread(messages, keys), run)
+
+
+def spread(messages: DataFrame, partitions: int) -> DataFrame:
+    """Deals the keys out in turn. By Spark's hash, a third of the partitions would be empty and others have several."""
+    place = (sql.col("key") % partitions).cast("int")
+    if hasattr(type(messages), "repartitionById"):  # from Spark 4.1
+        return messages.repartitionById(partitions, place).sortWithinPartitions("key")
+    return messages.repartition(4 * partitions, place).sortWithinPartitions("key")
 
 
 def _parse_lines(rows: Iterator[pa.RecordBatch], sources: SplitSources, reader: Reader) -> Iterator[Any]:

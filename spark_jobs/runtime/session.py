@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from typing import IO, Any
 
 from pyspark import SparkConf, SparkContext
@@ -16,10 +17,15 @@ from pyspark.sql import SparkSession
 from termsift.conf import SPARK_DEFAULTS
 from termsift.errors import TermsiftError
 from termsift.settings import Execution
+from termsift.storage.site import SECRET, SPARK_PREFIX, for_file_systems, of_running_spark
 
 # On one machine the JVM only moves bytes, and its optimising compiler would take a core from the kernel.
 QUICK_START = {"spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1"}
-LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+LOOPBACK = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+}
 
 
 def is_local(master: str) -> bool:
@@ -69,34 +75,61 @@ def without_pandas_warnings() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def spark_session(execution: Execution, given: SparkSession | None = None) -> Iterator[Spark]:
-    if active := given or SparkSession.getActiveSession() or SparkSession._instantiatedSession:
-        if execution.master or execution.conf:
-            raise TermsiftError(
-                "a Spark session is running and termsift leaves its settings alone; leave out --master and --conf"
-            )
-        yield Spark.of(active)
-        return
-    wanted = execution.conf | ({"spark.master": execution.master} if execution.master else {})
-    with ExitStack() as stack:
-        log = stack.enter_context(tempfile.TemporaryFile())
+class Jvm(ExitStack):
+    """Starts Java when it is first needed: for a session, or only for the settings that one would have."""
+
+    def __init__(self, execution: Execution) -> None:
+        super().__init__()
+        self._wanted = execution.conf | ({"spark.master": execution.master} if execution.master else {})
+
+    def file_settings(self) -> dict[str, str]:
+        return of_running_spark() if _callers_session() else for_file_systems(dict(self._conf.getAll()))
+
+    @contextmanager
+    def session(self, given: SparkSession | None = None) -> Iterator[Spark]:
+        if active := given or _callers_session():
+            if self._wanted:
+                raise TermsiftError(
+                    "a Spark session is running and termsift leaves its settings alone; leave out --master and --conf"
+                )
+            yield Spark.of(active)
+            return
+        callers_context, settings = SparkContext._active_spark_context, self._conf
+        with self._starting():
+            spark = Spark(SparkContext.getOrCreate(settings))
         try:
+            yield spark
+        finally:
+            if callers_context is None:
+                spark.stop()
+
+    @cached_property
+    def _conf(self) -> SparkConf:
+        with self._starting():
             if SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
-                stack.enter_context(_own_jvm(wanted, log))
-            callers_context = SparkContext._active_spark_context
-            spark = Spark(SparkContext.getOrCreate(_settings(wanted)))
+                self.enter_context(_own_jvm(self._wanted, self._log))
+            return _settings(self._wanted)
+
+    @cached_property
+    def _log(self) -> IO[bytes]:
+        return self.enter_context(tempfile.TemporaryFile())
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        try:
+            yield
         except TermsiftError:
             raise
         except Exception as error:
-            log.seek(0)
-            cause = first_cause(f"{error}\n{log.read().decode(errors='replace')}")
+            self._log.seek(0)
+            cause = first_cause(f"{error}\n{self._log.read().decode(errors='replace')}")
             raise TermsiftError(
                 f"Spark did not start: {cause}; it needs Java 17 or later, and a --master that it can reach"
             ) from None
-        if callers_context is None:
-            stack.callback(spark.stop)
-        yield spark
+
+
+def _callers_session() -> SparkSession | None:
+    return SparkSession.getActiveSession() or SparkSession._instantiatedSession
 
 
 def _settings(wanted: dict[str, str]) -> SparkConf:
@@ -120,7 +153,11 @@ def _own_jvm(wanted: dict[str, str], log: IO[bytes]) -> Iterator[None]:
         raise TermsiftError(
             "Spark needs Java 17 or later; install it, and set JAVA_HOME or put java on the PATH"
         )
-    options = (QUICK_START if is_local(wanted.get("spark.master", "")) else {}) | wanted
+    # They go on a command line, which every user can see. `_settings` adds the keys of stores afterwards.
+    shown = {
+        key: value for key, value in wanted.items() if not SECRET.fullmatch(key.removeprefix(SPARK_PREFIX))
+    }
+    options = (QUICK_START if is_local(wanted.get("spark.master", "")) else {}) | shown
     gateway = launch_gateway(SparkConf().setAll(list(options.items())), {"stdout": log, "stderr": log})
     try:
         SparkContext._ensure_initialized(gateway=gateway)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from termsift.errors import TermsiftError as TermsiftError, needing_extra
+from termsift.errors import TermsiftError as TermsiftError, TransientError as TransientError, needing_extra
 
 if TYPE_CHECKING:
     from termsift.api.clusters import pack as pack, simulate as simulate
@@ -36,7 +36,7 @@ else:
     }
     _NAMES = {name: module for module, names in _MODULES.items() for name in names}
     # `import *` must not hide Python's own `open`, nor need the extra that a model does.
-    __all__ = ["TermsiftError", *sorted(_NAMES.keys() - {"open", "Model"})]
+    __all__ = ["TermsiftError", "TransientError", *sorted(_NAMES.keys() - {"open", "Model"})]
 
     def __getattr__(name: str) -> Any:
         if name == "__version__":
@@ -47,4 +47,4 @@ else:
             return getattr(import_module(f"termsift.{_NAMES[name]}"), name)
 
     def __dir__() -> list[str]:
-        return ["TermsiftError", "__version__", *_NAMES]
+        return ["TermsiftError", "TransientError", "__version__", *_NAMES]

@@ -1,11 +1,34 @@
 """The one error that termsift raises for anything a user can mend, and checks that raise it."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+
+# The password of any URI, and what a web address may be signed with. In quotes, an address is the user's data.
+SECRETS = re.compile(
+    r"""(?<=://)[^\s/@:]*:[^\s/]*@
+    | (?<!['"])\b(?P<scheme>https?://)(?:[^\s/]*@)?(?P<place>[^\s?]*)(?:\?\S*[^\s:;,)])?""",
+    re.VERBOSE,
+)
 
 
 class TermsiftError(Exception):
     """Says in one line what failed, where, and what to do about it."""
+
+    exit_status = 1
+
+    def __str__(self) -> str:
+        return without_secrets(super().__str__())
+
+
+class TransientError(TermsiftError):
+    """The same call may succeed later: a store was busy, a connection broke, or a node was lost."""
+
+    exit_status = 75  # EX_TEMPFAIL
+
+
+def without_secrets(text: str) -> str:
+    return SECRETS.sub(r"\g<scheme>\g<place>", text) if "://" in text else text
 
 
 @contextmanager

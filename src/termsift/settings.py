@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from termsift.analysis import Analyser, Analysing, read_query
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, flag
 from termsift.options.choices import Combine, EngineName
 from termsift.options.commands import COMMANDS
 from termsift.options.declaring import defaults_of
@@ -20,7 +20,7 @@ Group = TypeVar("Group")
 
 DEFAULTS = defaults_of(RunningOptions) | defaults_of(ClusterOptions)
 SIZE = re.compile(r"(\d+(?:\.\d+)?) *([KMGT])I?B?", re.IGNORECASE)
-LEAST_MEMORY = 1 << 20
+LEAST_SIZES = {"memory": "1MB", "task_size": "1KB"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Execution:
     engine: EngineName = DEFAULTS["engine"]
     workers: int | None = None
     memory: int | None = None
+    task_size: int | None = None
     temp_dir: str | None = None
     combine: Combine = DEFAULTS["combine"]
     conf: dict[str, str] = field(default_factory=dict)
@@ -39,8 +40,9 @@ class Execution:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "conf", properties(self.conf))
-        if self.memory is not None:
-            object.__setattr__(self, "memory", _bytes(self.memory))
+        for name, least in LEAST_SIZES.items():
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, _bytes(flag(name), getattr(self, name), least))
         for name in ("temp_dir", "checkpoint"):
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, os.fspath(getattr(self, name)))
@@ -58,11 +60,13 @@ def properties(given: Mapping[str, object] | Sequence[str]) -> dict[str, str]:
     return dict(text.split("=", 1) for text in texts)
 
 
-def _bytes(size: int | str) -> int:
-    match = SIZE.fullmatch(str(size))
-    amount = int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper()))) if match else size
-    if not isinstance(amount, int) or amount < LEAST_MEMORY:
-        raise TermsiftError(f"--memory takes a size from 1MB up, such as 500MB or 4GB, not {size!r}")
+def _bytes(option: str, size: int | str, least: str) -> int:
+    def amount_of(given: int | str) -> object:
+        match = SIZE.fullmatch(str(given))
+        return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper()))) if match else given
+
+    if not isinstance(amount := amount_of(size), int) or amount < cast(int, amount_of(least)):
+        raise TermsiftError(f"{option} takes a size from {least} up, such as 500MB or 4GB, not {size!r}")
     return amount
 
 

@@ -4,7 +4,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -104,7 +107,7 @@ def fill_together(
 
 def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
     """Like `map`, a few items ahead. The calling thread reads the items."""
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor
 
     running: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(workers) as pool:
@@ -114,6 +117,39 @@ def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], work
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+class Background:
+    """Runs calls that mostly wait, up to `most` at once. Unlike a pool's, its threads never hold up an exit."""
+
+    def __init__(self, most: int) -> None:
+        self._free = threading.Semaphore(most)
+        self._waiting: deque[tuple[Future[Any], Callable[[], Any]]] = deque()
+
+    def start(self, call: Callable[[], Result]) -> "Future[Result]":
+        from concurrent.futures import Future
+
+        future: Future[Result] = Future()
+        self._waiting.append((future, call))
+        if self._free.acquire(blocking=False):
+            threading.Thread(target=self._work, daemon=True).start()
+        return future
+
+    def _work(self) -> None:
+        while True:
+            try:
+                future, call = self._waiting.popleft()
+            except IndexError:
+                self._free.release()
+                # A call that came just now found no room for a thread of its own.
+                if self._waiting and self._free.acquire(blocking=False):
+                    continue
+                return
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(call())
+                except Exception as error:
+                    future.set_exception(error)
 
 
 class PerThread(Generic[Item]):

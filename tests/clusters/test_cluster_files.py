@@ -1,5 +1,6 @@
 """How jobs on real HDFS and YARN find their inputs, and what they leave behind."""
 
+import gzip
 import json
 import os
 import re
@@ -143,7 +144,7 @@ print(json.dumps(termsift.select(frame, top=3).to_pylist()))
 
 
 def test_a_frame_on_yarn_leaves_no_table_behind(hadoop):
-    pets, home = write_jsonl("pets.jsonl", PETS), "/user/root/.termsift"
+    pets, home = write_jsonl("pets.jsonl", PETS), "/user/analyst/.termsift"
     hadoop("fs", "-mkdir", "-p", home)
     hadoop("fs", "-chmod", "755", home)
     printed = inside(
@@ -166,3 +167,22 @@ def test_the_local_engine_reads_and_writes_hdfs(hadoop, pets):
     assert "count the same input" in refusal(termsift.merge, [table, f"{host}/by-local/table"])
     termsift.train(both_spellings[0], "hdfs:///by-local/model")
     assert termsift.predict("hdfs:///by-local/model", pets) == termsift.predict(termsift.train(pets), pets)
+
+
+def test_spark_reads_and_writes_hdfs_without_a_hadoop_command(hadoop):
+    write("few/a.jsonl.gz", gzip.compress(write_jsonl("few/b.jsonl", PETS).read_bytes()))
+    hadoop("fs", "-put", "few", "/")
+    command = [
+        *TERMSIFT,
+        "count",
+        "hdfs:///few",
+        "-o",
+        "hdfs:///few-table",
+        "--engine",
+        "spark",
+        "--master",
+        "local[1]",
+    ]
+    settings = ["--conf", "spark.hadoop.fs.defaultFS=hdfs://localhost:9000"]
+    inside("env", "-u", "HADOOP_HOME", "-u", "HADOOP_CONF_DIR", *command, *settings)
+    assert rows_of(termsift.score("hdfs:///few-table")) == reference.score(PETS * 2)

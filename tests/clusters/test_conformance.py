@@ -3,8 +3,10 @@
 A run on a real cluster is slow, so one awkward corpus holds many cases.
 """
 
+import glob
 import gzip
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -15,6 +17,7 @@ import termsift
 from tests import reference
 from tests.formats import in_every_format, warc_record
 from tests.support import (
+    APART,
     CASES,
     error_of,
     output_of,
@@ -36,15 +39,59 @@ ENGINES = {
     ],
 }
 ODD_LABELS = ["a\tb", "a\nb", "a\rb", "=1+1", "<script>", "\x1b[31m", "é"]
+SLOW = ("spark", "hadoop", "spark-s3")
 
 
-@pytest.fixture(params=["sim", *(pytest.param(name, marks=pytest.mark.slow) for name in ("spark", "hadoop"))])
+class OnDisk:
+    def __init__(self, options):
+        self.options = options
+
+    def run(self, *arguments):
+        return run(*arguments, *self.options)
+
+    def output_of(self, *arguments):
+        result = self.run(*arguments)
+        assert result.returncode == 0, result.stderr.decode()
+        return result.stdout
+
+
+class InBucket(OnDisk):
+    """Runs a command on a copy of the working folder in a bucket, where some requests fail, and fetches its output."""
+
+    def __init__(self, options, bucket, variables):
+        self.options, self._bucket, self._variables = options, bucket, variables
+
+    def run(self, command, *arguments):
+        bucket, words = self._bucket, list(map(str, arguments))
+        output = words[words.index("-o") + 1] if "-o" in words else None
+        for path in Path().iterdir():
+            bucket.upload(path)
+
+        def moved(word):
+            name, equals, path = word.rpartition("=")
+            is_path = word == output or os.path.exists(path) or glob.glob(path)
+            return f"{name}{equals}{bucket.uri}/{path}" if is_path else word
+
+        bucket.store.faults(share=0.1)
+        result = bucket.run(command, *map(moved, words), *self.options, **self._variables)
+        if output:
+            bucket.download(output)
+        result.stderr = result.stderr.replace(f"{bucket.uri}/".encode(), b"")
+        return result
+
+
+@pytest.fixture(params=["sim", "local-s3", *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)])
 def engine(request):
-    if request.param == "hadoop":
-        request.getfixturevalue("hadoop")
-    if request.param == "spark":
-        request.getfixturevalue("java")
-    return ENGINES[request.param]
+    name = request.param
+    if name in SLOW:
+        request.getfixturevalue("hadoop" if name == "hadoop" else "java")
+    if name == "local-s3":
+        return InBucket([], request.getfixturevalue("bucket"), {})
+    if name == "spark-s3":
+        return InBucket(
+            [*APART, "--task-size", "8KB"], *map(request.getfixturevalue, ("bucket", "own_disks"))
+        )
+    return OnDisk(ENGINES[name])
 
 
 @pytest.fixture
@@ -73,7 +120,7 @@ def files_of(folder):
 def test_scores_and_summary(engine, awkward):
     inputs, documents = awkward
     question = ["--measure", "mi", "--direction", "both", "--top", 7, "--min-df", 3]
-    local, found = run("score", *inputs, *question), run("score", *inputs, *question, *engine)
+    local, found = run("score", *inputs, *question), engine.run("score", *inputs, *question)
     assert found.stdout == local.stdout, found.stderr.decode()
     assert found.stderr.endswith(local.stderr)
     assert parse_scores(found.stdout) == reference.score(documents, "mi", 7, "both", 3)
@@ -81,7 +128,7 @@ def test_scores_and_summary(engine, awkward):
 
 def test_tables_pass_between_engines(engine, awkward):
     inputs, documents = awkward
-    output_of("count", *inputs, "-o", "theirs", *engine)
+    engine.output_of("count", *inputs, "-o", "theirs")
     assert rows_of(termsift.score("theirs", top="all", measure="cf")) == reference.score(
         documents, "cf", "all"
     )
@@ -93,7 +140,7 @@ def test_tables_pass_between_engines(engine, awkward):
     assert "count the same input" in error_of("merge", "ours", "theirs", "-o", "twice")
 
     question = ["--top", "all", "--direction", "both"]
-    output_of("score", "ours", *question, "-o", "parts.tsv/", *engine)
+    engine.output_of("score", "ours", *question, "-o", "parts.tsv/")
     parts = [parse_scores(path.read_bytes()) for path in sorted(Path("parts.tsv").glob("part-*"))]
     assert [row for part in parts for row in part] == reference.score(documents, "chi2", "all", "both")
 
@@ -114,7 +161,7 @@ def test_archives_pages_and_cleaning(engine):
     inputs = [shutil.make_archive("site", "gztar", base_dir="site"), "e=e.warc.gz", "f.xlsx"]
     options = ["--strip", "html", "--strip", "urls", "--tokens", "social", "--fold-accents", "--ngrams", 2]
     options += ["--stem", "en", "--measure", "df"]
-    local, found = run("score", *inputs, *options), run("score", *inputs, *options, *engine)
+    local, found = run("score", *inputs, *options), engine.run("score", *inputs, *options)
     assert found.stdout == local.stdout, found.stderr.decode()
     assert found.stderr.endswith(local.stderr)
     assert all(
@@ -152,14 +199,18 @@ def test_every_format_and_the_whole_analyser(engine):
         "both",
     ]
     as_lines = write_jsonl("a.jsonl", [*documents, ("e", "unlabelled")])
-    assert output_of("score", *inputs, *options, *engine) == output_of("score", as_lines, *options)
+    assert engine.output_of("score", *inputs, *options) == output_of("score", as_lines, *options)
 
 
 def test_files_as_users_have_them(engine):
     """Each has been misread in some way, and each task must mend it."""
     records = ["pad.jsonl.xz", "long.jsonl.zst", "zero.jsonl.gz", "since.jsonl"]
-    inputs = [CASES / "records" / name for name in records] + sorted(CASES.glob("text/*"))
-    inputs += [f"page={CASES}/warc", write("lists.csv", "label,text\n\"['a', 'b']\",listed\n")]
+    inputs = [shutil.copy(CASES / "records" / name, name) for name in records]
+    inputs += [*sorted(Path(shutil.copytree(CASES / "text", "texts")).iterdir())]
+    inputs += [
+        f"page={shutil.copytree(CASES / 'warc', 'pages')}",
+        write("lists.csv", "label,text\n\"['a', 'b']\",listed\n"),
+    ]
     options = [
         "--stop-words",
         "turkish",
@@ -170,7 +221,7 @@ def test_files_as_users_have_them(engine):
         "--where",
         "text!=none",
     ]
-    local, found = (run("score", *inputs, *options, "--top", "all", *own) for own in ([], engine))
+    local, found = (each("score", *inputs, *options, "--top", "all") for each in (run, engine.run))
     assert found.stdout == local.stdout, found.stderr.decode()
     assert found.stderr.endswith(local.stderr)
     assert {"bundestag", "cœur", "ışık", "cherry", "brave"} <= {row[1] for row in parse_scores(found.stdout)}
@@ -182,6 +233,7 @@ def test_a_bad_record_gives_the_same_line(engine):
     output_of("count", "a.jsonl", "--limit", 5, "-o", "table")
     before = files_of("table")
     command = ["count", "a.jsonl", "-o", "table", "--overwrite", "--quiet"]
-    assert error_of(*command, *engine) == error_of(*command)
+    found = engine.run(*command)
+    assert (found.returncode, found.stderr.decode()) == (1, error_of(*command) + "\n")
     assert "a.jsonl, line 301" in error_of(*command)
     assert files_of("table") == before

@@ -1,77 +1,89 @@
 """Spark executors that differ from the driver: in their disks, and in their libraries."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-import termsift
-from tests.hadoop_cluster import CACHE, bare_python, write_script
-from tests.support import error_of, lacking, output_of, write
+from tests.graphs import random_graph
+from tests.hadoop_cluster import CACHE, bare_python
+from tests.support import APART, error_of, output_of, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("java")]
 
 ONE_EXECUTOR = ["--engine", "spark", "--master", "local-cluster[1,1,1024]", "--quiet"]
 
-WRITE_FOLDERS = """
-import os, termsift
+# The command line, which kills one of its own executors once the first checkpoint is made.
+LOSE_AN_EXECUTOR = """
+import os, psutil
+from termsift.cli import main
+from termsift.spark_jobs import pagerank
+
+def bound_and_kill(graph, inbox, bound=pagerank.error_bound):
+    found = bound(graph, inbox)
+    if not os.path.exists("lost"):
+        children = psutil.Process().children(recursive=True)
+        next(each for each in children if "--executor-id" in each.cmdline()).kill()
+        open("lost", "w").close()
+    return found
+
+pagerank.error_bound = bound_and_kill
+main()
+"""
+NO_SHARED_DISK = """
+import termsift
 from pyspark.sql import SparkSession
 
 builder = SparkSession.builder.master("local-cluster[2,1,1024]").config("spark.task.maxFailures", 1)
-builder = builder.config("spark.ui.enabled", "false").config("spark.sql.adaptive.enabled", "false")
-spark = builder.config("spark.scheduler.minRegisteredResourcesRatio", 1).getOrCreate()
-rows = [(str(n), f"class{n}", f"word{n}") for n in range(6)]
-frame = spark.createDataFrame(rows, "id string, label string, text string").repartition(6)
-model = termsift.train([row[1:] for row in rows], quiet=True)
-options = {"temp_dir": os.path.abspath("scratch"), "quiet": True, "workers": 6}
-calls = {
-    "scores.tsv": lambda: termsift.score(frame, output="scores.tsv/", **options),
-    "table": lambda: termsift.count(frame, "table", **options),
-    "classes.tsv": lambda: termsift.predict(model, frame, id_field="id", output="classes.tsv/", **options),
-    "ranks.tsv": lambda: termsift.pagerank(frame.select("id", "text"), iterations=1, output="ranks.tsv/", **options),
-}
-for name, call in calls.items():
-    try:
-        call()
-    except termsift.TermsiftError as error:
-        assert "cannot reach the driver's temporary folder" in str(error), error
-        assert not os.path.exists(name)
+spark = builder.config("spark.ui.enabled", "false").getOrCreate()
+rows = [(str(n), f"class{n % 3}", f"word{n} kind{n % 3}") for n in range(6)]
+pairs = [row[1:] for row in rows]
+frame = spark.createDataFrame(rows, "id string, label string, text string").repartition(3)
+there = {"quiet": True, "no_ship": True, "engine": "spark"}
+model = termsift.train(frame, model="multinomial-nb", **there)
+assert termsift.predict(model, pairs) == termsift.predict(termsift.train(pairs, model="multinomial-nb"), pairs)
+assert termsift.select(frame, top=4, **there) == termsift.select(pairs, top=4)
+assert termsift.count(frame, **there).score() == termsift.score(pairs)
+assert termsift.score(pairs, **there) == termsift.score(pairs)
+termsift.count(frame, "table", **there)
+termsift.count("pets.jsonl", "pets", **there)
+assert termsift.merge(["table", "pets"], "sum", **there).score() == termsift.merge(["table", "pets"]).score()
+termsift.score("table", top="all", output="scores.tsv/", **there)
+termsift.predict(model, frame, id_field="id", output="classes.tsv/", **there)
+termsift.pagerank(frame.select("id", "text"), iterations=1, output="ranks.tsv/", **there)
 """
 
 
-def with_python(script):
-    write_script(Path("python").absolute(), script)
-    return os.environ | {"PYSPARK_PYTHON": os.path.abspath("python"), "PYSPARK_DRIVER_PYTHON": sys.executable}
-
-
-def on_own_disk(folder, then=":"):
-    """Shell code that starts Python with an empty file system over `folder`."""
-    if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"], check=False).returncode:
-        lacking("the right to make a mount namespace")
-    inner = f'mount -t tmpfs none {os.path.abspath(folder)}; {then}; exec {sys.executable} "$@"'
-    return f"exec unshare -rm sh -ec '{inner}' python \"$@\""
-
-
-def test_folders_are_whole_or_absent_if_one_executor_has_its_own_disk():
-    os.mkdir("scratch")
-    # An executor works in a folder that is named by its number.
-    environment = with_python(
-        f'case $PWD in */1) {on_own_disk("scratch")} ;; esac\nexec {sys.executable} "$@"'
+def test_executors_that_share_no_disk_with_the_driver(own_disks, pets):
+    subprocess.run(
+        [sys.executable, "-c", NO_SHARED_DISK], env=os.environ | own_disks, check=True, timeout=600
     )
-    subprocess.run([sys.executable, "-c", WRITE_FOLDERS], env=environment, check=True, timeout=600)
-    for name, rows in {"scores.tsv": 6, "classes.tsv": 6, "ranks.tsv": 12}.items():
-        if os.path.exists(name):
-            assert sum(len(part.read_bytes().splitlines()) - 1 for part in Path(name).glob("part-*")) == rows
-    assert not os.path.exists("table") or len(termsift.score("table")) == 6
+    for name, rows in {"scores.tsv": 9, "classes.tsv": 6, "ranks.tsv": 12}.items():
+        assert sum(len(part.read_bytes().splitlines()) - 1 for part in Path(name).glob("part-*")) == rows
+    assert not list(Path().glob(".termsift-*"))
 
 
-def test_another_file_at_the_same_path_is_noticed(pets):
-    path = write("data/pets.jsonl", pets.read_bytes()).absolute()
-    environment = with_python(on_own_disk("data", then=f"head -n 3 {pets.absolute()} > {path}"))
-    assert "does not see" in error_of("score", path, *ONE_EXECUTOR, "--no-ship", env=environment)
+def test_an_executor_that_is_lost_during_pagerank():
+    links, _ = random_graph(3)
+    write("links.tsv", "".join(f"{source}\t{target}\n" for source, target, _ in links))
+    command = ["pagerank", "links.tsv", "--iterations", 14]
+    found = subprocess.run(
+        [sys.executable, "-c", LOSE_AN_EXECUTOR, *map(str, command), *APART],
+        env=os.environ | {"PYSPARK_PYTHON": sys.executable},
+        capture_output=True,
+        check=False,
+        timeout=600,
+    )
+    assert found.returncode == 0, found.stderr.decode()
+    assert Path("lost").exists()
+    ranks = (
+        dict(map(str.split, output.decode().splitlines()[1:]))
+        for output in (found.stdout, output_of(*command))
+    )
+    found, expected = ({node: float(rank) for node, rank in each.items()} for each in ranks)
+    assert found == pytest.approx(expected, abs=1e-8)
 
 
 def python_with(*requirements):

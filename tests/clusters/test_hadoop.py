@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -57,7 +58,7 @@ def test_from_hdfs_to_hdfs_with_a_failed_attempt(hadoop, monkeypatch, tmp_path):
     assert Path("attempts").read_text().split() == ["failed", "failed"]
     assert rows_of(termsift.score("hdfs:///old")) == reference.score([*documents, (["a"], "from a folder")])
 
-    listed = hadoop("fs", "-ls", "-R", "/user/root", "/old").decode()
+    listed = hadoop("fs", "-ls", "-R", "/user/analyst", "/old").decode()
     assert "part-00001.parquet" in listed
     assert "run-" not in listed
     [home] = [line for line in listed.splitlines() if line.endswith("/.termsift")]
@@ -69,7 +70,9 @@ def test_a_node_whose_python_does_not_fit(hadoop, monkeypatch, tmp_path, pets):
     write("other/sitecustomize.py", "import platform\nplatform.machine = lambda: 'z80'")
     write_script(tmp_path / "python", f'PYTHONPATH={tmp_path}/other exec python3 "$@"')
     use_python(monkeypatch, tmp_path / "python")
-    message = error_of("score", pets, "--engine", "hadoop", "--conf", "mapreduce.map.maxattempts=1")
+    message = error_of(
+        "score", pets, "--engine", "hadoop", "--conf", "mapreduce.map.maxattempts=1", "--quiet"
+    )
     assert "z80, but termsift was packed for" in message
 
 
@@ -95,6 +98,12 @@ def test_the_simulator_writes_the_part_files_that_hadoop_does(hadoop, monkeypatc
     text = "\n".join(text for _, text in random_corpus(6, 200)) + "\rlast line"
     script, path = ROOT / "examples/jobs/word_count.py", write("words.txt", text)
     options = ["--python-bin", sys.executable, "--no-bootstrap-mrjob", "-D", "mapreduce.job.reduces=3"]
+    options += [
+        "-D",
+        "mapreduce.task.io.sort.mb=100",
+        "-D",
+        "mapreduce.output.fileoutputformat.compress=false",
+    ]
     subprocess.run(
         [sys.executable, script, "-r", "hadoop", "-q", *options, "-o", "hdfs:///words", path], check=True
     )
@@ -102,3 +111,40 @@ def test_the_simulator_writes_the_part_files_that_hadoop_does(hadoop, monkeypatc
     real = [part.read_bytes() for part in sorted(Path("real").glob("part-*"))]
     assert all(real)
     assert termsift.simulate(script, path, reducers=3).parts == real
+
+
+def test_a_site_whose_jvms_log_and_whose_default_is_not_hdfs(hadoop, monkeypatch):
+    site = Path(shutil.copytree(os.environ["HADOOP_CONF_DIR"], "site")) / "core-site.xml"
+    mounts = "".join(
+        f"<property><name>fs.viewfs.mounttable.site.link./{name}</name><value>hdfs://localhost:9000/{name}</value></property>"
+        for name in ("user", "history-intermediate", "logged")
+    )
+    settings = site.read_text().replace(">hdfs://localhost:9000<", ">viewfs://site<")
+    site.write_text(settings.replace("</configuration>", mounts + "</configuration>"))
+    documents = random_corpus(7, 60)
+    for number in range(3):
+        write_jsonl(f"logged/{number}.jsonl", documents[number::3])
+    hadoop("fs", "-put", "logged", "/")
+    monkeypatch.setenv("HADOOP_CONF_DIR", str(site.parent.absolute()))
+    monkeypatch.setenv("HADOOP_OPTS", "-verbose:gc -Xlog:gc*")
+    assert b"[gc" in hadoop("fs", "-cat", "/logged/0.jsonl")
+    for engine in ("local", "hadoop"):
+        assert parse_scores(
+            output_of("score", "viewfs://site/logged", "--engine", engine)
+        ) == reference.score(documents)
+
+
+def test_a_table_on_hdfs_is_read_with_few_calls(hadoop, monkeypatch):
+    table = termsift.count(
+        random_corpus(8), "table", engine="sim", conf={"mapreduce.job.reduces": 8}, quiet=True
+    )
+    hadoop("fs", "-put", "table", "/parted")
+    real = f"{os.environ['HADOOP_HOME']}/bin/hadoop"
+    Path("noting").mkdir()
+    write_script(Path("noting/bin/hadoop"), f'echo "$2" >> {Path("calls").absolute()}\nexec {real} "$@"')
+    with monkeypatch.context() as patch:
+        patch.setenv("HADOOP_HOME", os.path.abspath("noting"))
+        assert termsift.select("hdfs:///parted", top=5) == table.select(top=5)
+    assert Path("calls").read_text().split() == ["-ls", "-cat", "-ls", "-cat"]
+    output_of("merge", "hdfs:///parted", "-o", "hdfs:///merged", "--engine", "hadoop")
+    assert termsift.select("hdfs:///merged", top=5, engine="hadoop") == table.select(top=5)

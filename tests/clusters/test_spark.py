@@ -114,7 +114,7 @@ def test_spark_submit_on_yarn(hadoop, mode):
 def test_every_line_is_in_exactly_one_range():
     path = write_jsonl("a.jsonl", [("a", "x" * n) for n in range(6)])
     size, settings = path.stat().st_size, Settings("score", {})
-    plan, source = Plan(settings.reading, settings.analyser, 1), Source(str(path), "a", "jsonl", size=size)
+    plan, source = Plan(settings.reading, settings.analyser), Source(str(path), "a", "jsonl", size=size)
     for step in range(1, 70):
         batches = [
             batch
@@ -138,8 +138,8 @@ def test_what_is_missing_is_named(pets):
 def test_our_settings_are_loaded_and_the_users_win(java):
     write("conf/spark-defaults.conf", "spark.shuffle.compress true\nspark.executor.memoryOverhead 5g")
     source = (
-        "from termsift.settings import Execution\nfrom termsift.spark_jobs.runtime.session import spark_session\n"
-        "with spark_session(Execution(conf=['spark.executor.memoryOverhead=7g'])) as spark:\n"
+        "from termsift.settings import Execution\nfrom termsift.spark_jobs.runtime.session import Jvm\n"
+        "with Jvm(Execution(conf=['spark.executor.memoryOverhead=7g'])) as jvm, jvm.session() as spark:\n"
         "    keys = 'sql.files.maxPartitionBytes', 'shuffle.compress', 'executor.memoryOverhead'\n"
         "    keys += ('driver.bindAddress',)\n"
         "    print(*(spark.session.conf.get('spark.' + key) for key in keys))"

@@ -2,7 +2,7 @@
 
 Hadoop listens on every interface and runs anyone's commands, so the daemons live in a private network
 namespace. The cluster's `hadoop` command enters it, so callers need not. Tasks get a Python with nothing
-installed.
+installed. As on a real cluster, the daemons, the tasks and whoever submits a job are three users.
 """
 
 import os
@@ -17,6 +17,7 @@ from xml.sax.saxutils import escape
 HERE = Path(__file__).parent
 CACHE = Path(os.environ.get("TERMSIFT_CACHE", HERE.parent.parent / ".cache"))
 JVM = "--add-opens=java.base/java.lang=ALL-UNNAMED -Djava.net.preferIPv4Stack=true -XX:+UseSerialGC"
+DAEMONS_USER, USER = "hdfs", "analyst"
 QUICK_START = "-XX:TieredStopAtLevel=1"
 DAEMONS = [
     "hdfs.server.namenode.NameNode",
@@ -78,7 +79,6 @@ def site_settings(home, class_path):
             "yarn.nodemanager.resource.memory-mb": 6144,
             "yarn.scheduler.minimum-allocation-mb": 2048,
             "yarn.nodemanager.aux-services": "mapreduce_shuffle",
-            "yarn.nodemanager.vmem-check-enabled": "false",
             "yarn.node-attribute.fs-store.root-dir": f"file://{data}/attributes",
             "yarn.nodemanager.log-dirs": home / "logs",
             "yarn.nodemanager.env-whitelist": "JAVA_HOME,HADOOP_HOME,HADOOP_CONF_DIR,PATH,LANG",
@@ -87,6 +87,12 @@ def site_settings(home, class_path):
         },
         "mapred": {
             "mapreduce.framework.name": "yarn",
+            "yarn.app.mapreduce.am.staging-dir": "/user",
+            "mapreduce.jobhistory.done-dir": "/history",
+            "mapreduce.jobhistory.intermediate-done-dir": "/history-intermediate",
+            # Sites set these for their own jobs, and termsift's must work under them.
+            "mapreduce.output.fileoutputformat.compress": "true",
+            "mapreduce.task.io.sort.mb": 1024,
             "mapreduce.application.classpath": class_path.replace(":", ","),
             "mapreduce.admin.map.child.java.opts": JVM,
             "mapreduce.admin.reduce.child.java.opts": JVM,
@@ -123,6 +129,11 @@ def install(home):
     (home / "hadoop-streaming.jar").symlink_to(next(jars().glob("hadoop-streaming-*.jar")))
 
     java = f"java {JVM} {QUICK_START} -Xmx1g -cp '{class_path}' org.apache.hadoop."
+    # Clients start sooner from a snapshot of their classes, which takes no folder before the jars.
+    client = f"java {JVM} {QUICK_START} -Xmx1g ${{SNAPSHOT:--XX:SharedArchiveFile}}={home}/classes.jsa $HADOOP_OPTS"
+    client += (
+        f" -Dlog4j.configuration=file:{etc}/log4j.properties -cp '{jars()}/*':${{HADOOP_CONF_DIR:-{etc}}}"
+    )
     write_script(
         home / "bin/inside",
         f'[ "$(readlink /proc/self/ns/net)" = "$(cat {home}/network)" ] && exec "$@"\n'
@@ -133,7 +144,7 @@ def install(home):
         'case "$1" in\n'
         "  version) main=util.VersionInfo ;; fs) main=fs.FsShell ;;\n"
         "  jar) main=util.RunJar ;; job) main=mapred.JobClient ;;\n"
-        f'esac\nshift\nexport HADOOP_USER_NAME=root\nexec {home}/bin/inside {java}$main "$@"',
+        f'esac\nshift\nexec {home}/bin/inside {client} org.apache.hadoop.$main "$@"',
     )
     write_script(
         home / "bin/daemons",
@@ -153,7 +164,7 @@ def running_cluster(home):
         "JAVA_HOME": str(Path(shutil.which("java")).resolve().parent.parent),
         "HADOOP_HOME": str(home),
         "HADOOP_CONF_DIR": str(home / "etc"),
-        "HADOOP_USER_NAME": "root",
+        "HADOOP_USER_NAME": USER,
     }
     path = f"{bare_python(home / 'python').parent}:{os.environ['PATH']}"
     isolate = [
@@ -166,7 +177,7 @@ def running_cluster(home):
         "--kill-child",
         "--mount-proc",
     ]
-    environment = {**settings, "PATH": path, "LANG": "C.UTF-8"}
+    environment = {**settings, "PATH": path, "LANG": "C.UTF-8", "HADOOP_USER_NAME": DAEMONS_USER}
     with subprocess.Popen(
         [*isolate, home / "bin/daemons"], stdin=subprocess.PIPE, env=environment
     ) as daemons:
@@ -176,7 +187,15 @@ def running_cluster(home):
             if daemons.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"the cluster did not start; its logs are in {home}")
             time.sleep(0.5)
-        subprocess.run([home / "bin/hadoop", "fs", "-mkdir", "-p", "/user/root"], check=True)
+        shell = [home / "bin/hadoop", "fs"]
+        snapshot = {"SNAPSHOT": "-XX:ArchiveClassesAtExit"}
+        for words, user, extra in [
+            (["-chmod", "777", "/"], DAEMONS_USER, {}),
+            (["-mkdir", "-p", f"/user/{USER}"], USER, {}),
+            (["-put", home / "pid", "/first"], USER, snapshot),
+        ]:
+            variables = environment | extra | {"HADOOP_USER_NAME": user}
+            subprocess.run([*shell, *words], env=variables, stdout=subprocess.DEVNULL, check=True)
         yield settings
 
 

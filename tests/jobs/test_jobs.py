@@ -21,6 +21,7 @@ from tests import reference
 from tests.support import (
     PETS,
     ROOT,
+    TERMSIFT,
     error_of,
     lacking,
     output_of,
@@ -183,3 +184,27 @@ def test_each_python_runs_the_jobs_from_a_bare_interpreter(pets, version):
         b"packed for CPython 3.99"
         in subprocess.run(["bare/bin/python", *job], capture_output=True, check=False).stderr
     )
+
+
+def test_a_kill_that_fails_says_what_to_run(pets):
+    """This `hadoop` submits a job that never ends, and cannot kill it."""
+    submitted = (
+        "echo Submitting tokens for job: job_1_0002; echo The url to track the job: http://localhost/2"
+    )
+    script = f'#!/bin/sh\ncase "$1" in jar) {submitted}; exec sleep 60 ;; job) exit 1 ;; esac\n'
+    write("home/bin/hadoop", script).chmod(0o755)
+    write("home/hadoop-streaming.jar", "")
+    write(
+        "home/core-site.xml", "<c><property><name>fs.defaultFS</name><value>hdfs://x</value></property></c>"
+    )
+    variables = dict.fromkeys(("HADOOP_HOME", "HADOOP_CONF_DIR"), os.path.abspath("home")) | {
+        "MRJOB_CONF": os.devnull
+    }
+    command = [*TERMSIFT, "score", pets, "--engine", "hadoop", "--no-ship"]
+    with subprocess.Popen(command, env=os.environ | variables, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline().endswith(
+            "running as application_1_0002; follow it at http://localhost/2\n"
+        )
+        process.terminate()
+        assert "`yarn application -kill application_1_0002`" in process.stderr.read()
+    assert process.returncode == 143

@@ -19,7 +19,7 @@ LINES = [json.dumps({"label": label, "text": text}) for [label], text in DOCUMEN
 
 @pytest.fixture(autouse=True, params=[97, 2000])
 def small_ranges(request, monkeypatch):
-    monkeypatch.setattr("termsift.local.budget.LARGEST_BLOCK", request.param * 4)
+    monkeypatch.setattr("termsift.mapreduce.budget.LARGEST_BLOCK", request.param * 4)
     monkeypatch.setattr("termsift.reading.files.BLOCK_SIZE", 300)
     monkeypatch.setattr("termsift.reading.ranges.FIRST_LOOK", 8)
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings, strategies as st
 
 import termsift
 from termsift import TermsiftError
-from termsift.local.spilling import Spill
+from termsift.mapreduce.spilling import Spill
 from tests.support import PETS, error_of, output_of, random_corpus, run, write, write_jsonl
 
 

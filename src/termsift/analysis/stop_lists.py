@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from termsift.analysis.languages import CODES, language_of
 from termsift.errors import TermsiftError, cause_of
 from termsift.options.declaring import ListName
 from termsift.reading.frames import values_of
+from termsift.storage.small_files import read_small
 
 HEADINGS = re.compile(r"(terms?|words?|stop[ _-]?words?)", re.IGNORECASE)
 FILE_NAME = re.compile(r".*\.(txt|csv|tsv)|.*/.*\.\w+", re.IGNORECASE)
@@ -81,7 +81,7 @@ def _words_in_table(table: Any) -> Iterable[object]:
 
 def _entries_in(path: str) -> list[str]:
     try:
-        content = Path(path).read_text("utf-8-sig")
+        content = read_small(path).content.decode("utf-8-sig")
         if "\0" in content:
             raise UnicodeError("it holds zero bytes, as UTF-16 does")
     except (OSError, UnicodeError) as error:

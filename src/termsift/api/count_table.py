@@ -91,13 +91,13 @@ class CountTableOnDisk(CountTable, str):
         return str(self)
 
     def contents(self) -> Table:
-        return stored_table(self.path, Storage())
+        return stored_table(self.path, Storage.current())
 
     def __add__(self, other: Any) -> Any:
         return super().__add__(other) if isinstance(other, CountTable) else self.path + other
 
 
 def stored_table(path: str, storage: Storage) -> StoredTable:
-    if not storage.at(path).is_table(path):
+    if not (folder := storage.at(path).table_at(path)):
         raise TermsiftError(f"{path} is not a count table; make one with `termsift count`")
-    return StoredTable.open(path, storage)
+    return StoredTable.open(folder, storage)

@@ -23,14 +23,16 @@ def pagerank(
     edges: "DataFrame", *, output: None = None, **options: Unpack[PageRankOptions]
 ) -> "DataFrame": ...
 @overload
-def pagerank(  # type: ignore[overload-cannot-match]
-    edges: object, *, output: None = None, **options: Unpack[PageRankOptions]
+def pagerank(
+    edges: object = None, *, output: None = None, **options: Unpack[PageRankOptions]
 ) -> pa.Table: ...
 @overload
-def pagerank(edges: object, *, output: PathLike, **options: Unpack[PageRankOptions]) -> pa.Table | None: ...
+def pagerank(
+    edges: object = None, *, output: PathLike, **options: Unpack[PageRankOptions]
+) -> pa.Table | None: ...
 @command
 def pagerank(
-    edges: object, *, output: PathLike | None = None, **options: Unpack[PageRankOptions]
+    edges: object = None, *, output: PathLike | None = None, **options: Unpack[PageRankOptions]
 ) -> "pa.Table | DataFrame | None":
     """Returns each node's rank, best first, within `tolerance` of the true vector in L1 distance.
 
@@ -43,20 +45,21 @@ def pagerank(
     node, a file, a table, a mapping to weights, or a list of these.
     The result and `output` are as for `score`.
     """
-    session = Session("pagerank", edges, output, options)
-    ranking = session.build(Ranking)
-    graph = GraphInput.find(edges, session.build(LinkReading), session.storage)
-    lists = NodeLists(graph)
-    problem = PageRankProblem(
-        ranking, lists.teleport(session["teleport"]), lists.names(session["nodes"]), lists.doubts
-    )
-    if session.output is not None and lists.paths:
-        session.storage.check_output(session.output, lists.paths)
-    session.check_results(graph)
-    if is_spark_frame(edges) and session.output is None:
-        summary, frame = session.spark.pagerank_frame(graph, problem)
+    with Session("pagerank", edges, output, options) as session:
+        ranking = session.build(Ranking)
+        graph = GraphInput.find(session.with_listed(edges), session.build(LinkReading), session.storage)
+        session.record.note_files(graph.sources)
+        lists = NodeLists(graph)
+        problem = PageRankProblem(
+            ranking, lists.teleport(session["teleport"]), lists.names(session["nodes"]), lists.doubts
+        )
+        if session.output is not None and lists.paths:
+            session.storage.check_output(session.output, lists.paths)
+        session.check_results(graph)
+        if is_spark_frame(edges) and session.output is None:
+            summary, frame = session.spark.pagerank_frame(graph, problem)
+            session.tell(str(summary), *summary.notes())
+            return frame
+        summary, ranks = session.engine.pagerank(graph, problem, session.parts_folder)
         session.tell(str(summary), *summary.notes())
-        return frame
-    summary, ranks = session.engine.pagerank(graph, problem, session.parts_folder)
-    session.tell(str(summary), *summary.notes())
-    return None if ranks is None else session.deliver(ranks.reader(problem.names))
+        return None if ranks is None else session.deliver(ranks.reader(problem.names))

@@ -27,21 +27,15 @@ def loaded(model: "Model | PathLike") -> "Model":
     return model if isinstance(model, Model) else Model.load(model)
 
 
-def session_for(
-    command: str,
-    model: "Model",
-    inputs: object,
-    output: PathLike | None,
-    given: Mapping[str, Any],
-    fields: Sequence[str],
-) -> Session:
+def inherit(
+    session: Session, model: "Model", inputs: object, given: Mapping[str, Any], fields: Sequence[str]
+) -> None:
     """`fields` are the options whose defaults are those that the model was trained with."""
     defaults = {
         name: model.reading[name] for name in fields if model.reading.get(name) not in (None, "mixed")
     }
     saved = {name: value for name, value in _saved_alike(model, inputs, given).items() if name not in given}
-    session = Session(command, inputs, output, defaults | saved | dict(given))
-    session.inherited = (defaults | saved).keys() - given.keys()
+    session.inherit(defaults | saved)
     if len(model.vocabulary.analyser.fields) not in (0, len(session.reading.text_field)):
         raise TermsiftError(
             f"the model tells {len(model.vocabulary.analyser.fields)} text fields apart; name as many"
@@ -51,7 +45,6 @@ def session_for(
             flag(name) if value is True else f"{flag(name)} {value!r}" for name, value in saved.items()
         )
         session.notes.append(f"read as the model's own corpus was, with {listed}")
-    return session
 
 
 def _saved_alike(model: "Model", inputs: object, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -60,7 +53,7 @@ def _saved_alike(model: "Model", inputs: object, given: Mapping[str, Any]) -> di
     named: Any = inputs if isinstance(inputs, list | tuple) else [inputs]
     if not (saved and isinstance(saved, dict) and named and isinstance(named[0], str | os.PathLike)):
         return {}
-    storage, paths = Storage(), list(map(plain_path, named))
+    storage, paths = Storage.current(), list(map(plain_path, named))
     format = given.get("format", saved.get("format"))
     sources = SourceFinder(format or "jsonl", storage).find(paths)
     if format != saved.get("format") or {suffix_of(each.name) for each in sources}.isdisjoint(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Unpack, overload
 
 import pyarrow as pa
 
-from termsift.api.inheriting import INHERITED, loaded, session_for
+from termsift.api.inheriting import INHERITED, inherit, loaded
 from termsift.api.session import Session
 from termsift.api.sources import table_and_documents
 from termsift.errors import TermsiftError, counted, needing_extra
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @command
-def train(inputs: object, output: PathLike | None = None, **options: Unpack[TrainOptions]) -> "Model":
+def train(inputs: object = None, output: PathLike | None = None, **options: Unpack[TrainOptions]) -> "Model":
     """Trains a classifier on the `top` terms, or on all, and returns it. With `output` it is saved too.
 
     >>> termsift.train([("cats", "it purrs"), ("dogs", "it barks")], model="multinomial-nb", quiet=True)
@@ -37,25 +37,24 @@ def train(inputs: object, output: PathLike | None = None, **options: Unpack[Trai
         from termsift.learning.features.reducing import reduce_terms
         from termsift.learning.models.options import Training
         from termsift.learning.models.training import Trainer
-    session = Session("train", inputs, output, options)
-    training, source = session.build(Training), session.corpus_or_table(inputs)
-    session.check_file(session.output, source)
-    with table_and_documents(session, source, None if training.from_table else training.title) as (
-        table,
-        documents,
-    ):
-        trainer, reduction = Trainer(session.local, table, documents, training), None
+    with Session("train", inputs, output, options) as session:
+        training, source = session.build(Training), session.corpus_or_table(session.with_listed(inputs))
+        session.check_file(session.output, source)
+        table, documents = table_and_documents(
+            session, source, None if training.from_table else training.title
+        )
+        trainer, reduction = Trainer(session.engine, table, documents, training), None
         if training.reducing:
-            reduction = reduce_terms(session.local, table, documents, training.reducing)
+            reduction = reduce_terms(session.engine, table, documents, training.reducing)
             session.tell(*reduction.notes)
         model = trainer.train(reduction)
-    if session.output is not None:
-        model.save(session.output, overwrite=session.execution.overwrite)
-    kind = "one class each" if model.thresholds is None else "any number of classes each"
-    if model.thresholds is not None and documents is None:
-        kind += ", by Bayes' rule, since tuning thresholds needs the documents"
-    session.tell(f"{model.summary}; documents get {kind}")
-    return model
+        if session.output is not None:
+            model.save(session.output, overwrite=session.execution.overwrite)
+        kind = "one class each" if model.thresholds is None else "any number of classes each"
+        if model.thresholds is not None and documents is None:
+            kind += ", by Bayes' rule, since tuning thresholds needs the documents"
+        session.tell(f"{model.summary}; documents get {kind}")
+        return model
 
 
 @overload
@@ -63,17 +62,21 @@ def predict(
     model: "Model | PathLike", inputs: "DataFrame", *, output: None = None, **options: Unpack[PredictOptions]
 ) -> "DataFrame": ...
 @overload
-def predict(  # type: ignore[overload-cannot-match]
-    model: "Model | PathLike", inputs: object, *, output: None = None, **options: Unpack[PredictOptions]
+def predict(
+    model: "Model | PathLike",
+    inputs: object = None,
+    *,
+    output: None = None,
+    **options: Unpack[PredictOptions],
 ) -> pa.Table: ...
 @overload
 def predict(
-    model: "Model | PathLike", inputs: object, *, output: PathLike, **options: Unpack[PredictOptions]
+    model: "Model | PathLike", inputs: object = None, *, output: PathLike, **options: Unpack[PredictOptions]
 ) -> pa.Table | None: ...
 @command
 def predict(
     model: "Model | PathLike",
-    inputs: object,
+    inputs: object = None,
     *,
     output: PathLike | None = None,
     **options: Unpack[PredictOptions],
@@ -86,29 +89,34 @@ def predict(
 
     The id is `id_field`, or the document's number from 1. The result and `output` are as for `score`.
     """
-    model = loaded(model)
-    from termsift.learning.models.predicting import SCHEMA, carrying
+    with Session("predict", inputs, output, options) as session:
+        model, inputs = loaded(model), session.with_listed(inputs)
+        from termsift.learning.models.predicting import SCHEMA, carrying
 
-    session = session_for("predict", model, inputs, output, options, INHERITED[:1])
-    corpus = session.corpus(inputs, carrying(session.reading, session["id_field"]))
-    session.check_results(corpus)
-    if session.execution.engine != "spark":
-        session.refuse_clusters("predict, unless on Spark,")
-        return session.deliver(
-            pa.RecordBatchReader.from_batches(SCHEMA, _predictions(session, model, corpus))
+        inherit(session, model, inputs, options, INHERITED[:1])
+        corpus = session.corpus(inputs, carrying(session.reading, session["id_field"]))
+        session.check_results(corpus)
+        session.refuse_clusters("predict", but_spark=True)
+        if not session.is_on_spark:
+            return session.deliver(
+                pa.RecordBatchReader.from_batches(SCHEMA, _predictions(session, model, corpus))
+            )
+
+        from termsift.spark_jobs import predict as on_spark
+
+        if not corpus.reading.carried:
+            raise TermsiftError(
+                "rows have no order on Spark; name the field that tells documents apart with --id-field"
+            )
+        if is_spark_frame(inputs) and session.output is None:
+            return on_spark.predict_frame(session.spark.run, model, corpus, session["ranked"])
+        audit, rows = on_spark.predict(
+            session.spark.run, model, corpus, session["ranked"], session.parts_folder
         )
-
-    from termsift.spark_jobs import predict as on_spark
-
-    if not corpus.reading.carried:
-        raise TermsiftError(
-            "rows have no order on Spark; name the field that tells documents apart with --id-field"
+        session.tell(*reading_notes(audit))
+        return (
+            None if session.parts_folder else session.deliver(pa.RecordBatchReader.from_batches(SCHEMA, rows))
         )
-    if is_spark_frame(inputs) and session.output is None:
-        return on_spark.predict_frame(session.execution, model, corpus, session["ranked"])
-    audit, rows = on_spark.predict(session.execution, model, corpus, session["ranked"], session.parts_folder)
-    session.tell(*reading_notes(audit))
-    return None if session.parts_folder else session.deliver(pa.RecordBatchReader.from_batches(SCHEMA, rows))
 
 
 def _predictions(session: Session, model: "Model", corpus: Corpus) -> Iterator[pa.RecordBatch]:
@@ -118,4 +126,5 @@ def _predictions(session: Session, model: "Model", corpus: Corpus) -> Iterator[p
     for scored in predictor.stream(corpus, session.local.workers):
         yield predictor.rows(scored, session["ranked"])
         documents += len(scored.labels)
+    session.record.figures["documents"] = documents
     session.tell(*reading_notes(predictor.scan.audit), f"{counted(documents, 'document')} classified")

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Collection, Mapping
+from contextlib import ExitStack
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import pyarrow as pa
 
@@ -16,9 +17,11 @@ from termsift.mapreduce.engine import Engine
 from termsift.options.declaring import PathLike
 from termsift.output.formats import format_of, write_results
 from termsift.output.messages import tell
+from termsift.output.record import RunRecord
 from termsift.output.replacing import check_file
 from termsift.output.summary import describe, look_alikes, reading_notes
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
+from termsift.reading.file_lists import listed_in
 from termsift.reading.frames import is_spark_frame
 from termsift.reading.options import Reading
 from termsift.reading.sources import notes_on, require_records
@@ -38,7 +41,7 @@ Input = Corpus | Table
 
 
 class Session(Settings):
-    """A Spark DataFrame as `inputs` picks the Spark engine."""
+    """Entered for as long as the command runs. A Spark DataFrame as `inputs` picks the Spark engine."""
 
     inherited: Collection[str] = ()  # the options that come from a model, and not from the user
 
@@ -53,6 +56,33 @@ class Session(Settings):
         self._streams = options.get("stream", False)
         self.output = plain_path(output) if output is not None else STANDARD_STREAM if self._streams else None
         self.notes: list[str] = []  # they wait for the summary, so that an error stays one line
+        self._frame, self._open = inputs if is_spark_frame(inputs) else None, ExitStack()
+        self._listing: list[str] = []
+        self.record = RunRecord(command, self.output)
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            engine = self.engine
+            stack.enter_context(engine.storage.as_current())
+            if summary := self._given.get("summary"):
+                self.check_file(plain_path(summary), kind="--summary")
+                stack.enter_context(
+                    self.record.written_to(plain_path(summary), engine.storage, engine.applications)
+                )
+            if isinstance(
+                engine, ExitStack
+            ):  # it closes first, so that the record has its errors in plain words
+                stack.enter_context(engine)
+            self._open = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._open.__exit__(*error)
+
+    def inherit(self, defaults: Mapping[str, Any]) -> None:
+        """Comes before anything is read."""
+        self.inherited = defaults.keys() - self._given.keys()
+        self._given = {**defaults, **self._given}
 
     @cached_property
     def engine(self) -> Engine:
@@ -63,7 +93,7 @@ class Session(Settings):
             with needing_extra("spark", "--engine spark"):
                 import_module("pandas")
                 from termsift.spark_jobs.runtime.engine import SparkEngine
-            return SparkEngine(self.execution, Storage())
+            return SparkEngine(self.execution, self._frame)
         with needing_extra("hadoop", f"--engine {name}"):
             from termsift.jobs.streaming.engine import MapReduceEngine
             from termsift.jobs.streaming.hadoop import HadoopLauncher
@@ -74,7 +104,7 @@ class Session(Settings):
 
     @property
     def spark(self) -> "SparkEngine":
-        """The engine, where the input is a Spark DataFrame."""
+        """The engine, where that is known to be Spark."""
         return cast("SparkEngine", self.engine)
 
     @cached_property
@@ -86,9 +116,30 @@ class Session(Settings):
     def storage(self) -> Storage:
         return self.engine.storage
 
-    def refuse_clusters(self, feature: str) -> None:
-        if self.execution.engine != "local":
-            raise TermsiftError(f"{feature} runs on this machine; leave out --engine")
+    @property
+    def is_on_spark(self) -> bool:
+        return self.execution.engine == "spark"
+
+    def refuse_clusters(self, feature: str, but_spark: bool = False) -> None:
+        if self.execution.engine != "local" and not (but_spark and self.is_on_spark):
+            raise TermsiftError(
+                f"{feature} runs on this machine{' or on Spark' * but_spark}; leave out --engine"
+            )
+
+    def with_listed(self, inputs: Any) -> Any:
+        """The inputs, and after them those of --files-from."""
+        listing, prefix = self._given.get("files_from"), self._given.get("prefix", "")
+        if listing is None:
+            if prefix:
+                raise TermsiftError("--prefix goes before each line of --files-from; give that too")
+            if inputs is None:
+                raise TermsiftError("name the input, or give --files-from")
+            return inputs
+        paths, records = paths_or_records(inputs) if inputs is not None else ([], None)
+        if records is not None and not (isinstance(records, list) and not records):
+            raise TermsiftError("--files-from adds files, and the input is not files")
+        self._listing = [plain_path(listing)]
+        return paths + listed_in(plain_path(listing), prefix, self.storage)
 
     def analyser_of(self, source: Input) -> Analyser:
         return self.analyser if isinstance(source, Corpus) else source.header.analyser
@@ -99,6 +150,7 @@ class Session(Settings):
         corpus = self.local.budget.fitted(find_corpus(inputs, reading or self.reading, self.storage))
         options = [name for name in self.reading.record_options if name not in self.inherited]
         require_records(corpus.sources, corpus.reading, options)
+        self.record.note_files(corpus.sources)
         self.notes += [*self.analysing.notes(), *notes_on(corpus.sources, corpus.passed_over)]
         return corpus
 
@@ -109,8 +161,8 @@ class Session(Settings):
             self.refuse_clusters("a table in memory")
             return self._as_counted(inputs.contents())
         paths, records = ([], inputs) if isinstance(inputs, Mapping) else paths_or_records(inputs)
-        if len(paths) == 1 and self.storage.at(paths[0]).is_table(paths[0]):
-            return self._as_counted(StoredTable.open(paths[0], self.storage))
+        if len(paths) == 1 and (folder := self.storage.at(paths[0]).table_at(paths[0])):
+            return self._as_counted(StoredTable.open(folder, self.storage))
         return self.corpus(paths or records)
 
     def _as_counted(self, table: Table) -> Table:
@@ -130,7 +182,7 @@ class Session(Settings):
 
     def paths(self, *sources: "Input | GraphInput") -> list[str]:
         """Every file that the command reads."""
-        paths = list(filter(os.path.isfile, self.analysing.stop_lists.files))
+        paths = list(filter(os.path.isfile, [*self.analysing.stop_lists.files, *self._listing]))
         for source in sources:
             if isinstance(source, StoredTable):
                 paths.append(source.folder)
@@ -142,15 +194,15 @@ class Session(Settings):
             self.storage.check_output(output, self.paths(*sources))
             self.storage.check_folder(output, self.execution.overwrite)
 
-    def check_file(self, output: str | None, *sources: "Input | GraphInput") -> None:
+    def check_file(self, output: str | None, *sources: "Input | GraphInput", kind: str | None = None) -> None:
+        """`kind` is what may be replaced unasked, if not the command's own result."""
         if output is not None:
-            self.storage.check_output(output, self.paths(*sources))
-            check_file(output, self.command, self.storage, self.execution.overwrite)
+            self.storage.check_output(output, [] if kind else self.paths(*sources))
+            check_file(output, kind or self.command, self.storage, self.execution.overwrite)
 
     def check_results(self, *sources: "Input | GraphInput") -> None:
         if self.output is not None:
-            check = self.check_folder if self.parts_folder else self.check_file
-            check(self.output, *sources)
+            (self.check_folder if self.parts_folder else self.check_file)(self.output, *sources)
             format_of(self.output)
 
     @property
@@ -172,11 +224,13 @@ class Session(Settings):
 
     def summarise(self, corpus_stats: CorpusStats, source: Input) -> None:
         options = source.reading.counted if isinstance(source, Corpus) else source.header.counted
+        self.record.note_totals(corpus_stats.totals)
         summary = describe(corpus_stats.totals, self.analyser_of(source), options)
         self.tell(*reading_notes(corpus_stats.audit), *look_alikes(corpus_stats.totals), summary)
 
     def tell(self, *lines: str) -> None:
         waiting, self.notes = self.notes, []
-        if not self.execution.quiet:
-            for line in dict.fromkeys([*waiting, *lines]):
+        for line in dict.fromkeys([*waiting, *lines]):
+            self.record.messages.append(line)
+            if not self.execution.quiet:
                 tell(line)

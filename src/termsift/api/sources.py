@@ -1,8 +1,6 @@
-"""Brings any input to this machine: as a count table and, where that can be, as documents to read again."""
+"""Gives any input as a count table and, where that can be, as documents that this machine reads again."""
 
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -15,40 +13,37 @@ from termsift.learning.matrix import Matrix, build_matrix
 from termsift.reading.corpus import Corpus
 from termsift.reading.fingerprints import Fingerprint
 from termsift.reading.frames import is_spark_frame
-from termsift.table.stored import StoredTable
+from termsift.reading.grouping import weight
 from termsift.table.table import Table
+from termsift.table.totals import CorpusStats
+
+LARGEST_REREAD = 1 << 30
 
 
-@contextmanager
-def on_this_machine(session: Session, source: Input) -> Iterator[Table]:
-    """A cluster counts, and its table comes here."""
-    if not isinstance(source, Corpus) or session.execution.engine == "local":
-        table, corpus_stats = session.local.table_of(source, session.analyser_of(source))
-        session.summarise(corpus_stats, source)
-        yield table
-        return
-    with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
-        session.summarise(session.engine.count(source, session.analyser, f"{folder}/table"), source)
-        yield StoredTable.open(f"{folder}/table", session.storage)
+def table_of(session: Session, source: Input) -> Table:
+    """What a cluster counts stays there."""
+    if isinstance(source, Corpus):
+        table, corpus_stats = session.engine.table_of(source, session.analyser)
+    else:
+        table, corpus_stats = source, CorpusStats(source.header.totals)
+    session.summarise(corpus_stats, source)
+    return table
 
 
-@contextmanager
 def table_and_documents(
     session: Session, source: Input, needed_by: str | None
-) -> Iterator[tuple[Table, Callable[[Vocabulary], Any] | None]]:
+) -> tuple[Table, Callable[[Vocabulary], Any] | None]:
     """The function, if there is one, gives the labelled documents' counts of a vocabulary, and their labels."""
     if corpus := rereadable(session, source):
         twice = corpus.fingerprinted()
-        with on_this_machine(session, twice) as table:
-            yield table, lambda vocabulary: read_again(session, twice, table, vocabulary).labelled()
-    elif needed_by:
+        table = table_of(session, twice)
+        return table, lambda vocabulary: read_again(session, twice, table, vocabulary).labelled()
+    if needed_by:
         raise TermsiftError(
             f"{needed_by} needs the documents, as files that this machine reads or as Python objects; "
             "a table, a pipe or input that stays on a cluster serves only Naive Bayes and clusters of terms"
         )
-    else:
-        with on_this_machine(session, source) as table:
-            yield table, None
+    return table_of(session, source), None
 
 
 def read_again(session: Session, corpus: Corpus, table: Table, vocabulary: Vocabulary) -> Matrix:
@@ -70,9 +65,8 @@ def rereadable(session: Session, source: Input) -> Corpus | None:
     ):
         return None
     # What a cluster counts may be far too much to bring here.
-    if session.execution.engine != "local" and not all(
-        session.storage.at(each.path).seekable for each in source.sources
-    ):
+    remote = sum(weight(each) for each in source.sources if not session.storage.at(each.path).is_local)
+    if session.execution.engine != "local" and remote > LARGEST_REREAD:
         return None
     if isinstance(source.records, pa.RecordBatchReader):
         return replace(source, records=source.records.read_all())

@@ -42,53 +42,54 @@ def sweep(
 
         from termsift.learning.evaluation.sweeping import Sweep, grid
         from termsift.learning.models.options import can_learn_from
-    session = Session("sweep", None, output, options)
-    session.refuse_clusters("sweep")
-    reductions = _names("--reduce", session["reduce"], ("none", *get_args(Method)))
-    defaults = PLAIN_DEFAULTS if reductions == ["none"] else REDUCING_DEFAULTS
-    models = _names("--model", session["model"] or defaults["model"], get_args(ModelName))
-    measures = _names("--measure", session["measure"] or defaults["measure"], get_args(MeasureName))
-    tops, shares = _sizes(options.get("top", defaults["top"]), session["share"])
-    common = {
-        name: session[name] for name in ("across", "per_class", "min_df", "max_df", "shortlist", "time_limit")
-    }
-    if not (trials := grid(models, reductions, measures, tops, **common)):
-        raise TermsiftError("Naive Bayes needs counts, which svd does not give; choose another --model")
+    with Session("sweep", None, output, options) as session:
+        session.refuse_clusters("sweep")
+        reductions = _names("--reduce", session["reduce"], ("none", *get_args(Method)))
+        defaults = PLAIN_DEFAULTS if reductions == ["none"] else REDUCING_DEFAULTS
+        models = _names("--model", session["model"] or defaults["model"], get_args(ModelName))
+        measures = _names("--measure", session["measure"] or defaults["measure"], get_args(MeasureName))
+        tops, shares = _sizes(options.get("top", defaults["top"]), session["share"])
+        common = {
+            name: session[name]
+            for name in ("across", "per_class", "min_df", "max_df", "shortlist", "time_limit")
+        }
+        if not (trials := grid(models, reductions, measures, tops, **common)):
+            raise TermsiftError("Naive Bayes needs counts, which svd does not give; choose another --model")
 
-    training, held_out = rereadable(session, session.corpus(train)), session.corpus(test)
-    if training is None:
-        raise TermsiftError("the training corpus is read twice, so it must be files or Python objects")
-    metric, plot = session["metric"], session["plot"] and plain_path(session["plot"])
-    session.check_results(training, held_out)
-    if plot is not None:
-        require_choice("the suffix of --plot", PurePath(plot).suffix.lower(), (".png", ".svg", ".pdf"))
-        session.check_file(plot, training, held_out)
-    if not all(can_learn_from(each, method) for each in models for method in reductions):
-        session.tell("Naive Bayes is not tried with svd, which gives no counts")
+        training, held_out = rereadable(session, session.corpus(train)), session.corpus(test)
+        if training is None:
+            raise TermsiftError("the training corpus is read twice, so it must be files or Python objects")
+        metric, plot = session["metric"], session["plot"] and plain_path(session["plot"])
+        session.check_results(training, held_out)
+        if plot is not None:
+            require_choice("the suffix of --plot", PurePath(plot).suffix.lower(), (".png", ".svg", ".pdf"))
+            session.check_file(plot, training, held_out)
+        if not all(can_learn_from(each, method) for each in models for method in reductions):
+            session.tell("Naive Bayes is not tried with svd, which gives no counts")
 
-    training = training.fingerprinted()
-    table, corpus_stats = session.local.table_of(training, session.analyser)
-    everything = every_term(session.local, table, 1, None)
-    trained_on = read_again(session, training, table, everything)
-    tested_on, audit = build_matrix(held_out, everything, session.local.workers)
-    corpus_stats.audit.add(audit)
-    session.tell(*reading_notes(corpus_stats.audit))
-    silent = LocalEngine(replace(session.execution, quiet=True), session.storage)
-    sweeper = Sweep(silent, table, everything, trained_on, tested_on)
-    rows = []
-    with progress("sweeping", len(trials) * len(shares), session.execution.quiet) as advance:
-        for part in shares:
-            for row in sweeper.rows(trials, part, metric):
-                rows.append(row)
-                advance(1)
-    results = session.written(pa.Table.from_pylist(rows))
-    if plot is not None:
-        with session.storage.publish(plot) as draft:
-            curves.plot(rows, metric, draft.file(), PurePath(plot).suffix[1:].lower())
-    if sweeper.cut_short:
-        session.tell(f"--time-limit ran out in {counted(sweeper.cut_short, 'stepwise selection')}")
-    session.tell(curves.smallest_near_best(rows, metric))
-    return results
+        training = training.fingerprinted()
+        table, corpus_stats = session.local.table_of(training, session.analyser)
+        everything = every_term(session.local, table, 1, None)
+        trained_on = read_again(session, training, table, everything)
+        tested_on, audit = build_matrix(held_out, everything, session.local.workers)
+        corpus_stats.audit.add(audit)
+        session.tell(*reading_notes(corpus_stats.audit))
+        silent = LocalEngine(replace(session.execution, quiet=True), session.storage)
+        sweeper = Sweep(silent, table, everything, trained_on, tested_on)
+        rows = []
+        with progress("sweeping", len(trials) * len(shares), session.execution.quiet) as advance:
+            for part in shares:
+                for row in sweeper.rows(trials, part, metric):
+                    rows.append(row)
+                    advance(1)
+        results = session.written(pa.Table.from_pylist(rows))
+        if plot is not None:
+            with session.storage.publish(plot) as draft:
+                curves.plot(rows, metric, draft.file(), PurePath(plot).suffix[1:].lower())
+        if sweeper.cut_short:
+            session.tell(f"--time-limit ran out in {counted(sweeper.cut_short, 'stepwise selection')}")
+        session.tell(curves.smallest_near_best(rows, metric))
+        return results
 
 
 def _sizes(top: object, share: object) -> tuple[list[int | None], list[float]]:

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Unpack
 
 from termsift.api.count_table import CountTable, CountTableInMemory, CountTableOnDisk, stored_table
 from termsift.api.session import Session
-from termsift.api.sources import on_this_machine
+from termsift.api.sources import table_of
 from termsift.errors import TermsiftError
+from termsift.mapreduce.selecting import loaded
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import CountOptions, MergeOptions
@@ -16,13 +16,16 @@ from termsift.options.spelling import calling
 from termsift.output.summary import describe
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
+from termsift.table.stored import StoredTable
 from termsift.table.table import Table
 
 Tables = CountTable | PathLike | Iterable[CountTable | PathLike]
 
 
 @command
-def count(inputs: object, output: PathLike | None = None, **options: Unpack[CountOptions]) -> CountTable:
+def count(
+    inputs: object = None, output: PathLike | None = None, **options: Unpack[CountOptions]
+) -> CountTable:
     """Counts a corpus once, into a table that can be scored many times.
 
     >>> termsift.count([("cats", "it purrs"), ("dogs", "it barks")], stem="english", quiet=True)
@@ -31,30 +34,31 @@ def count(inputs: object, output: PathLike | None = None, **options: Unpack[Coun
     `inputs` is a path, a glob or `NAME=PATH`, or a list of those; (label, text) pairs; or a pandas, Polars,
     Arrow or Spark table. With `output` the table is written to that folder, and the result also serves as its path.
     """
-    session = Session("count", inputs, output, options)
-    corpus = session.corpus(inputs).fingerprinted()
-    session.check_folder(session.output, corpus)
-    if session.output is None:
-        if "parts" in options:
-            raise TermsiftError("--parts is for a table on disk; name one with -o")
-        with on_this_machine(session, corpus) as table:
-            return CountTableInMemory(session.local.loaded(table))
-    if parts := options.get("parts"):
-        from termsift.local.resuming import count_keeping_parts
+    with Session("count", inputs, output, options) as session:
+        corpus = session.corpus(session.with_listed(inputs)).fingerprinted()
+        session.check_folder(session.output, corpus)
+        if session.output is None:
+            if "parts" in options:
+                raise TermsiftError("--parts is for a table on disk; name one with -o")
+            return CountTableInMemory(loaded(session.engine, table_of(session, corpus)))
+        if parts := options.get("parts"):
+            from termsift.local.resuming import count_keeping_parts
 
-        session.refuse_clusters("--parts")
-        corpus_stats, fresh = count_keeping_parts(
-            session.local, corpus, session.analyser, Path(parts), session.output
-        )
-        session.tell(f"counted {fresh:,} of {len(corpus.sources):,} files; the others were in {parts}")
-    else:
-        corpus_stats = session.engine.count(corpus, session.analyser, session.output)
-    session.summarise(corpus_stats, corpus)
-    return CountTableOnDisk(session.output)
+            session.refuse_clusters("--parts")
+            corpus_stats, fresh = count_keeping_parts(
+                session.local, corpus, session.analyser, plain_path(parts), session.output
+            )
+            session.tell(f"counted {fresh:,} of {len(corpus.sources):,} files; the others were in {parts}")
+        else:
+            corpus_stats = session.engine.count(corpus, session.analyser, session.output)
+        session.summarise(corpus_stats, corpus)
+        return CountTableOnDisk(session.output)
 
 
 @command
-def merge(tables: Tables, output: PathLike | None = None, **options: Unpack[MergeOptions]) -> CountTable:
+def merge(
+    tables: Tables | None = None, output: PathLike | None = None, **options: Unpack[MergeOptions]
+) -> CountTable:
     """Adds up count tables, less those in `minus`. The result and `output` are as for `count`.
 
     >>> cats, dogs = (termsift.count([pair], quiet=True) for pair in [("cats", "it purrs"), ("dogs", "it barks")])
@@ -63,25 +67,22 @@ def merge(tables: Tables, output: PathLike | None = None, **options: Unpack[Merg
 
     It refuses tables that seem to hold the same documents, unless `allow_overlap`.
     """
-    from termsift.local.merging import merged
     from termsift.table.headers import merge_notes
 
-    session = Session("merge", None, output, options)
-    session.refuse_clusters("merge")
-    plus, minus = (_opened(given, session.storage) for given in (tables, options.get("minus", ())))
-    if not plus:
-        raise TermsiftError("name at least one table to merge")
-    session.check_folder(session.output, *plus, *minus)
-    table = merged(session.local, plus, minus, options.get("allow_overlap", False))
-    if session.output is None:
-        in_memory = session.local.loaded(table)
-        session.tell(*merge_notes(plus))
-        return CountTableInMemory(in_memory)
-    session.local.save(table, session.output)
-    session.tell(
-        *merge_notes(plus), describe(table.header.totals, table.header.analyser, table.header.counted)
-    )
-    return CountTableOnDisk(session.output)
+    with Session("merge", None, output, options) as session:
+        plus, minus = tables_to_merge(session, tables)
+        session.check_folder(session.output, *plus, *minus)
+        table = session.engine.merged(plus, minus, options.get("allow_overlap", False))
+        session.record.note_totals(table.header.totals)
+        if session.output is None:
+            in_memory = loaded(session.engine, table)
+            session.tell(*merge_notes(plus))
+            return CountTableInMemory(in_memory)
+        session.engine.save(table, session.output)
+        session.tell(
+            *merge_notes(plus), describe(table.header.totals, table.header.analyser, table.header.counted)
+        )
+        return CountTableOnDisk(session.output)
 
 
 def open(path: PathLike) -> CountTable:
@@ -91,6 +92,18 @@ def open(path: PathLike) -> CountTable:
     """
     with calling("open", [path]):
         return CountTableOnDisk(stored_table(plain_path(path), Storage()).folder)
+
+
+def tables_to_merge(session: Session, tables: Tables | None) -> tuple[list[Table], list[Table]]:
+    """Those to add, and those to subtract."""
+    plus, minus = (
+        _opened(given, session.storage) for given in (session.with_listed(tables), session["minus"] or ())
+    )
+    if not plus:
+        raise TermsiftError("name at least one table to merge")
+    if not all(isinstance(table, StoredTable) for table in (*plus, *minus)):
+        session.refuse_clusters("merging tables in memory")
+    return plus, minus
 
 
 def _opened(given: Tables, storage: Storage) -> list[Table]:

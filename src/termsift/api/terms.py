@@ -8,7 +8,7 @@ import pyarrow as pa
 from termsift.analysis import read_query
 from termsift.analysis.vocabulary import with_analyser
 from termsift.api.session import Input, Session
-from termsift.api.sources import on_this_machine
+from termsift.api.sources import table_of
 from termsift.errors import TermsiftError, counted
 from termsift.mapreduce.selecting import select_terms
 from termsift.options.declaring import PathLike
@@ -19,7 +19,6 @@ from termsift.reading.frames import is_spark_frame
 from termsift.scoring.options import Scoring
 from termsift.scoring.results import Results
 from termsift.scoring.selection import Selection
-from termsift.table.stored import StoredTable
 from termsift.table.totals import CorpusStats
 
 if TYPE_CHECKING:
@@ -29,14 +28,12 @@ if TYPE_CHECKING:
 @overload
 def score(inputs: "DataFrame", *, output: None = None, **options: Unpack[ScoreOptions]) -> "DataFrame": ...
 @overload
-def score(  # type: ignore[overload-cannot-match]
-    inputs: object, *, output: None = None, **options: Unpack[ScoreOptions]
-) -> pa.Table: ...
+def score(inputs: object = None, *, output: None = None, **options: Unpack[ScoreOptions]) -> pa.Table: ...
 @overload
-def score(inputs: object, *, output: PathLike, **options: Unpack[ScoreOptions]) -> pa.Table | None: ...
+def score(inputs: object = None, *, output: PathLike, **options: Unpack[ScoreOptions]) -> pa.Table | None: ...
 @command
 def score(
-    inputs: object, *, output: PathLike | None = None, **options: Unpack[ScoreOptions]
+    inputs: object = None, *, output: PathLike | None = None, **options: Unpack[ScoreOptions]
 ) -> "pa.Table | DataFrame | None":
     """Returns each class's best terms: class, term, rank, score, n11, n10, n01, n00, direction.
 
@@ -51,32 +48,33 @@ def score(
     as TSV, CSV, JSON Lines or Parquet by its suffix. If it ends in a slash or is on HDFS, they go only
     there, as parts in a folder, and the result is None.
     """
-    session = Session("score", inputs, output, options)
-    source = session.corpus_or_table(inputs)
-    analyser = session.analyser_of(source)
-    scoring = session.scoring(analyser)
-    session.check_results(source)
-    if isinstance(source, Corpus) and is_spark_frame(inputs) and session.output is None:
-        corpus_stats, frame = session.spark.score_frame(source, analyser, scoring)
-        _explain(session, source, scoring, corpus_stats)
-        return frame
+    with Session("score", inputs, output, options) as session:
+        source = session.corpus_or_table(session.with_listed(inputs))
+        analyser = session.analyser_of(source)
+        scoring = session.scoring(analyser)
+        session.check_results(source)
+        if isinstance(source, Corpus) and is_spark_frame(inputs) and session.output is None:
+            corpus_stats, frame = session.spark.score_frame(source, analyser, scoring)
+            _explain(session, source, scoring, corpus_stats)
+            return frame
 
-    if isinstance(source, Corpus | StoredTable):
         corpus_stats, groups = session.engine.score(source, analyser, scoring, session.parts_folder)
-    else:
-        corpus_stats, groups = session.local.score(source, analyser, scoring, session.parts_folder)
-    _explain(session, source, scoring, corpus_stats)
-    if groups is None:
-        return None
-    filled = (pairs for pairs in groups if len(pairs.rows))
-    if (first := next(filled, None)) is None:
-        advice = (
-            "try a lower --min-df or --direction both" if corpus_stats.totals.tokens else "check --text-field"
+        _explain(session, source, scoring, corpus_stats)
+        if groups is None:
+            return None
+        filled = (pairs for pairs in groups if len(pairs.rows))
+        if (first := next(filled, None)) is None:
+            advice = (
+                "try a lower --min-df or --direction both"
+                if corpus_stats.totals.tokens
+                else "check --text-field"
+            )
+            session.tell(
+                f"no term qualifies; {'the corpus has none of --terms' if scoring.terms else advice}"
+            )
+        return session.deliver(
+            Results(corpus_stats.totals, scoring, analyser).reader(chain([first] if first else [], filled))
         )
-        session.tell(f"no term qualifies; {'the corpus has none of --terms' if scoring.terms else advice}")
-    return session.deliver(
-        Results(corpus_stats.totals, scoring, analyser).reader(chain([first] if first else [], filled))
-    )
 
 
 def _explain(session: Session, source: Input, scoring: Scoring, corpus_stats: CorpusStats) -> None:
@@ -88,7 +86,9 @@ def _explain(session: Session, source: Input, scoring: Scoring, corpus_stats: Co
 
 
 @command
-def select(inputs: object, *, output: PathLike | None = None, **options: Unpack[SelectOptions]) -> pa.Table:
+def select(
+    inputs: object = None, *, output: PathLike | None = None, **options: Unpack[SelectOptions]
+) -> pa.Table:
     """Returns one vocabulary of `top` terms for all classes: term, score. It carries its analyser.
 
     >>> termsift.select([("cats", "it purrs"), ("dogs", "it barks")], top=2, quiet=True)["term"].to_pylist()
@@ -96,11 +96,11 @@ def select(inputs: object, *, output: PathLike | None = None, **options: Unpack[
     """
     if "top" not in options:
         raise TermsiftError("give --top, the size of the vocabulary")
-    session = Session("select", inputs, output, options)
-    selection, source = session.build(Selection), session.corpus_or_table(inputs)
-    session.check_results(source)
-    with on_this_machine(session, source) as table:
-        chosen = with_analyser(select_terms(session.local, table, selection), table.header.analyser)
-    if len(chosen) < options["top"]:
-        session.tell(f"only {counted(len(chosen), 'term')} qualified")
-    return session.written(chosen)
+    with Session("select", inputs, output, options) as session:
+        selection, source = session.build(Selection), session.corpus_or_table(session.with_listed(inputs))
+        session.check_results(source)
+        table = table_of(session, source)
+        chosen = with_analyser(select_terms(session.engine, table, selection), table.header.analyser)
+        if len(chosen) < options["top"]:
+            session.tell(f"only {counted(len(chosen), 'term')} qualified")
+        return session.written(chosen)

@@ -20,7 +20,7 @@ def main() -> None:
         gc.disable()
         from termsift.cli.commands import runner_of
 
-        run = runner_of(name)
+        run = runner_of(name, options.pop("dry_run", False))
         gc.freeze()
         gc.enable()
         run(*operands, **options)

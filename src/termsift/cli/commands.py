@@ -5,7 +5,11 @@ from functools import partial
 from json import dumps
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 import termsift
+from termsift.arrays import to_arrow
 from termsift.errors import TermsiftError
 from termsift.output.figures import figure_tables
 from termsift.output.formats import print_results
@@ -16,7 +20,9 @@ from termsift.storage.names import STANDARD_STREAM
 WRITTEN = {"count": "table", "merge": "table", "train": "model", "pack": "archive"}
 
 
-def runner_of(name: str) -> Callable[..., object]:
+def runner_of(name: str, is_dry_run: bool = False) -> Callable[..., object]:
+    if is_dry_run:
+        return partial(dry_run, name)
     function = getattr(termsift, name)
     if name in ("score", "predict", "pagerank"):
         return partial(function, stream=True)
@@ -33,6 +39,17 @@ def _with_output(run: Callable[..., object], what: str, *operands: Any, **option
     run(*operands, **options)
 
 
+def dry_run(name: str, inputs: list[str], **options: Any) -> None:
+    from termsift.api.planning import planned
+
+    facts = planned(name, inputs, options)
+    print_results(
+        pa.Table.from_arrays(
+            [to_arrow(np.array([value])) for value in facts.values()], list(facts)
+        ).to_reader()
+    )
+
+
 def train(inputs: list[str], **options: Any) -> None:
     model = termsift.train(inputs, **options)
     if model.name != "knn":
@@ -40,8 +57,8 @@ def train(inputs: list[str], **options: Any) -> None:
 
 
 def evaluate(inputs: list[str], json: bool = False, **options: Any) -> None:
-    model = None if "predicted_field" in options else inputs.pop(0)
-    if not inputs:
+    model = None if "predicted_field" in options or not inputs else inputs.pop(0)
+    if not (inputs or "files_from" in options):
         raise TermsiftError("name a model and then the labelled documents, or give --predicted-field")
     figures = termsift.evaluate(model, inputs, **options)
     if json:

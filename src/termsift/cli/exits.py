@@ -40,7 +40,7 @@ def plain_exits() -> Iterator[None]:
     except Signalled as signalled:
         _leave(128 + signalled.args[0], f"stopped by {signal.Signals(signalled.args[0]).name}")
     except TermsiftError as error:
-        _leave(1, str(error))
+        _leave(error.exit_status, str(error))
     except MemoryError:
         _leave(1, "out of memory; give a lower --memory")
     except OSError as error:

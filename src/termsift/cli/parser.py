@@ -26,6 +26,9 @@ def parse_arguments() -> tuple[str, list[Any], dict[str, Any]]:
         close = get_close_matches(unknown[0].partition("=")[0], known, 1)
         parser.error(f"unknown option {unknown[0]}" + (f"; did you mean {close[0]}?" if close else ""))
     options = vars(arguments)
+    for operand in COMMANDS[name].operands:
+        if not (options[operand.name] or options.get("files_from")):
+            parser.error(f"the following arguments are required: {operand.metavar}")
     return name, [options.pop(operand.name) for operand in COMMANDS[name].operands], options
 
 
@@ -36,9 +39,10 @@ def parser_of(name: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         f"termsift {name}", usage=usage, description=command.summary, allow_abbrev=False
     )
+    several = "*" if "files_from" in command.options else "+"
     for each in command.operands:
         parser.add_argument(
-            each.name, metavar=each.metavar, help=each.help, nargs="+" if each.several else None
+            each.name, metavar=each.metavar, help=each.help, nargs=several if each.several else None
         )
     places: dict[str, Any] = {}
     for title, section in SECTIONS.items():

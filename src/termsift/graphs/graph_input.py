@@ -5,17 +5,15 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, Any
 
-import pyarrow as pa
-
-from termsift.errors import TermsiftError, cause_of
+from termsift.graphs.columns import choose_columns
 from termsift.graphs.detection import find_layout
 from termsift.graphs.layout import Layout
 from termsift.graphs.links import LinkReading, Links
 from termsift.graphs.objects import is_graph_object, read_link_objects
-from termsift.graphs.tables import LinkRows, read_link_batches
+from termsift.graphs.tables import LinkRows, rows_of_batches
 from termsift.graphs.text import LinkLines, read_link_lines
 from termsift.reading.corpus import paths_or_records
-from termsift.reading.files import Source, has_plain_lines, line_blocks, open_source
+from termsift.reading.files import Source, expect, has_plain_lines, line_blocks, open_source
 from termsift.reading.sources import SourceFinder
 from termsift.reading.suffixes import suffix_of
 from termsift.storage.storage import Storage
@@ -67,10 +65,11 @@ class GraphInput:
     def streams(self) -> Iterator[Iterator[LinkChunk]]:
         if self.records is not None:
             yield read_link_objects(self.records, self.reading)
+        expect(self.sources, self.storage)
         yield from map(self._chunks, self.sources)
 
     def batches(self, sources: Sequence[Source] | None = None) -> Iterator[Links]:
-        streams = self.streams() if sources is None else map(self._chunks, sources)
+        streams = (self if sources is None else replace(self, sources=sources, records=None)).streams()
         return chain.from_iterable(map(parsed, chain.from_iterable(streams)))
 
     def split_batches(self, stream: IO[bytes], source: Source, start: int) -> Iterator[Links]:
@@ -81,12 +80,11 @@ class GraphInput:
             with open_source(source, self.storage) as (stream, _):
                 yield from read_link_lines(stream, source, self.reading)
             return
-        import pyarrow.parquet as pq
+        from termsift.reading.row_groups import ParquetSource
 
-        try:
-            with self.storage.at(source.path).fetched(source.path) as path, pq.ParquetFile(path) as file:
-                yield from read_link_batches(
-                    file.iter_batches(), file.schema_arrow.names, self.reading, source.name
-                )
-        except (OSError, pa.ArrowException) as error:
-            raise TermsiftError(f"{source.name} is not whole Parquet: {cause_of(error)}") from None
+        file = ParquetSource(source, self.storage)
+        chosen = choose_columns(file.names, self.reading, source.name)
+        names = [file.names[index] for index in chosen.used]
+        for group in file.groups:
+            batches = (batch.select(names) for batch in file.batches(group, list(dict.fromkeys(names))))
+            yield from rows_of_batches(batches, chosen, self.reading.both_ways, source.name, group.first_row)

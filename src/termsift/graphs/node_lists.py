@@ -4,7 +4,6 @@ import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from termsift.errors import TermsiftError
@@ -15,7 +14,9 @@ from termsift.graphs.headers import looks_like_an_id
 from termsift.graphs.links import node_id, weight_of
 from termsift.graphs.node_tables import DISPLAY_NAME, NodeTable, table_of_file, table_of_frame
 from termsift.graphs.spellings import other_spellings, two_spellings
+from termsift.options.declaring import FileName
 from termsift.reading.labels import BadRecord, as_text, is_missing
+from termsift.storage.small_files import is_file
 
 FILE_NAME = re.compile(r".*\.(csv|tsv|txt|parquet|gz)", re.IGNORECASE)
 
@@ -33,7 +34,9 @@ class NodeLists:
     def names(self, nodes: object) -> dict[str, str]:
         """Each node's display name, which may be empty."""
         names: dict[str, str] = {}
-        for place, node, name in self._entries(Path(nodes) if isinstance(nodes, str) else nodes, "--nodes"):
+        for place, node, name in self._entries(
+            FileName(nodes) if isinstance(nodes, str) else nodes, "--nodes"
+        ):
             try:
                 key = node_id(node)
                 names[key] = ("" if is_missing(name) else as_text(name)) or names.get(key, "")
@@ -69,7 +72,7 @@ class NodeLists:
                     yield flag, item, alone
                 else:
                     yield from self._entries(item, flag)
-        elif isinstance(given, os.PathLike) or (isinstance(given, str) and _is_file(given)):
+        elif isinstance(given, os.PathLike) or (isinstance(given, str) and is_file(given)):
             path = os.fspath(given)
             self.paths.append(path)
             if isinstance(given, str):
@@ -154,11 +157,6 @@ class NodeLists:
             self.doubts.unless_linked[first[0]] = message
         else:
             self.doubts.outsiders.append((first[0], others, message))
-
-
-def _is_file(path: str) -> bool:
-    """A pipe is one too."""
-    return os.path.exists(path) and not os.path.isdir(path)
 
 
 def _ids_in(column: Any, flag: str, weighted: bool) -> Iterable[object]:

@@ -19,6 +19,7 @@ from termsift.reading.labels import BadRecord
 from termsift.reading.options import undecodable
 from termsift.reading.suffixes import suffix_of
 from termsift.storage.storage import Storage
+from termsift.storage.uris import public
 
 # Earlier ones win, so that of id and team_id the first is the node's.
 ID_NAMES = (
@@ -75,7 +76,7 @@ def table_of_frame(frame: Any, name: str) -> NodeTable:
 
 
 def table_of_file(path: str, graph: GraphInput, weighted: bool) -> NodeTable:
-    with open_source(Source(path, path, "edges"), Storage()) as (stream, _):
+    with open_source(Source(path, public(path), "edges"), Storage.current()) as (stream, _):
         content = stream.read()
     if suffix_of(path) == ".parquet":
         import pyarrow.parquet as pq

@@ -87,10 +87,9 @@ def read_link_batches(
 
 
 def rows_of_batches(
-    batches: Iterable[pa.RecordBatch], chosen: Columns, undirected: bool | None, name: str
+    batches: Iterable[pa.RecordBatch], chosen: Columns, undirected: bool | None, name: str, first_row: int = 1
 ) -> Iterator[LinkRows]:
     """The batches have only the columns that are used."""
-    first_row = 1
     for batch in batches:
         for start in range(0, len(batch), ROWS):
             yield LinkRows(name, first_row + start, chosen, batch.slice(start, ROWS).columns, undirected)

@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import PurePath
 from typing import IO, TYPE_CHECKING, Any
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 ROWS_AT_ONCE = 1 << 13
+
+Rows = tuple[list[Labels], Array, Array, Array]  # with their labels, as `RowCounter` gives them
 
 
 @dataclass(frozen=True)
@@ -131,15 +134,19 @@ def matrix_writer(output: str) -> Callable[[Matrix, IO[bytes]], None]:
 
 def build_matrix(corpus: Corpus, vocabulary: Vocabulary, workers: int) -> tuple[Matrix, Audit]:
     scan, counter = Scan(corpus.reading, WordCounter(vocabulary.analyser)), RowCounter(vocabulary)
+    blocks = [block for _, block in scan.in_order(corpus, partial(rows_of, counter), workers)]
+    return stacked(blocks, vocabulary, scan.audit), scan.audit
 
-    def rows_of(batch: Batch) -> tuple[list[Labels], Array, Array, Array]:
-        return batch.labels_by_document(), *counter.rows(batch.fields)
 
-    if not (blocks := [block for _, block in scan.in_order(corpus, rows_of, workers)]):
-        raise TermsiftError("; ".join(["the input has no documents", *scan.audit.idle_conditions()]))
+def rows_of(counter: RowCounter, batch: Batch) -> Rows:
+    return batch.labels_by_document(), *counter.rows(batch.fields)
+
+
+def stacked(blocks: list[Rows], vocabulary: Vocabulary, audit: Audit) -> Matrix:
+    if not blocks:
+        raise TermsiftError("; ".join(["the input has no documents", *audit.idle_conditions()]))
     labels, data, indices, starts = zip(*blocks, strict=True)
     indptr = starts_of(np.concatenate(list(map(np.diff, starts))))
-    matrix = Matrix(
+    return Matrix(
         vocabulary.terms, list(chain(*labels)), np.concatenate(data), np.concatenate(indices), indptr
     )
-    return matrix, scan.audit

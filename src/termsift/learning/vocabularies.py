@@ -5,7 +5,6 @@ import io
 import json
 import os
 import re
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -19,6 +18,8 @@ from termsift.arrays import Texts, strings
 from termsift.errors import TermsiftError, cause_of
 from termsift.output.formats import FORMULA
 from termsift.settings import Settings
+from termsift.storage.small_files import read_small
+from termsift.storage.uris import plain_path
 
 COLUMNS = ("term", "spelling")
 # The two characters that normalise to several words.
@@ -27,7 +28,7 @@ LIGATURES = re.compile("صلى الله عليه وسلم|جل جلاله")
 
 def vocabulary_of(given: Any, settings: Settings) -> Vocabulary:
     """Only Arrow and Parquet carry their analyser. For other terms, `settings` must give it."""
-    rows = _read(Path(given)) if isinstance(given, str | os.PathLike) else _as_table(given)
+    rows = _read(plain_path(given)) if isinstance(given, str | os.PathLike) else _as_table(given)
     if "term" not in rows.column_names:
         raise TermsiftError(
             "the vocabulary has no column 'term'; give a result of `select`, or a list of terms"
@@ -96,15 +97,15 @@ def _as_table(given: Any) -> pa.Table:
     return pa.Table.from_arrays([strings(map(str, values)) for values in columns.values()], list(columns))
 
 
-def _read(path: Path) -> pa.Table:
+def _read(path: str) -> pa.Table:
     from pyarrow import parquet
 
-    suffix = path.suffix.lower()
     try:
+        suffix, content = read_small(path)
         if suffix == ".parquet":
-            file = parquet.ParquetFile(path, page_checksum_verification=True)
+            file = parquet.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
             return file.read([name for name in COLUMNS if name in file.schema_arrow.names])
-        text = path.read_text("utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
         lines = [line.strip() for line in text.split("\n") if line.strip()]
         if suffix in (".jsonl", ".ndjson"):
             records = list(map(json.loads, lines))

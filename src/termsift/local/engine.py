@@ -1,8 +1,7 @@
 """Counts a corpus, and scores or saves a table, on all cores and within a budget of memory."""
 
 import threading
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING, TypeVar
@@ -10,13 +9,14 @@ from typing import TYPE_CHECKING, TypeVar
 from termsift.analysis import Analyser
 from termsift.analysis.encoder import WordCounter
 from termsift.errors import TermsiftError
-from termsift.local.budget import INTERPRETER, Budget
 from termsift.local.partials import Partials, parts_of_sum
 from termsift.local.pruning import best_ngrams, can_prune
 from termsift.local.sorting import BYTES_PER_PAIR, SortedRuns
 from termsift.local.spool import WordSpool
 from termsift.mapreduce import stages
+from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.counter import TermCounter
+from termsift.mapreduce.engine import Application
 from termsift.mapreduce.stages import Part
 from termsift.output.formats import write_results
 from termsift.output.messages import progress
@@ -45,6 +45,7 @@ class LocalEngine:
     def __init__(self, execution: Execution, storage: Storage) -> None:
         self.storage, self.execution, self.budget = storage, execution, Budget.of(execution)
         self.memory, self.workers = self.budget.memory, self.budget.workers
+        self.applications: list[Application] = []
 
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats:
         table, corpus_stats = self.table_of(corpus, analyser, for_saving=True)
@@ -119,7 +120,7 @@ class LocalEngine:
         parts_at_once = self.memory // 2 // (BYTES_PER_PAIR * max(1, most_pairs))
         if parts_at_once >= 2:
             return [self._best_pairs(table, scoring, parts_at_once if scoring.top_k else parts)]
-        runs = SortedRuns(parts, self.memory // 2, self.execution.temp_dir)
+        runs = SortedRuns(parts, self.memory // 2, self.budget.temp_dir)
         pieces = self.map_parts("scoring", table, lambda part: runs.spill(stages.score(part, scoring)))
         return runs.merge(list(chain.from_iterable(pieces)))
 
@@ -132,7 +133,7 @@ class LocalEngine:
             bounds = bounds_after([best], table.header.totals, scoring) if start else None
             score = partial(stages.score, scoring=scoring, bounds=bounds)
             best = stages.rank(
-                [best.subset(), *self.map_parts("scoring", table, score, slice(start, end))], scoring
+                [best.subset(), *self.map_parts("scoring", table, score, some=slice(start, end))], scoring
             )
         return best
 
@@ -143,25 +144,32 @@ class LocalEngine:
         with self.storage.publish(output, self.execution.overwrite) as draft:
             self.map_parts("writing", table, partial(stages.write, folder=draft.folder()))
 
-    def loaded(self, table: Table) -> MemoryTable:
-        parts = self.map_parts("adding up", table, lambda part: part.counts)
-        return MemoryTable.holding(replace(table.header, inputs=table.inputs()), parts)
+    def merged(self, plus: Sequence[Table], minus: Sequence[Table], allow_overlap: bool) -> MemoryTable:
+        from termsift.local.merging import merged
 
-    def require_memory(self, what: str, needed: int, advice: str) -> None:
-        if needed > self.memory:
-            raise TermsiftError(f"{what} would need about {(needed + INTERPRETER) >> 20:,} MB; {advice}")
+        return merged(self.budget, plus, minus, allow_overlap)
 
     def map_parts(
-        self, title: str, table: Table, function: Callable[[Part], Result], some: slice = slice(None)
+        self,
+        title: str,
+        table: Table,
+        function: Callable[[Part], Result],
+        combine: Callable[[Sequence[Result]], Result] | None = None,
+        some: slice = slice(None),
     ) -> list[Result]:
         loaders, lock = table.parts, threading.Lock()
         layout, buckets = TableLayout(table.header, len(loaders)), range(len(loaders))[some]
+        results: dict[int, Result] = {}
 
-        def work(bucket: int) -> Result:
+        def work(bucket: int) -> None:
             result = function(Part(bucket, layout, loaders[bucket]()))
             with lock:
+                results[0 if combine else bucket] = (
+                    combine([*results.values(), result]) if combine else result
+                )
                 advance(1)
-            return result
 
+        table.expect(buckets)
         with progress(title, len(buckets), self.execution.quiet) as advance:
-            return map_together(work, buckets, self.workers)
+            map_together(work, buckets, self.workers)
+        return [results[bucket] for bucket in sorted(results)]

@@ -5,11 +5,11 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 from termsift import _kernel
-from termsift.local.budget import TASKS_PER_WORKER, Budget
-from termsift.local.spilling import Spill
+from termsift.mapreduce.budget import TASKS_PER_WORKER, Budget
+from termsift.mapreduce.spilling import Spill
 from termsift.mapreduce.tally import Buckets
 from termsift.table.arithmetic import split_counts, subset
-from termsift.table.counts import Counts, RunningSum
+from termsift.table.counts import Counts, RunningSum, overlapping
 from termsift.table.table import Header, MemoryTable, Table
 from termsift.threads import map_together
 
@@ -72,7 +72,9 @@ class Partials:
     @classmethod
     def of(cls, tables: Sequence[Table], budget: Budget) -> "Partials":
         partials = cls(budget)
-        for loaders in (table.parts for table in tables):
+        for table in tables:
+            loaders = table.parts
+            table.expect(range(len(loaders)))
             partials._pieces += [Piece(load, index, len(loaders)) for index, load in enumerate(loaders)]
         return partials
 
@@ -108,7 +110,8 @@ class Partials:
         """A piece that lies within one part is read when that is needed. A coarser one is cut up first."""
 
         def cut(piece: Piece) -> None:
-            for bucket, counts in split_counts(piece.load(), count).items():
+            among = overlapping(range(piece.bucket, piece.bucket + 1), piece.buckets, count)
+            for bucket, counts in split_counts(piece.load(), count, among):
                 self._put(counts, bucket, count)
 
         coarse = [piece for piece in self._pieces if piece.buckets < count]

@@ -13,10 +13,10 @@ import numpy as np
 
 from termsift.analysis import Analyser
 from termsift.arrays import Array, Texts
-from termsift.local.budget import Budget
 from termsift.local.partials import Partials
 from termsift.local.sieve import Sieve
 from termsift.local.spool import WordSpool
+from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.engine import PartRunner
 from termsift.mapreduce.stages import rank
 from termsift.mapreduce.tally import Buckets, LabelledWords, Tally

@@ -2,19 +2,18 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
+from fnmatch import fnmatch
 from typing import NamedTuple
 
 from termsift.analysis import Analyser
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, TransientError
 from termsift.local.engine import LocalEngine
-from termsift.local.merging import merged
 from termsift.reading.corpus import Corpus
 from termsift.reading.files import Source
 from termsift.reading.grouping import group_sources
+from termsift.storage.listings import name_of
 from termsift.storage.storage import Storage
 from termsift.table.stored import DamagedTable, StoredTable
 from termsift.table.table import Header
@@ -29,18 +28,20 @@ class Kept(NamedTuple):
     corpus_stats: CorpusStats
 
     @classmethod
-    def at(cls, listing: Path) -> "Kept | None":
+    def at(cls, listing: str, storage: Storage) -> "Kept | None":
         """None if it is gone or damaged, so that its files are counted again."""
         try:
-            written = json.loads(listing.read_text())
-            table = StoredTable.open(str(listing.with_suffix("")), Storage())
+            written = json.loads(storage.read_bytes(listing))
+            table = StoredTable.open(listing.removesuffix(".json"), storage)
             return cls(table, set(written["files"]), CorpusStats.from_json(written))
+        except TransientError:
+            raise
         except (OSError, ValueError, KeyError, TypeError, TermsiftError):
             return None
 
 
 def count_keeping_parts(
-    engine: LocalEngine, corpus: Corpus, analyser: Analyser, folder: Path, output: str
+    engine: LocalEngine, corpus: Corpus, analyser: Analyser, folder: str, output: str
 ) -> tuple[CorpusStats, int]:
     """Counts only the files that no table in `folder` holds as they now are. Gives how many those were."""
     if corpus.needs_driver or any(source.size is None for source in corpus.sources):
@@ -51,10 +52,14 @@ def count_keeping_parts(
         return engine.count(corpus, analyser, output), 0
     settings = repr((replace(corpus.reading, skip_bad=0, shard=None, many_classes=False), analyser))
     sources = {_digest(settings, source, engine.storage): source for source in corpus.sources}
-    folder.mkdir(parents=True, exist_ok=True)
+    system = engine.storage.at(folder)
+    system.make_folder(folder)
     old: list[Kept] = []
     unheld = set(sources)
-    for kept in filter(None, map(Kept.at, sorted(folder.glob("counted-*.json")))):
+    listings = sorted(
+        entry.path for entry in system.files_in(folder) if fnmatch(name_of(entry), "counted-*.json")
+    )
+    for kept in filter(None, (Kept.at(listing, engine.storage) for listing in listings)):
         if kept.files <= unheld:
             old.append(kept)
             unheld -= kept.files
@@ -76,19 +81,19 @@ def count_keeping_parts(
 
 
 def _count_groups(
-    engine: LocalEngine, corpus: Corpus, analyser: Analyser, folder: Path, digests: dict[Source, str]
+    engine: LocalEngine, corpus: Corpus, analyser: Analyser, folder: str, digests: dict[Source, str]
 ) -> list[Kept]:
     # Only the whole corpus shows whether there are any documents, or too many classes.
     lenient = replace(corpus, reading=replace(corpus.reading, shard="1/1", many_classes=True), shard=None)
     kept = []
     for group in group_sources(digests, INPUT_PER_KEPT_TABLE):
         files = [digests[source] for source in group]
-        place = folder / f"counted-{hashlib.sha256(repr(files).encode()).hexdigest()[:16]}"
-        shutil.rmtree(place, ignore_errors=True)
-        corpus_stats = engine.count(replace(lenient, sources=group), analyser, str(place))
+        place = f"{folder.rstrip('/')}/counted-{hashlib.sha256(repr(files).encode()).hexdigest()[:16]}"
+        engine.storage.at(place).remove(place)
+        corpus_stats = engine.count(replace(lenient, sources=group), analyser, place)
         with engine.storage.publish(f"{place}.json") as draft:
             draft.file().write_text(json.dumps({"files": files, **corpus_stats.to_json()}))
-        kept.append(Kept(StoredTable.open(str(place), engine.storage), set(files), corpus_stats))
+        kept.append(Kept(StoredTable.open(place, engine.storage), set(files), corpus_stats))
     return kept
 
 
@@ -99,7 +104,7 @@ def _save(
     for each in kept:
         corpus_stats.add(each.corpus_stats)
     corpus_stats.audit.check(corpus.reading)
-    table = merged(engine, [each.table for each in kept], [], allow_overlap=True)
+    table = engine.merged([each.table for each in kept], [], allow_overlap=True)
     header = Header.of(analyser, corpus.reading, corpus_stats, corpus.origin)
     inputs = replace(table.header.inputs, shard=header.inputs.shard)
     engine.save(replace(table, header=replace(header, inputs=inputs)), output)

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.arrays import Array, Texts, strings, to_numpy
-from termsift.local.budget import Budget
 from termsift.local.spool import Volume, WordSpool
+from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.tally import LabelledWords
 from termsift.table.totals import Totals
 from termsift.threads import PerThread, map_together

@@ -1,21 +1,13 @@
 """Puts more pairs in order than memory holds: sorted runs wait on disk in pieces, and are merged."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from functools import partial
 
-from termsift.local.spilling import Spill
-from termsift.scoring.pairs import ScoredPairs
+from termsift.mapreduce.spilling import Spill
+from termsift.scoring.pairs import Key, ScoredPairs
 
-Key = tuple[int, float, str]
 Piece = tuple[Key, Callable[[], ScoredPairs]]
 
 BYTES_PER_PAIR = 300  # while pairs are being joined and sorted
-
-
-def _key(pairs: ScoredPairs, row: int) -> Key:
-    label, term, score, *_ = pairs.rows[row].tolist()
-    return label, -abs(score), pairs.terms[term].as_py()
 
 
 class SortedRuns:
@@ -28,7 +20,7 @@ class SortedRuns:
         run = pairs.best(None)
         starts = range(0, len(run.rows), self._piece)
         return [
-            (_key(run, start), self._spill.put(run.subset(slice(start, start + self._piece))))
+            (run.key(start), self._spill.put(run.subset(slice(start, start + self._piece))))
             for start in starts
         ]
 
@@ -41,6 +33,6 @@ class SortedRuns:
             pool = ScoredPairs.join(waiting + [load() for _, load in pieces[start : start + step]]).best(None)
             final = len(pool.rows)
             if start + step < len(pieces):
-                final = bisect_left(range(final), pieces[start + step][0], key=partial(_key, pool))
+                final = pool.place_of(pieces[start + step][0])
             waiting = [pool.subset(slice(final, None))]
             yield pool.subset(slice(final))

@@ -8,9 +8,9 @@ import numpy as np
 
 from termsift.analysis import Analyser
 from termsift.arrays import Texts
-from termsift.local.budget import Budget
-from termsift.local.spilling import Spill
+from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.counter import WordReader
+from termsift.mapreduce.spilling import Spill
 from termsift.mapreduce.tally import LabelledWords
 from termsift.reading.batch import Batch
 from termsift.reading.options import Reading

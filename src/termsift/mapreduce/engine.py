@@ -1,15 +1,15 @@
 """What the rest of termsift knows of engines. Only `api` picks one."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from termsift.analysis.analyser import Analyser
+from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.stages import Part
 from termsift.reading.corpus import Corpus
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.storage.storage import Storage
-from termsift.table.stored import StoredTable
 from termsift.table.table import Table
 from termsift.table.totals import CorpusStats
 
@@ -21,33 +21,59 @@ if TYPE_CHECKING:  # a short score need not wait for them
 Result = TypeVar("Result")
 
 
-class Engine(Protocol):
-    """Runs whole jobs."""
+class Application(NamedTuple):
+    """As a cluster knows a job."""
 
-    storage: Storage
+    id: str
+    url: str | None
 
-    def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats: ...
-
-    def score(
-        self, source: Corpus | StoredTable, analyser: Analyser, scoring: Scoring, folder: str | None
-    ) -> tuple[CorpusStats, Iterable[ScoredPairs] | None]:
-        """Gives the ranked pairs, or writes them as parts in `folder`."""
-
-    def pagerank(
-        self, graph: "GraphInput", problem: "PageRankProblem", folder: str | None
-    ) -> "tuple[GraphSummary, Ranks | None]":
-        """Gives the ranks in order, or writes them as parts in `folder`."""
+    def __str__(self) -> str:
+        return f"running as {self.id}" + (f"; follow it at {self.url}" if self.url else "")
 
 
 class PartRunner(Protocol):
     """Runs stages over a table's parts, for what is built on a table: vocabularies, models and reports."""
 
-    workers: int
+    budget: Budget  # of this machine
 
-    def map_parts(self, title: str, table: Table, function: Callable[[Part], Result]) -> list[Result]: ...
+    def map_parts(
+        self,
+        title: str,
+        table: Table,
+        function: Callable[[Part], Result],
+        combine: Callable[[Sequence[Result]], Result] | None = None,
+    ) -> list[Result]:
+        """The results in order. With `combine`, those of any parts may be joined to one on the way.
+
+        A cluster gets both functions by pickle, and its tasks share no memory.
+        """
 
     def ranked_pairs(self, table: Table, scoring: Scoring) -> Iterable[ScoredPairs]:
         """In order, in one or more groups."""
 
-    def require_memory(self, what: str, needed: int, advice: str) -> None:
-        """Refuses to go on if `needed` bytes would pass the budget."""
+
+class Engine(PartRunner, Protocol):
+    """Runs whole jobs."""
+
+    storage: Storage
+    applications: list[Application]
+
+    def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats: ...
+
+    def table_of(self, corpus: Corpus, analyser: Analyser) -> tuple[Table, CorpusStats]:
+        """It stays where it was counted, until the command ends."""
+
+    def score(
+        self, source: Corpus | Table, analyser: Analyser, scoring: Scoring, folder: str | None
+    ) -> tuple[CorpusStats, Iterable[ScoredPairs] | None]:
+        """Gives the ranked pairs, or writes them as parts in `folder`."""
+
+    def merged(self, plus: Sequence[Table], minus: Sequence[Table], allow_overlap: bool) -> Table:
+        """Its parts are added up when they are needed."""
+
+    def save(self, table: Table, output: str) -> None: ...
+
+    def pagerank(
+        self, graph: "GraphInput", problem: "PageRankProblem", folder: str | None
+    ) -> "tuple[GraphSummary, Ranks | None]":
+        """Gives the ranks in order, or writes them as parts in `folder`."""

@@ -20,6 +20,8 @@ ARRAYS = "array_libraries"
 TERM_LIBRARIES = ("Stemmer", "regex")
 # Names the command, as JSON in hexadecimal, whose input is a failed task's last words.
 NOTE_COMMAND = "TERMSIFT_NOTE_COMMAND"
+# As in storage/hadoop_command.py, which this file cannot import.
+SMALL_JVM = "-Xms32m -Xmx256m -XX:CompressedClassSpaceSize=48m -XX:ReservedCodeCacheSize=48m"
 
 
 def this_python() -> str:
@@ -93,7 +95,10 @@ def leave_note(note: str) -> None:
     command = _note_command()
     if command:
         command[-1] += "-" + os.environ.get("mapreduce_task_attempt_id", "task")  # noqa: SIM112
-        subprocess.run(command, input=note.encode() + b"\n", stdout=subprocess.DEVNULL, check=False)
+        environment = dict(os.environ, _JAVA_OPTIONS=SMALL_JVM)
+        subprocess.run(
+            command, input=note.encode() + b"\n", stdout=subprocess.DEVNULL, env=environment, check=False
+        )
 
 
 if __name__ == "__main__":

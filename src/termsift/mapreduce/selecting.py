@@ -1,5 +1,9 @@
 """Chooses a vocabulary from a table and looks up its counts, a part at a time."""
 
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,7 +17,7 @@ from termsift.scoring.options import frequency_range
 from termsift.scoring.results import Results
 from termsift.scoring.selection import Selection, TermScorer, best_of, in_turns
 from termsift.table.spellings import commonest, join_spellings
-from termsift.table.table import Table
+from termsift.table.table import MemoryTable, Table
 
 
 def ranked_terms(engine: PartRunner, table: Table, selection: Selection) -> pa.Table:
@@ -25,21 +29,14 @@ def ranked_terms(engine: PartRunner, table: Table, selection: Selection) -> pa.T
 def select_terms(engine: PartRunner, table: Table, selection: Selection) -> pa.Table:
     if selection.across == "round-robin" and selection.top:
         return in_turns(ranked_terms(engine, table, selection), selection.top)
-    scorer = TermScorer(table.header.totals, selection)
-    return best_of(
-        engine.map_parts("scoring", table, lambda part: scorer.best_terms(part.counts)), selection.top
+    scorer, best = TermScorer(table.header.totals, selection), partial(best_of, top=selection.top)
+    return best(
+        engine.map_parts("scoring", table, partial(_best_terms, scorer), best if selection.top else None)
     )
 
 
 def every_term(engine: PartRunner, table: Table, min_df: float, max_df: float | None) -> Vocabulary:
-    least, most = frequency_range(min_df, max_df, table.header.totals.documents)
-
-    def kept(part: Part) -> pa.Array:
-        counts = part.counts
-        frequency = counts.corpus[:, 0]
-        terms = counts.terms.take(np.flatnonzero((frequency >= least) & (frequency <= most))).to_arrow()
-        return terms.take(pc.sort_indices(terms))
-
+    kept = partial(_terms_within, *frequency_range(min_df, max_df, table.header.totals.documents))
     return nonempty(pa.concat_arrays(engine.map_parts("listing terms", table, kept)), table)
 
 
@@ -60,26 +57,45 @@ def counts_within(
     engine: PartRunner, table: Table, vocabulary: Vocabulary, with_cells: bool = True
 ) -> tuple[Array, Array]:
     """Each term's documents and occurrences in the corpus, and rows of term, class, documents, occurrences."""
+    found = engine.map_parts("looking up terms", table, partial(_counts_of, vocabulary, with_cells))
     corpus = np.zeros((len(vocabulary), 2), np.int64)
-
-    def cells_of(part: Part) -> Array:
-        counts = part.counts
-        places = vocabulary.places(counts.terms)
-        known = places < len(vocabulary)
-        corpus[places[known]] = counts.corpus[known]
-        kept = np.flatnonzero(known[counts.cells[:, 0]] if with_cells else [])
-        cells = counts.cells[kept].astype(np.int64)
-        return np.column_stack([places[cells[:, 0]], counts.cell_classes[kept], cells[:, 1:]])
-
-    return corpus, np.concatenate(engine.map_parts("looking up terms", table, cells_of))
+    for places, own, _ in found:
+        corpus[places] = own
+    return corpus, np.concatenate([cells for _, _, cells in found])
 
 
 def spellings_of(engine: PartRunner, table: Table, vocabulary: Vocabulary) -> pa.Array:
     """The commonest spelling of each stem."""
     terms = vocabulary.texts.to_arrow()
+    found = engine.map_parts("finding spellings", table, partial(_spellings_of, terms))
+    return commonest(join_spellings(found), terms)
 
-    def own(part: Part) -> pa.Table | None:
-        counts = part.counts
-        return counts.spellings and counts.spellings.filter(pc.is_in(counts.spellings["term"], terms))
 
-    return commonest(join_spellings(engine.map_parts("finding spellings", table, own)), terms)
+def loaded(engine: PartRunner, table: Table) -> MemoryTable:
+    parts = engine.map_parts("adding up", table, attrgetter("counts"))
+    return MemoryTable.holding(replace(table.header, inputs=table.inputs()), parts)
+
+
+def _best_terms(scorer: TermScorer, part: Part) -> pa.Table:
+    return scorer.best_terms(part.counts)
+
+
+def _terms_within(least: float, most: float, part: Part) -> pa.Array:
+    frequency = part.counts.corpus[:, 0]
+    terms = part.counts.terms.take(np.flatnonzero((frequency >= least) & (frequency <= most))).to_arrow()
+    return terms.take(pc.sort_indices(terms))
+
+
+def _counts_of(vocabulary: Vocabulary, with_cells: bool, part: Part) -> tuple[Array, Array, Array]:
+    counts = part.counts
+    places = vocabulary.places(counts.terms)
+    known = places < len(vocabulary)
+    kept = np.flatnonzero(known[counts.cells[:, 0]] if with_cells else [])
+    cells = counts.cells[kept].astype(np.int64)
+    rows = np.column_stack([places[cells[:, 0]], counts.cell_classes[kept], cells[:, 1:]])
+    return places[known], counts.corpus[known], rows
+
+
+def _spellings_of(terms: pa.Array, part: Part) -> pa.Table | None:
+    spellings = part.counts.spellings
+    return spellings and spellings.filter(pc.is_in(spellings["term"], terms))

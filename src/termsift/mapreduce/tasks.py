@@ -1,31 +1,18 @@
-"""The shares of an input that a task reads by itself, and how a corpus is cut into them."""
+"""The shares of an input that a task reads by itself."""
 
 import pickle
-import shutil
 import tempfile
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import IO, Any, Protocol
 
-from termsift.errors import TermsiftError
-from termsift.graphs.graph_input import GraphInput
-from termsift.graphs.links import Links
-from termsift.graphs.ranking import PageRankProblem
-from termsift.mapreduce.plan import INPUT_PER_BUCKET
-from termsift.mapreduce.stages import Message
-from termsift.reading.corpus import Corpus
-from termsift.reading.files import Source, blocks_of, joined, open_source
-from termsift.reading.grouping import MOST_FILES, group_sources, weight
+from termsift.errors import TermsiftError, TransientError
+from termsift.reading.files import Source, blocks_of, joined, naming_failures
 from termsift.reading.options import BLOCK_SIZE
+from termsift.storage.hadoop_files import cut_into_files
 from termsift.storage.storage import Storage
-from termsift.storage.uris import unsplittable
-from termsift.storage.workspace import Workspace
-from termsift.table.stored import StoredTable
-from termsift.table.totals import CorpusStats
 
-TASK_SIZE = 256 << 20
+LIKELY_REST = 1 << 16  # of the line that is under way at the end of a range
 
 
 class Reader(Protocol):
@@ -41,58 +28,61 @@ class Reader(Protocol):
 
 
 @dataclass(frozen=True)
-class WholeFiles:
-    """Files that cannot be split or are too small for a task each, and the paths by which a task reaches them."""
+class Files:
+    """Files that cannot be split or are too small for a task each, or some row groups of one."""
 
     sources: list[Source]
-    paths: list[str]
 
     def batches(self, reader: Reader) -> Iterator[Any]:
-        """None is a sign of life."""
-        sizes = [source.size or 0 for source in self.sources]
+        for source in self.sources:
+            _require_on_node(source, reader.storage)
+        yield from reader.batches(self.sources)
+        if self.sources[0].span:
+            _require_unchanged(self.sources[0], reader.storage)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Local files that were sent as one, end to end."""
+
+    sources: list[Source]
+    path: str
+
+    def batches(self, reader: Reader) -> Iterator[Any]:
         with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
-            paths = yield from reader.storage.at(self.paths[0]).fetch_all(self.paths, sizes, folder)
+            with reader.storage.at(self.path).reading(self.path) as stream:
+                paths = cut_into_files(stream, [source.size or 0 for source in self.sources], folder)
             if paths is None:
-                raise _not_the_same(
-                    f"{self.sources[0].name} or a file near it" if len(sizes) > 1 else self.sources[0].name
-                )
+                raise _not_the_same(f"{self.sources[0].name} or a file near it")
             yield from reader.batches(
                 [replace(each, path=path) for each, path in zip(self.sources, paths, strict=True)]
             )
 
 
-def _not_the_same(name: str) -> TermsiftError:
-    """A node with a disk of its own may have another file at the same path, or none."""
-    return TermsiftError(
-        f"a task does not see {name} as the driver did; "
-        "it must stay unchanged during the run, on a disk that all nodes share or at a URI"
-    )
-
-
 @dataclass(frozen=True)
 class FileRange:
-    """The lines of a local file that start after byte `start` and up to byte `end`, as in a Hadoop split."""
+    """The lines of a file that start after byte `start` and up to byte `end`, as in a Hadoop split."""
 
     source: Source
     start: int
     end: int
 
     def batches(self, reader: Reader) -> Iterator[Any]:
-        entry = reader.storage.at(self.source.path).entry(self.source.path)
-        if entry is None or entry.size != self.source.size:
-            raise _not_the_same(self.source.name)
-        with open(self.source.path, "rb") as file:
-            first = _next_line(file, self.start) if self.start else 0
-            size = _next_line(file, self.end) - first
-            file.seek(first)
-            yield from reader.split_batches(joined(blocks_of(file, size)), self.source, self.start)
+        source, storage = self.source, reader.storage
+        _require_on_node(source, storage)
+        with naming_failures(source):
+            whole = storage.at(source.path).seeking(source.path)
+            with whole.open([(self.start, self.end + LIKELY_REST)]) as file:
+                yield from reader.split_batches(joined(self._lines(file)), source, self.start)
+        _require_unchanged(source, storage)
 
-
-def _next_line(file: IO[bytes], position: int) -> int:
-    file.seek(position)
-    while (part := file.readline(BLOCK_SIZE)) and not part.endswith(b"\n"):
-        pass
-    return file.tell()
+    def _lines(self, file: IO[bytes]) -> Iterator[bytes]:
+        file.seek(self.start)
+        for _ in _rest_of_line(file) if self.start else ():
+            pass
+        if file.tell() <= self.end:
+            yield from blocks_of(file, self.end - file.tell())
+            yield from _rest_of_line(file)
 
 
 @dataclass(frozen=True)
@@ -107,85 +97,36 @@ class Spool:
                 yield batch
 
 
-@dataclass(frozen=True)
-class StoredPart:
-    """One part of a table, which is already the whole of its bucket."""
-
-    table: StoredTable
-    index: int
-
-    def messages(self) -> list[Message]:
-        return [
-            (self.index, self.table.part(self.index)),
-            (self.index, CorpusStats(self.table.header.totals)),
-        ]
+Task = Files | Bundle | FileRange | Spool
 
 
-Task = WholeFiles | Spool | StoredPart
+def _rest_of_line(file: IO[bytes]) -> Iterator[bytes]:
+    while piece := file.readline(BLOCK_SIZE):
+        yield piece
+        if piece.endswith(b"\n"):
+            return
 
 
-@dataclass(frozen=True)
-class Work:
-    """`splittable` are files of lines that the engine cuts up itself. Paths are those that tasks see."""
-
-    tasks: list[Task]
-    splittable: list[Source]
-    size: int
+def _require_on_node(source: Source, storage: Storage) -> None:
+    """A node with a disk of its own may have another file at the same path, or none."""
+    system = storage.at(source.path)
+    if system.is_local and ((entry := system.entry(source.path)) is None or entry.size != source.size):
+        raise _not_the_same(source.name)
 
 
-def divide_graph(graph: GraphInput, problem: PageRankProblem, workspace: Workspace) -> Work:
-    """The nodes that were listed apart go in as one more task."""
-    work = divide(graph, workspace)
-    listed = (
-        _spools([Links.of([], False, list(problem.names))], workspace, TASK_SIZE) if problem.names else []
+def _require_unchanged(source: Source, storage: Storage) -> None:
+    """Each task reads one version of a remote file. This shows that all its tasks read the same."""
+    if (system := storage.at(source.path)).is_local:
+        return
+    entry = system.entry(source.path)
+    # A listing may give a finer time than a look at one file does.
+    moved = abs(entry.modified - source.modified) if entry and entry.modified and source.modified else 0
+    if entry is None or entry.size != source.size or moved >= 1:
+        raise TransientError(f"{source.name} changed while it was read; run again once it stays as it is")
+
+
+def _not_the_same(name: str) -> TermsiftError:
+    return TermsiftError(
+        f"a task does not see {name} as the driver did; "
+        "it must stay unchanged during the run, on a disk that all nodes share or at a URI"
     )
-    return replace(work, tasks=[*work.tasks, *listed])
-
-
-def divide(
-    source: Corpus | GraphInput | StoredTable, workspace: Workspace, task_size: int = TASK_SIZE
-) -> Work:
-    if isinstance(source, StoredTable):
-        table = replace(source, folder=workspace.share(source.folder))
-        parts = table.layout.parts
-        return Work([StoredPart(table, index) for index in range(parts)], [], parts * INPUT_PER_BUCKET)
-    if source.needs_driver or (isinstance(source, Corpus) and not source.sources):
-        spools = _spools(source.batches(), workspace, task_size)
-        return Work([*spools], [], len(spools) * task_size // 4)
-    sources = [each if each.size is not None else _saved(each, workspace) for each in source.sources]
-    # Among many files, only the large ones are worth tasks of their own.
-    least = 0 if len(sources) <= 8 else max(task_size // 8, sum(map(weight, sources)) // MOST_FILES)
-    only_whole = unsplittable([each.path for each in sources])
-    splittable, whole = [], defaultdict(list)
-    for each in sources:
-        if weight(each) >= least and each.path not in only_whole and (ready := source.splittable(each)):
-            splittable.append(replace(ready, path=workspace.share(each.path)))
-        else:
-            whole[workspace.storage.at(each.path)].append(each)
-    groups = (group for own in whole.values() for group in group_sources(own, task_size))
-    tasks: list[Task] = [
-        WholeFiles(group, workspace.share_all([each.path for each in group])) for group in groups
-    ]
-    return Work(tasks, splittable, sum(map(weight, sources)))
-
-
-def _saved(pipe: Source, workspace: Workspace) -> Source:
-    path = workspace.new_path()
-    with open(path, "wb") as file, open_source(replace(pipe, name=""), workspace.storage) as (stream, _):
-        shutil.copyfileobj(stream, file)
-    return replace(pipe, path=str(path), size=path.stat().st_size)
-
-
-def _spools(batches: Iterable[Any], workspace: Workspace, task_size: int) -> list[Spool]:
-    spools: list[Spool] = []
-    batches = iter(batches)
-    while (first := next(batches, None)) or not spools:
-        path = workspace.new_path()
-        with open(path, "wb") as file:
-            for batch in chain([first], batches):
-                pickle.dump(batch, file)
-                if file.tell() >= task_size:
-                    break
-            pickle.dump(None, file)
-        spools.append(Spool(workspace.share(str(path))))
-    return spools

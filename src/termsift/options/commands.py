@@ -30,7 +30,9 @@ class Command(NamedTuple):
         }
 
 
-INPUTS = Operand("inputs", "INPUT", "files, folders, globs, NAME=PATH, or - for standard input", several=True)
+INPUTS = Operand(
+    "inputs", "INPUT", "files, folders, globs, URIs, NAME=PATH, or - for standard input", several=True
+)
 FILES = "files, folders, globs, or - for standard input"
 ROWS = ("FILE", "write to a .tsv, .csv, .jsonl or .parquet file; FILE/ is a folder of parts")
 TABLE = ("TABLE", "the folder to write")

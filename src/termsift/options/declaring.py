@@ -118,3 +118,13 @@ def require_count_or_share(flag: str, value: Any) -> None:
 
 class ListName(str):
     """A stop list's language or file, and never a word, as everything on the command line is."""
+
+
+@dataclass(frozen=True)
+class FileName(os.PathLike[str]):
+    """A path or a URI, and never a node's id. `Path` would drop one of a URI's two slashes."""
+
+    name: str
+
+    def __fspath__(self) -> str:
+        return self.name

@@ -1,11 +1,10 @@
 """Each command's options: its own, and as bases those that it shares."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
 
 from termsift.options.choices import Direction, MeasureName, Method, Metric, ModelName, Unit, Weighting
-from termsift.options.declaring import Option, PathLike
+from termsift.options.declaring import FileName, Option, PathLike
 from termsift.options.shared import (
     AcrossOptions,
     ClusterOptions,
@@ -14,8 +13,10 @@ from termsift.options.shared import (
     CostOptions,
     FrequencyOptions,
     LinkOptions,
+    ListOptions,
     MeasureOptions,
     PerClassOptions,
+    PlanningOptions,
     Quiet,
     ReadingOptions,
     ReducingOptions,
@@ -44,34 +45,45 @@ class ScoringOptions(MeasureOptions, total=False):
     stats: Annotated[bool, Option("", "add rates, the log odds ratio with its interval, and log10 p")]
 
 
-class ScoreOptions(ScoringOptions, StreamOptions, CorpusOptions, ClusterOptions, total=False):
+class ScoreOptions(
+    ScoringOptions, StreamOptions, ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False
+):
     pass
 
 
-class CountOptions(CorpusOptions, ClusterOptions, total=False):
+class CountOptions(ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False):
     shard: Annotated[str | None, Option("I/N", "count only share I of N of the files")]
     parts: Annotated[
         PathLike | None, Option("FOLDER", "keep finished parts here, and count only the files that they lack")
     ]
 
 
-class MergeOptions(RunningOptions, total=False):
+class MergeOptions(ListOptions, PlanningOptions, RunningOptions, ClusterOptions, total=False):
     minus: Annotated[Any, Option("TABLE", "subtract this table", repeatable=True)]
     allow_overlap: Annotated[bool, Option("", "merge even if the tables seem to hold the same documents")]
 
 
-class SelectOptions(MeasureOptions, AcrossOptions, CorpusOptions, ClusterOptions, total=False):
+class SelectOptions(
+    MeasureOptions, AcrossOptions, ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False
+):
     top: Annotated[int, Option("K", "the size of the vocabulary", least=1)]
 
 
 class ReduceOptions(
-    MeasureOptions, AcrossOptions, ReducingOptions, CorpusOptions, ClusterOptions, total=False
+    MeasureOptions,
+    AcrossOptions,
+    ReducingOptions,
+    ListOptions,
+    PlanningOptions,
+    CorpusOptions,
+    ClusterOptions,
+    total=False,
 ):
     method: Annotated[Method, Option("NAME", "how the features are made")]
     top: Annotated[int, Option("K", "how many dimensions, clusters or terms", 100, least=1)]
 
 
-class MatrixOptions(CorpusOptions, total=False):
+class MatrixOptions(ListOptions, CorpusOptions, ClusterOptions, total=False):
     vocabulary: Annotated[Any, Option("FILE", "a result of select, or a term to a line")]
     reduction: Annotated[
         Any, Option("FILE.parquet", "a result of reduce, whose features are then the columns")
@@ -84,6 +96,8 @@ class TrainOptions(
     PerClassOptions,
     ReducingOptions,
     CostOptions,
+    ListOptions,
+    PlanningOptions,
     CorpusOptions,
     ClusterOptions,
     total=False,
@@ -100,7 +114,7 @@ class TrainOptions(
     neighbours: Annotated[int, Option("K", "how many vote in knn", 30, least=1)]
 
 
-class PredictOptions(StreamOptions, ReadingOptions, RunningOptions, ClusterOptions, total=False):
+class PredictOptions(StreamOptions, ListOptions, ReadingOptions, RunningOptions, ClusterOptions, total=False):
     id_field: Annotated[
         str | int | None, Option("PATH", "the field that names a document (default: its place in the input)")
     ]
@@ -109,7 +123,7 @@ class PredictOptions(StreamOptions, ReadingOptions, RunningOptions, ClusterOptio
     ]
 
 
-class EvaluateOptions(CostOptions, ReadingOptions, RunningOptions, total=False):
+class EvaluateOptions(CostOptions, ListOptions, ReadingOptions, RunningOptions, ClusterOptions, total=False):
     predicted_field: Annotated[
         str | int | None, Option("PATH", "judge this field against the label, without a model")
     ]
@@ -154,7 +168,7 @@ class SweepOptions(
     plot: Annotated[PathLike | None, Option("FILE", "draw the metric in a .png, .svg or .pdf file")]
 
 
-class ReportOptions(MeasureOptions, CorpusOptions, ClusterOptions, total=False):
+class ReportOptions(MeasureOptions, ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False):
     top: Annotated[
         int | None,
         Option("K", "terms per class, measure and direction (default: up to 50, within 10 MB)", least=1),
@@ -165,7 +179,7 @@ class ReportOptions(MeasureOptions, CorpusOptions, ClusterOptions, total=False):
     title: Annotated[str | None, Option("TEXT", "the page's heading (default: the name of the input)")]
 
 
-class PageRankOptions(StreamOptions, LinkOptions, RunningOptions, ClusterOptions, total=False):
+class PageRankOptions(StreamOptions, ListOptions, LinkOptions, RunningOptions, ClusterOptions, total=False):
     damping: Annotated[float, Option("D", "the chance of following a link", 0.85)]
     tolerance: Annotated[float, Option("T", "the largest L1 distance to the true ranks", 1e-8)]
     iterations: Annotated[int | None, Option("K", "take exactly K power steps from 1/n instead", least=0)]
@@ -173,7 +187,10 @@ class PageRankOptions(StreamOptions, LinkOptions, RunningOptions, ClusterOptions
     nodes: Annotated[
         Any,
         Option(
-            "FILE", "more nodes, one to a line, each perhaps with a display name", repeatable=True, parse=Path
+            "FILE",
+            "more nodes, one to a line, each perhaps with a display name",
+            repeatable=True,
+            parse=FileName,
         ),
     ]
     teleport: Annotated[

@@ -140,9 +140,30 @@ class RunningOptions(TypedDict, total=False):
         bool, Option("", "replace a table, a model, or a file that is not this command's result")
     ]
     quiet: Quiet
+    summary: Annotated[PathLike | None, Option("FILE.json", "write the run's figures and its outcome there")]
+
+
+class ListOptions(TypedDict, total=False):
+    files_from: Annotated[PathLike | None, Option("FILE", "take more inputs from this list, one to a line")]
+    prefix: Annotated[str | None, Option("URI", "put this before each line of --files-from")]
+
+
+class PlanningOptions(TypedDict, total=False):
+    dry_run: Annotated[
+        bool,
+        Option("", "print the files, tasks, buckets and expected shuffle, and run nothing", only_in="shell"),
+    ]
 
 
 class ClusterOptions(TypedDict, total=False):
+    task_size: Annotated[
+        int | str | None,
+        Option(
+            "SIZE",
+            "the input of one task (default: 512MB, and more for a large input)",
+            engines=("sim", "hadoop", "spark"),
+        ),
+    ]
     combine: Annotated[
         Combine, Option("MODE", "where partial sums are made", "mapper", engines=("sim", "hadoop"))
     ]

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from functools import cache, partial
 from itertools import chain
 
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, TransientError
 from termsift.options.commands import COMMANDS
 from termsift.options.declaring import Option
 
@@ -52,7 +52,8 @@ def calling(command: str, arguments: Collection[object]) -> Iterator[None]:
     except TermsiftError as error:
         if (message := for_caller(str(error))) == str(error):
             raise
-        raise TermsiftError(message).with_traceback(error.__traceback__) from None
+        kind = TransientError if isinstance(error, TransientError) else TermsiftError
+        raise kind(message).with_traceback(error.__traceback__) from None
     finally:
         _call.reset(token)
 

@@ -1,6 +1,7 @@
 """Results as TSV, CSV, JSON Lines or Parquet."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from termsift.errors import TermsiftError
 from termsift.output.terminal import write_readable
 from termsift.storage.disk import is_stream, open_stream
 from termsift.storage.names import RESULTS_MARKER, STANDARD_STREAM
+from termsift.storage.small_files import read_small
 from termsift.storage.storage import Storage
 from termsift.storage.uris import wants_parts
 
@@ -136,15 +138,14 @@ def print_results(results: pa.RecordBatchReader) -> None:
             write_tsv(results, pipe)
 
 
-def read_results(path: Path) -> pa.Table:
+def read_results(path: str | os.PathLike[str]) -> pa.Table:
     """A small file of results, such as a sweep's. With no known suffix it is TSV, as from a pipe."""
     from pyarrow import csv, json, parquet
 
-    path = min(path.glob("part-*"), default=path)  # a folder of so few rows has one part
-    suffix = path.suffix.lower()
-    with open(path, "rb") as file:
-        if suffix == ".parquet":
-            return parquet.ParquetFile(file).read()
-        if suffix in (".jsonl", ".ndjson"):
-            return json.read_json(file)
-        return csv.read_csv(file, parse_options=csv.ParseOptions(delimiter="," if suffix == ".csv" else "\t"))
+    suffix, content = read_small(path)
+    file = pa.BufferReader(content)
+    if suffix == ".parquet":
+        return parquet.ParquetFile(file).read()
+    if suffix in (".jsonl", ".ndjson"):
+        return json.read_json(file)
+    return csv.read_csv(file, parse_options=csv.ParseOptions(delimiter="," if suffix == ".csv" else "\t"))

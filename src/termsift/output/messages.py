@@ -2,15 +2,19 @@
 
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
 
+from termsift.errors import without_secrets
 from termsift.options.spelling import for_caller
 
 # Control characters, line separators, and the marks that reorder the text around them.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 SECONDS_BEFORE_BAR = 0.5
+SECONDS_BETWEEN_LINES = 30
 
 
 def escape(text: str) -> str:
@@ -18,14 +22,38 @@ def escape(text: str) -> str:
 
 
 def tell(message: str) -> None:
-    print(escape(for_caller(message)), file=sys.stderr, flush=True)
+    print(escape(without_secrets(for_caller(message))), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_lines(state: Callable[[], str], quiet: bool) -> Iterator[None]:
+    """For a log, where a bar cannot be drawn."""
+    start, done = time.monotonic(), threading.Event()
+
+    def report() -> None:
+        while not done.wait(SECONDS_BETWEEN_LINES):
+            with suppress(Exception):  # no run should fail for want of a line
+                tell(f"{state()}, after {timedelta(seconds=round(time.monotonic() - start))}")
+
+    if not quiet:
+        threading.Thread(target=report, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 @contextmanager
 def progress(title: str, total: int | None, quiet: bool) -> Iterator[Callable[[int], None]]:
     """Gives a function to call, from one thread at a time, with each amount done."""
     if quiet or not sys.stderr.isatty():
-        yield lambda amount: None
+        amounts = [0]
+
+        def note(amount: int) -> None:
+            amounts[0] += amount
+
+        with progress_lines(lambda: f"{title}: {min(1, amounts[0] / total):.0%}" if total else title, quiet):
+            yield note
         return
     from rich.console import Console
     from rich.progress import Progress, TimeElapsedColumn

@@ -4,6 +4,7 @@ import json
 import re
 import zipfile
 from pathlib import PurePath
+from typing import IO
 
 import pyarrow as pa
 
@@ -25,6 +26,7 @@ SIGNS = {
     "matrix": rb"\A(# columns count from 1|-?\d+\t\d+:)",
     "report": rb"<title>termsift report</title>",
     "sweep": rb"termsift sweep",
+    "--summary": rb'\A\{\s*"termsift_summary":',
 }
 MEMBERS = {"matrix": "label_indptr.npy", "train": "termsift_model.npy", "pack": "termsift/__init__.py"}
 
@@ -35,39 +37,40 @@ def check_file(output: str, command: str, storage: Storage, overwrite: bool) -> 
         return
     if existing.is_folder:
         raise TermsiftError(f"the output {output} is a folder; name a file, or end it with / for parts")
-    with system.fetched(output) as path:
-        is_own = _is_result_of(command, path, PurePath(output).suffix.lower())
+    with system.seeking(output).open() as file:
+        is_own = _is_result_of(command, file, PurePath(output).suffix.lower())
     if command == "train":  # a model may have taken hours, and its name has no suffix to check
         if not (is_own and overwrite):
             raise TermsiftError(
                 f"{output} exists; {'give --overwrite to replace it' if is_own else 'choose another name'}"
             )
     elif not (is_own or overwrite or existing.size == 0):
+        named = command if command.startswith("--") else f"`{command}`"
         advice = "" if command == "pack" else ", or give --overwrite"
-        raise TermsiftError(f"{output} exists and is no result of `{command}`; choose another name{advice}")
+        raise TermsiftError(f"{output} exists and is no result of {named}; choose another name{advice}")
 
 
-def _is_result_of(command: str, path: str, suffix: str) -> bool:
+def _is_result_of(command: str, file: IO[bytes], suffix: str) -> bool:
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
+        if zipfile.is_zipfile(file):
+            with zipfile.ZipFile(file) as archive:
                 return MEMBERS.get(command) in archive.namelist()
-        with open(path, "rb") as file:
-            head = file.read(1 << 20)
+        file.seek(0)
+        head = file.read(1 << 20)
         if command in SIGNS and re.search(SIGNS[command], head):
             return True
         return (
             command in COLUMNS
-            and re.fullmatch(COLUMNS[command], " ".join(_columns(path, suffix, head))) is not None
+            and re.fullmatch(COLUMNS[command], " ".join(_columns(file, suffix, head))) is not None
         )
     except (OSError, ValueError, TypeError, zipfile.BadZipFile, pa.ArrowException):
         return False
 
 
-def _columns(path: str, suffix: str, head: bytes) -> list[str]:
+def _columns(file: IO[bytes], suffix: str, head: bytes) -> list[str]:
     line = head.partition(b"\n")[0]
     if suffix == ".parquet":
         from pyarrow import parquet
 
-        return list(parquet.read_schema(path).names)
+        return list(parquet.read_schema(file).names)
     return list(json.loads(line)) if suffix in (".jsonl", ".ndjson") else re.split("[,\t]", line.decode())

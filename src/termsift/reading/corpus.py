@@ -11,7 +11,7 @@ import numpy as np
 from termsift.errors import TermsiftError
 from termsift.reading.batch import Batch
 from termsift.reading.chunks import Stream
-from termsift.reading.files import Source, has_plain_lines
+from termsift.reading.files import Source, expect, has_plain_lines
 from termsift.reading.formats import is_by_lines, streams_of
 from termsift.reading.frames import is_frame, read_frame, rows_of_columns
 from termsift.reading.options import Reading
@@ -78,7 +78,7 @@ class Corpus:
 
             # Where a look is slow, the first file of a folder speaks for all.
             system = self.storage.at(source.path)
-            key = source.path if system.seekable else os.path.dirname(source.path)
+            key = source.path if system.serves_ranges else os.path.dirname(source.path)
             if key not in self._arrays:
                 with system.reading(source.path) as stream:
                     self._arrays[key] = opens_array(stream.read(PEEK), self.reading.encoding)
@@ -101,6 +101,8 @@ class Corpus:
         elif self.records is not None:
             rows = islice(self.records, self.reading.limit)
             yield read_rows(rows, RecordParser(self.reading, "the input", unit="item", has_opening=False))
+        if not self.reading.limit:
+            expect(self.sources, self.storage)
         for format, sources in groupby(self.sources, lambda source: source.format):
             yield from streams_of(format, sources, self.reading, self.storage)
 

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
@@ -12,7 +12,9 @@ from termsift.errors import TermsiftError, cause_of
 from termsift.reading.compression import SUFFIXES, Damaged, unpacked
 from termsift.reading.labels import Labels
 from termsift.reading.options import BLOCK_SIZE, LARGEST_RECORD
+from termsift.storage.file_system import Entry, Span
 from termsift.storage.storage import Storage
+from termsift.storage.uris import public
 
 # Undecodable bytes become half a surrogate pair. That is not valid UTF-8, so their record alone is bad.
 codecs.register_error("termsift.mark", lambda error: ("\udcff", error.end))
@@ -29,6 +31,21 @@ class Source:
     # Of an archive: the folder or file in it that is meant, and the class of the folder that it lies in.
     within: str = ""
     folder_class: Labels = None
+    modified: float | None = None
+    span: Span | None = None  # of Parquet: only the row groups that start in it are meant
+
+    @classmethod
+    def of(cls, entry: Entry, format: str, labels: Labels, folder_class: Labels = None) -> "Source":
+        name = public(entry.path)
+        return cls(entry.path, name, format, labels, entry.size, None, "", folder_class, entry.modified)
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(self.path, False, self.size, self.modified)
+
+    @property
+    def is_seekable_format(self) -> bool:
+        return self.format == "parquet" or self.name.lower().endswith(".zip")
 
     @property
     def compression(self) -> str | None:
@@ -44,6 +61,16 @@ def has_plain_lines(source: Source, encoding: str) -> bool:
 def is_wide(encoding: str) -> bool:
     """Whether even ASCII has other bytes in it, as in UTF-16."""
     return not "\n{".encode(encoding).endswith(b"\n{")
+
+
+def expect(sources: Iterable[Source], storage: Storage) -> None:
+    """Lets storage fetch them ahead. Of Parquet only some columns are read, so it is left out where that can be."""
+    elsewhere = ((source, storage.at(source.path)) for source in sources)
+    storage.expect(
+        source.entry
+        for source, system in elsewhere
+        if not (system.is_local or (system.serves_ranges and source.is_seekable_format))
+    )
 
 
 @contextmanager

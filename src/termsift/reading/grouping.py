@@ -5,11 +5,15 @@ from collections.abc import Iterable, Iterator
 from termsift.reading.files import Source
 
 MOST_FILES = 4000  # their names go on one command line
-PACKING_RATIO = 4  # about how much a compressed file grows
+# About how much a file grows when it is unpacked.
+PACKING_RATIO, PARQUET_RATIO = 4, 2
 
 
 def weight(source: Source) -> int:
-    return (source.size or 0) * (PACKING_RATIO if source.compression else 1)
+    is_packed = source.compression or source.name.lower().endswith((".zip", ".xlsx"))
+    return (source.size or 0) * (
+        PACKING_RATIO if is_packed else PARQUET_RATIO if source.format == "parquet" else 1
+    )
 
 
 def group_sources(

@@ -28,5 +28,5 @@ def shard_of(sources: list[Source], wanted: str) -> tuple[Shard, list[Source]]:
     total = int(match[2])
     index, ordered = (int(match[1]) - 1) % total, sorted(sources, key=lambda source: source.path)
     # Without the folders, which each machine may mount elsewhere.
-    files = ascii([(os.path.basename(source.path), source.size) for source in ordered])
+    files = ascii([(os.path.basename(source.name), source.size) for source in ordered])
     return Shard(hashlib.sha256(files.encode()).hexdigest()[:16], total, (index + 1,)), ordered[index::total]

@@ -27,6 +27,7 @@ from termsift.reading.suffixes import (
 from termsift.storage.file_system import Entry
 from termsift.storage.names import STANDARD_STREAM, is_litter
 from termsift.storage.storage import Storage
+from termsift.storage.uris import public
 
 PLAIN_DOCUMENT = re.compile(r"(\.(txt|text|md|eml|html?|\d+))?", re.IGNORECASE)
 
@@ -55,7 +56,12 @@ class SourceFinder:
     @without_collecting()
     def find(self, inputs: Sequence[str]) -> list[Source]:
         try:
-            named = [each for text in inputs for each in self._expand(text)]
+            known = self.storage.entries(inputs)
+            named = [
+                each
+                for text in inputs
+                for each in ([_Named(known[text], None, "")] if text in known else self._expand(text))
+            ]
             parents = {
                 parent_of(entry.path) for entry, labels, _ in named if not labels and self._is_document(entry)
             }
@@ -81,7 +87,7 @@ class SourceFinder:
                     if len(entries) > 1:
                         entries = self._meant([each for each in entries if not _in_litter(each.path, outer)])
                     return [_Named(entry, labels, within) for entry in entries]
-        raise TermsiftError(f"{text if '/' in name else rest or text}: no such file or folder")
+        raise TermsiftError(f"{public(text if '/' in name else rest or text)}: no such file or folder")
 
     def _under(self, entry: Entry, labels: Labels, in_class_folders: bool) -> list[Source]:
         path = entry.path
@@ -104,7 +110,7 @@ class SourceFinder:
         return [self._file(entry, labels)]
 
     def _in_folder(self, folder: str, labels: Labels) -> list[Source]:
-        if self.storage.at(folder).is_table(folder):
+        if self.storage.at(folder).table_at(folder):
             raise TermsiftError(f"{folder} is a count table, not a corpus; give it alone to `termsift score`")
         files = dict(self.storage.at(folder).walk(folder))
         return self.among(files, folder, os.path.basename(os.path.abspath(folder)), labels)
@@ -132,11 +138,11 @@ class SourceFinder:
             path, format, steps = entry.path, self._format_of(entry.path), files[entry]
             own = folder_class or (_class(steps[0]) if len(steps) > 1 else None)
             if format == ARCHIVE:
-                sources.append(Source(path, path, format, labels, entry.size, folder_class=own))
+                sources.append(Source.of(entry, format, labels, own))
             elif labels or format != "text":
-                sources.append(Source(path, path, format, labels, entry.size))
+                sources.append(Source.of(entry, format, labels))
             elif own:
-                sources.append(Source(path, path, format, own, entry.size))
+                sources.append(Source.of(entry, format, own))
             else:
                 self.passed_over.append(path)
         if not sources:
@@ -168,10 +174,10 @@ class SourceFinder:
     def _file(self, entry: Entry, labels: Labels, folder_name: str | None = None) -> Source:
         format = self._format_of(entry.path)
         if not labels and format != ARCHIVE and self.label_from == "file":
-            labels = _class(bare_name(entry.path))
+            labels = _class(bare_name(public(entry.path)))
         elif not labels and format != ARCHIVE and self.label_from == "folder":
             labels = _class(folder_name or os.path.basename(parent_of(entry.path)))
-        return Source(entry.path, entry.path, format, labels, entry.size)
+        return Source.of(entry, format, labels)
 
     def _once_each(self, sources: list[Source]) -> list[Source]:
         """A file named twice is read once, and is in every class that it was given."""

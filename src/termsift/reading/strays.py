@@ -8,6 +8,7 @@ from pathlib import PurePath
 from termsift.reading.compression import SUFFIXES as COMPRESSIONS
 from termsift.reading.suffixes import FORMAT_OF_SUFFIX, UNREAD_SUFFIXES, suffix_of
 from termsift.storage.file_system import Entry
+from termsift.storage.uris import public
 
 NOTICE = re.compile(r"readme|licen[cs]e|changelog|citation", re.IGNORECASE)
 MANY_DOCUMENTS = 20
@@ -44,7 +45,7 @@ def strays_among(entries: list[Entry]) -> set[Entry]:
 
 
 def parent_of(path: str) -> str:
-    return os.path.dirname(os.path.abspath(path))
+    return os.path.dirname(os.path.abspath(public(path)))
 
 
 def _may_be_data(path: str) -> bool:

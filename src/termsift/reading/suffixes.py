@@ -6,6 +6,7 @@ from typing import get_args
 
 from termsift.options.choices import Format
 from termsift.reading.compression import SUFFIXES as COMPRESSIONS
+from termsift.storage.uris import public
 
 ARCHIVE = "archive"  # the format of tar and zip files, whose members have formats of their own
 # A format's name is its suffix, but for these two, which have none.
@@ -27,7 +28,7 @@ UNREAD_SUFFIXES = {
 
 def suffix_of(path: str) -> str:
     """The suffix in lower case, looking through that of a compression and the number of a rotated log."""
-    _, dot, ending = path.rpartition("/")[2].lstrip(".").partition(".")
+    _, dot, ending = public(path).rpartition("/")[2].lstrip(".").partition(".")
     return _suffix_in(ending) if dot else ""
 
 

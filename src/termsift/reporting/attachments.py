@@ -5,7 +5,6 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +12,7 @@ import pyarrow as pa
 from termsift.errors import TermsiftError, cause_of
 from termsift.output.curves import METRICS, curves_of, smallest_near_best
 from termsift.output.formats import read_results
+from termsift.storage.small_files import read_small
 
 OVERALL = ("documents", "accuracy", "micro_f1", "macro_f1")
 MOST_IN_MATRIX = 40
@@ -32,7 +32,7 @@ def _reading(given: Any, what: str) -> Iterator[None]:
 def evaluation_of(given: Any) -> dict[str, Any]:
     """From a result of `evaluate`, or its JSON file. Of many classes the matrix keeps the most confused."""
     with _reading(given, "what `termsift evaluate --json` prints"):
-        figures = json.loads(Path(given).read_bytes()) if isinstance(given, str | os.PathLike) else given
+        figures = json.loads(read_small(given).content) if isinstance(given, str | os.PathLike) else given
         confusion = figures["confusion"]
         errors: Counter[str] = Counter()
         for truth, row in confusion.items():
@@ -56,7 +56,7 @@ def evaluation_of(given: Any) -> dict[str, Any]:
 def sweep_of(given: Any) -> dict[str, Any]:
     """From a result of `sweep`, or its file."""
     with _reading(given, "a result of `termsift sweep`"):
-        rows = (read_results(Path(given)) if isinstance(given, str | os.PathLike) else given).to_pylist()
+        rows = (read_results(given) if isinstance(given, str | os.PathLike) else given).to_pylist()
         metrics = [metric for metric in METRICS if metric in rows[0]]
         for row in rows:
             row.update({name: _number(row[name]) for name in (*metrics, "features", "share")})

@@ -1,6 +1,6 @@
 """Each class's best terms by every measure and in both directions, from one pass over a table."""
 
-import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +20,7 @@ from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.scorer import Scorer
 from termsift.table.table import Table
+from termsift.table.totals import Totals
 
 SHOWN_MEASURES = [name for name in MEASURES if name != "ig"]
 SHOWN_DIGITS = 4
@@ -75,7 +76,6 @@ def _with_field(spelling: str, term: str, analyser: Analyser) -> str:
 def _best_pairs(
     engine: PartRunner, table: Table, top: int, min_df: float, max_df: float | None
 ) -> dict[ListName, ScoredPairs]:
-    totals, lock = table.header.totals, threading.Lock()
     scorings = {
         (measure, direction): Scoring(measure, top, direction, min_df, max_df)
         for measure in SHOWN_MEASURES
@@ -83,20 +83,33 @@ def _best_pairs(
     }
     lengths = table.header.analyser.ngrams[1] - table.header.analyser.ngrams[0] + 1
     scorings[GIVEAWAYS] = Scoring("chi2", MOST_GIVEAWAYS * lengths, "positive", min_df, max_df)
-    scorers = {name: Scorer(totals, scoring) for name, scoring in scorings.items()}
-    margins = Margins(totals, Scoring())
-    best = dict.fromkeys(scorers, ScoredPairs.join([]))
+    best = _BestPairs(table.header.totals, scorings)
+    return best.joined(engine.map_parts("scoring", table, best.of_part, best.joined))
 
-    def add(part: Part) -> None:
-        counts = part.counts
-        for name, scorer in scorers.items():
-            own = only_giveaways(counts, margins) if name == GIVEAWAYS else counts
-            found = scorer.best_pairs(own, bounds_after([best[name]], totals, scorings[name]))
-            with lock:
-                best[name] = ScoredPairs.join([best[name], found]).best(scorings[name].top_k).subset()
 
-    engine.map_parts("scoring", table, add)
-    return best
+class _BestPairs:
+    """It remembers the best that it has joined. They are pairs of the table, so they bound those of any other part."""
+
+    def __init__(self, totals: Totals, scorings: dict[ListName, Scoring]) -> None:
+        self._totals, self._scorings, self._margins = totals, scorings, Margins(totals, Scoring())
+        self._scorers = {name: Scorer(totals, scoring) for name, scoring in scorings.items()}
+        self._so_far = dict.fromkeys(scorings, ScoredPairs.join([]))
+
+    def of_part(self, part: Part) -> dict[ListName, ScoredPairs]:
+        return {
+            name: scorer.best_pairs(
+                only_giveaways(part.counts, self._margins) if name == GIVEAWAYS else part.counts,
+                bounds_after([self._so_far[name]], self._totals, self._scorings[name]),
+            )
+            for name, scorer in self._scorers.items()
+        }
+
+    def joined(self, found: Sequence[dict[ListName, ScoredPairs]]) -> dict[ListName, ScoredPairs]:
+        self._so_far = {
+            name: ScoredPairs.join([each[name] for each in found]).best(scoring.top_k).subset()
+            for name, scoring in self._scorings.items()
+        }
+        return self._so_far
 
 
 def _score_by_every_measure(engine: PartRunner, table: Table, rows: dict[tuple[int, str], Row]) -> None:

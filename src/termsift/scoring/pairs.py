@@ -1,5 +1,6 @@
 """Scored (term, class) pairs, and their order."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,8 @@ PAIR = np.dtype([("class", "i4"), ("term", "i4"), ("score", "f8"), ("n11", "i8")
 # Where the cells count occurrences, a test still needs the documents.
 DOCUMENTS = ("documents_in", "documents_out")
 TESTED_PAIR = np.dtype([*PAIR.descr, *((name, "i8") for name in DOCUMENTS)])
+
+Key = tuple[int, float, str]  # pairs are in the order of their keys
 
 
 def pair_rows(classes: Array | int, terms: Array, *others: Array | int) -> Array:
@@ -79,11 +82,13 @@ class ScoredPairs:
             take(self.terms, used), rows, None if self.spellings is None else take(self.spellings, used)
         )
 
-    def share(self, index: int, shares: int, totals: Totals) -> "ScoredPairs":
-        """The rows of one of some equal ranges of classes."""
-        return self.subset(
-            self.rows["class"].astype(np.int64) * shares // len(totals.class_documents) == index
-        )
+    def key(self, row: int) -> Key:
+        label, term, score, *_ = self.rows[row].tolist()
+        return label, -abs(score), self.terms[term].as_py()
+
+    def place_of(self, key: Key) -> int:
+        """How many rows come before a key. They must be in order."""
+        return bisect_left(range(len(self.rows)), key, key=self.key)
 
     def best(self, top_k: int | None) -> "ScoredPairs":
         """Orders by class, absolute score and term, and keeps the first of each class."""

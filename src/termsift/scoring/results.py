@@ -1,6 +1,6 @@
 """The rows that users see."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -29,8 +29,10 @@ class Results:
             columns += [*((name, pa.float64()) for name in STATISTICS), ("test", TEXT)]
         self.schema = pa.schema(columns)
 
-    def reader(self, groups: Iterable[ScoredPairs]) -> pa.RecordBatchReader:
-        return pa.RecordBatchReader.from_batches(self.schema, self.batches(groups))
+    def reader(
+        self, groups: Iterable[ScoredPairs], before: Mapping[int, int] | None = None
+    ) -> pa.RecordBatchReader:
+        return pa.RecordBatchReader.from_batches(self.schema, self.batches(groups, before))
 
     def _documents(self, rows: Array) -> Contingency:
         """The tables of the same pairs, in documents."""
@@ -39,11 +41,15 @@ class Results:
             rows["class"], rows["documents_in"], rows["documents_in"] + rows["documents_out"]
         )
 
-    def batches(self, groups: Iterable[ScoredPairs]) -> Iterator[pa.RecordBatch]:
-        """From pairs that are in order, within and across the groups."""
+    def batches(
+        self, groups: Iterable[ScoredPairs], before: Mapping[int, int] | None = None
+    ) -> Iterator[pa.RecordBatch]:
+        """From pairs that are in order, within and across the groups. Some classes may have had rows `before`."""
         margins, top_k = Margins(self._totals, self._scoring), self._scoring.top_k
         classes, directions = strings(self._totals.classes), strings(["negative", "none", "positive"])
         given = np.zeros(len(classes), np.int64)
+        for label, earlier in (before or {}).items():
+            given[label] = earlier
         for pairs in groups:
             for start in range(0, len(pairs.rows), BATCH_ROWS):
                 rows = pairs.rows[start : start + BATCH_ROWS]

@@ -7,8 +7,8 @@ import stat
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from itertools import filterfalse
 from pathlib import Path
 from typing import IO
@@ -19,7 +19,7 @@ import pyarrow as pa
 from termsift import _kernel
 from termsift.arrays import Texts
 from termsift.errors import TermsiftError
-from termsift.storage.file_system import Draft, Entry, FileSystem
+from termsift.storage.file_system import Draft, Entry, FileSystem, LocalFile, Seekable
 from termsift.storage.names import STANDARD_STREAM, TABLE_MARKER, check_replaceable, is_litter
 from termsift.storage.swapping import recover, swap
 
@@ -33,7 +33,7 @@ def is_stream(output: str) -> bool:
 
 
 class Disk(FileSystem):
-    seekable = True
+    is_local = True
 
     def matching(self, pattern: str) -> list[Entry]:
         if pattern == STANDARD_STREAM:
@@ -58,12 +58,15 @@ class Disk(FileSystem):
     def names_in(self, path: str) -> list[str] | None:
         return _names_in(path)
 
+    def files_in(self, folder: str) -> list[Entry]:
+        return [_entry(each.path) for each in os.scandir(folder) if each.is_file()]
+
     def walk(self, folder: str) -> Iterator[tuple[Entry, list[str]]]:
         return _walk(folder, [], ())
 
-    def is_table(self, folder: str) -> bool:
+    def table_at(self, folder: str) -> str | None:
         recover(folder)
-        return os.path.isfile(f"{folder}/{TABLE_MARKER}")
+        return folder if os.path.isfile(f"{folder}/{TABLE_MARKER}") else None
 
     def identities(self, paths: Sequence[str]) -> list[str]:
         places = [path.rpartition("/") for path in paths]
@@ -88,6 +91,9 @@ class Disk(FileSystem):
         piped = path == STANDARD_STREAM
         return open(sys.stdin.fileno() if piped else path, "rb", closefd=not piped)
 
+    def seeking(self, path: str) -> Seekable:
+        return LocalFile(path)
+
     def random_access(self, path: str) -> pa.NativeFile | None:
         return pa.OSFile(os.fsencode(path))
 
@@ -96,15 +102,11 @@ class Disk(FileSystem):
             *_kernel.read_files(Texts.of_bytes(list(map(os.fsencode, paths))), np.array(sizes, np.int64))
         )
 
-    def fetched(self, path: str) -> AbstractContextManager[str]:
-        return nullcontext(path)
+    def make_folder(self, folder: str) -> None:
+        os.makedirs(folder, exist_ok=True)
 
-    def fetch_all(
-        self, paths: Sequence[str], sizes: Sequence[int], folder: str
-    ) -> Generator[None, None, list[str] | None]:
-        yield None
-        found = [entry.size if entry else None for entry in map(self.entry, paths)]
-        return list(paths) if found == list(sizes) else None
+    def remove(self, folder: str) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
 
     def check_output(self, output: str, inputs: Sequence[str]) -> None:
         if is_stream(output):
@@ -131,6 +133,16 @@ class Disk(FileSystem):
     def draft(self, output: str) -> Draft:
         return _StreamDraft(output) if is_stream(output) else _DiskDraft(output)
 
+    def deliver(self, folder: Path, place: str) -> bool:
+        beside = os.path.dirname(place)
+        if not (os.access(place, os.W_OK) and os.access(beside, os.W_OK)):
+            return False
+        # A killed attempt must leave nothing in the place itself.
+        with tempfile.TemporaryDirectory(prefix=".termsift-", dir=beside) as attempt:
+            for file in folder.iterdir():
+                os.replace(shutil.move(file, attempt), f"{place}/{file.name}")
+        return True
+
 
 class _DiskDraft(Draft):
     """A hidden name beside the output, on the same file system."""
@@ -147,8 +159,8 @@ class _DiskDraft(Draft):
         self._path.mkdir()
         return self._with_mode_of_target()
 
-    def job_place(self) -> None:
-        return None
+    def task_place(self) -> str:
+        return str(self.folder())
 
     def commit(self, overwrite: bool) -> None:
         for path in filter(Path.is_file, [self._path, *self._path.rglob("*")]):
@@ -184,8 +196,8 @@ class _StreamDraft(Draft):
     def folder(self) -> Path:
         raise TermsiftError(f"{self._output} is a stream, and cannot take a folder")
 
-    def job_place(self) -> None:
-        return None
+    def task_place(self) -> str:
+        return str(self.folder())
 
     def commit(self, overwrite: bool) -> None:
         with open(self.file(), "rb") as whole, open_stream(self._output) as stream:

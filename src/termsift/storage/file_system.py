@@ -1,26 +1,57 @@
-"""What every file system can do. A new kind implements these two classes, and `Storage.at` picks it."""
+"""What every file system can do. A new kind implements these classes, and `Storage.at` picks it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
 from termsift.arrays import Texts
+
+Span = tuple[int, int]  # the first byte, and the one after the last
 
 
 class Entry(NamedTuple):
     path: str
     is_folder: bool
     size: int | None  # unknown for a pipe
+    modified: float | None = None  # where all nodes see the same time
     owner: str = ""
     permissions: str = ""
 
 
+class Seekable(ABC):
+    """One version of a file, which any number of readers may jump around in."""
+
+    size: int
+
+    @abstractmethod
+    def open(self, spans: Sequence[Span] = ()) -> IO[bytes]:
+        """Each of the `spans` is about to be read from its start, so it may be fetched ahead."""
+
+    def for_arrow(self, spans: Sequence[Span] = ()) -> Any:
+        """The same, in the form that Arrow reads fastest."""
+        return self.open(spans)
+
+
+class LocalFile(Seekable):
+    def __init__(self, path: str, keeper: object = None) -> None:
+        self.size, self._path = Path(path).stat().st_size, path
+        self._keeper = (
+            keeper  # a copy's temporary folder, which goes when this does; an open file outlives it
+        )
+
+    def open(self, spans: Sequence[Span] = ()) -> IO[bytes]:
+        return open(self._path, "rb")
+
+    def for_arrow(self, spans: Sequence[Span] = ()) -> pa.NativeFile:
+        return pa.OSFile(bytes(Path(self._path)))
+
+
 class Draft(ABC):
-    """An output in the making, which nobody sees before `commit`. One of the first three fills it."""
+    """An output in the making, which nobody sees before `commit`. One of the first four fills it."""
 
     @abstractmethod
     def file(self) -> Path:
@@ -31,8 +62,12 @@ class Draft(ABC):
         """The local folder to fill."""
 
     @abstractmethod
+    def task_place(self) -> str:
+        """The folder that a cluster's tasks `deliver` their files to."""
+
     def job_place(self) -> str | None:
-        """Where a cluster's job can write its `PARTS` directly, if anywhere."""
+        """Where a Hadoop job can have its output folder, with the files in its `PARTS`, if anywhere."""
+        return None
 
     @abstractmethod
     def commit(self, overwrite: bool) -> None:
@@ -44,7 +79,9 @@ class Draft(ABC):
 
 
 class FileSystem(ABC):
-    seekable: bool  # whether `open` takes its paths, so that a look into a file is cheap
+    is_local = False  # if so, a cluster's nodes may have other files at its paths, or none
+    is_hadoops = False  # whether Hadoop and Spark are sure to read it themselves
+    serves_ranges = True  # whether a look into the middle of a file is cheap
 
     @abstractmethod
     def matching(self, pattern: str) -> list[Entry]:
@@ -57,16 +94,25 @@ class FileSystem(ABC):
     @abstractmethod
     def entry(self, path: str) -> Entry | None: ...
 
+    def entries(self, paths: Sequence[str]) -> dict[str, Entry]:
+        """Of those that exist, where asking for many at once is quicker than `entry`. Some may be left out."""
+        return {}
+
     @abstractmethod
     def names_in(self, path: str) -> list[str] | None:
         """None for a file, and no names for what does not exist."""
+
+    @abstractmethod
+    def files_in(self, folder: str) -> list[Entry]:
+        """Those directly in it."""
 
     @abstractmethod
     def walk(self, folder: str) -> Iterator[tuple[Entry, list[str]]]:
         """Each file below a folder with the names that lead to it, leaving out litter and count tables."""
 
     @abstractmethod
-    def is_table(self, folder: str) -> bool: ...
+    def table_at(self, folder: str) -> str | None:
+        """Where the files of the count table of that name are, if there is one."""
 
     @abstractmethod
     def identities(self, paths: Sequence[str]) -> list[str]:
@@ -76,29 +122,29 @@ class FileSystem(ABC):
     def version(self, path: str) -> object:
         """It changes whenever the file does."""
 
+    def expect(self, files: Sequence[Entry]) -> None:  # noqa: B027
+        """These are about to be read once each, in about this order, so they may be fetched ahead or together."""
+
     @abstractmethod
     def reading(self, path: str) -> AbstractContextManager[IO[bytes]]: ...
 
+    @abstractmethod
+    def seeking(self, path: str) -> Seekable: ...
+
     def random_access(self, path: str) -> pa.NativeFile | None:
-        """A file that threads may read ranges of side by side, where that can be."""
+        """A file that threads may read small ranges of side by side, where that is quicker than one stream."""
         return None
 
     def read_all(self, paths: Sequence[str], sizes: Sequence[int]) -> Texts:
         """The contents of as many of the first files as can be read together, if they still have these sizes."""
         return Texts.of([])
 
-    @abstractmethod
-    def fetched(self, path: str) -> AbstractContextManager[str]:
-        """A local path with the file's content."""
+    def make_folder(self, folder: str) -> None:  # noqa: B027
+        """Where a folder must exist before anything is written in it."""
 
     @abstractmethod
-    def fetch_all(
-        self, paths: Sequence[str], sizes: Sequence[int], folder: str
-    ) -> Generator[None, None, list[str] | None]:
-        """Local paths for files of these sizes, or None if they have others. It yields signs of life meanwhile.
-
-        One path may hold all the files, end to end. Any copies go to `folder`.
-        """
+    def remove(self, folder: str) -> None:
+        """Of termsift's own. It never fails, since that would hide the error that ended a run."""
 
     @abstractmethod
     def check_output(self, output: str, inputs: Sequence[str]) -> None:
@@ -106,3 +152,10 @@ class FileSystem(ABC):
 
     @abstractmethod
     def draft(self, output: str) -> Draft: ...
+
+    @abstractmethod
+    def deliver(self, folder: Path, place: str) -> bool:
+        """Puts a task's files in a draft's `task_place`, each whole, unless that is out of this machine's reach.
+
+        Two attempts at one task deliver the same bytes.
+        """

@@ -1,40 +1,81 @@
-"""The `hadoop` command."""
+"""The `hadoop` command, or the same program from Spark's jars where there is none."""
 
+import getpass
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, cast
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO, Any, cast
 
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, TransientError
 from termsift.storage.file_system import Entry
+from termsift.storage.site import core_site, hadoop_homes, in_container
 from termsift.storage.uris import literal
 
 MISSING = "No such file"
+PASSING = re.compile(
+    r"ConnectException|Connection (refused|reset)|timed out|safe ?mode|standby", re.IGNORECASE
+)
 LISTED = re.compile(r"([-d]\S+) +\S+ +(\S*) +.*?(\d+) \d{4}-\d\d-\d\d \d\d:\d\d (.*)")
+# A site may have every JVM log on standard output, where it would pass for a file's content.
+NO_LOGS = "-XX:+IgnoreUnrecognizedVMOptions -Xlog:disable -XX:-PrintGC -XX:-PrintGCDetails -XX:+DisplayVMOutputToStderr"
+# YARN kills a container whose processes reserve too much memory, even if they never use it.
+SMALL = "-Xms32m -Xmx256m -XX:CompressedClassSpaceSize=48m -XX:ReservedCodeCacheSize=48m -XX:ActiveProcessorCount=1"
 
 
 class Hadoop:
-    """Each call starts a JVM, so callers make few."""
+    """Each call starts a JVM, so callers make few. `settings` gives those that go beyond the site's files."""
 
-    def __init__(self, command: Sequence[str] | None = None) -> None:
-        self._preferred = list(command or [])
+    def __init__(
+        self, command: Sequence[str] | None = None, settings: Callable[[], Mapping[str, str]] = dict
+    ) -> None:
+        self._preferred, self._settings, self.user = list(command or []), settings, _user()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Tasks get the settings only if the driver has needed them too."""
+        return {**vars(self), "_settings": dict}
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        return dict(self._settings())
 
     @property
     def command(self) -> list[str]:
-        """Looked up at each use, since a node may keep Hadoop elsewhere than the driver does."""
-        if self._preferred and shutil.which(self._preferred[0]):
-            return self._preferred
-        homes = (os.environ.get(name) for name in ("HADOOP_HOME", "HADOOP_PREFIX", "HADOOP_COMMON_HOME"))
-        for candidate in [*(f"{home}/bin/hadoop" for home in homes if home), "hadoop"]:
-            if found := shutil.which(candidate):
-                return [found]
+        if command := self._installed():
+            return command
         raise TermsiftError(
             "no `hadoop` command was found; set HADOOP_HOME, or try the job without a cluster by --engine sim"
         )
+
+    @property
+    def is_installed(self) -> bool:
+        """Or whether Spark has settings for file systems, and the jars that they name."""
+        return bool(self._installed() or (self.settings and _shell_from_jars()))
+
+    @cached_property
+    def default_root(self) -> str:
+        """The URI of the file system that a path without a scheme is on."""
+        named = self.settings.get("fs.defaultFS") or core_site().get("fs.defaultFS") or self.root_of("")
+        return "hdfs://" if named.startswith("hdfs:") else re.sub(r"^(\w+://[^/]*).*", r"\1", named)
+
+    def root_of(self, root: str) -> str:
+        """As Hadoop spells it in full."""
+        return self.run("-df", f"{root}/").decode().splitlines()[-1].split()[0]
+
+    def class_path(self) -> str:
+        listed = subprocess.run([*self.command, "classpath", "--glob"], capture_output=True, check=False)
+        return listed.stdout.decode().strip().rpartition("\n")[2]
+
+    def environment(self) -> dict[str, str]:
+        options = " ".join([os.environ.get("_JAVA_OPTIONS", ""), NO_LOGS, SMALL if in_container() else ""])
+        # Without a UTF-8 locale, Java turns other letters in names into question marks.
+        return os.environ | {"LC_ALL": "C.UTF-8", "_JAVA_OPTIONS": options, "HADOOP_USER_NAME": self.user}
 
     @contextmanager
     def stream(self, *arguments: str, harmless: str | None = None) -> Iterator[IO[bytes]]:
@@ -42,12 +83,13 @@ class Hadoop:
 
         It may fail if each complaint has the words `harmless`.
         """
-        # Without a UTF-8 locale, Java turns other letters in names into question marks.
-        environment = os.environ | {"LC_ALL": "C.UTF-8"}
-        with tempfile.TemporaryFile() as errors:
-            command = [*self.command, "fs", *arguments]
+        with tempfile.TemporaryFile() as errors, self._shell() as shell:
             with subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, env=environment
+                [*shell, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                env=self.environment(),
             ) as process:
                 output, abandoned = cast(IO[bytes], process.stdout), True
                 try:
@@ -58,12 +100,7 @@ class Hadoop:
                         process.kill()
             if process.returncode and not abandoned:
                 errors.seek(0)
-                lines = errors.read().decode(errors="replace").splitlines() or ["no message"]
-                causes = [line for line in lines if line.lstrip("-").startswith(arguments[0][1:])] or lines[
-                    -1:
-                ]
-                if not (harmless and all(harmless in cause for cause in causes)):
-                    raise TermsiftError(f"hadoop fs failed: {causes[0]}")
+                _raise_unless(harmless, arguments[0], errors.read().decode(errors="replace"))
 
     def run(self, *arguments: str, harmless: str | None = None) -> bytes:
         with self.stream(*arguments, harmless=harmless) as output:
@@ -73,11 +110,76 @@ class Hadoop:
         with suppress(TermsiftError):  # it must not hide the error that ended the run
             self.run("-rm", "-r", "-f", "-skipTrash", literal(uri))
 
-    def lines(self, pattern: str) -> list[bytes]:
-        """Of the files that match a glob, if any do."""
-        return self.run("-cat", pattern, harmless=MISSING).splitlines()
+    def lines(self, pattern: str) -> Iterator[bytes]:
+        """Of the files that match a glob, if any do. They are copied first, so no log can come among them."""
+        with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
+            self.run("-get", pattern, Path(folder).as_uri(), harmless=MISSING)
+            yield from lines_in(sorted(Path(folder).glob("[!.]*")))
 
     def entries(self, *arguments: str) -> list[Entry]:
         lines = self.run("-ls", *arguments, harmless=MISSING).decode().split("\n")
         listed = filter(None, map(LISTED.fullmatch, lines))
-        return [Entry(row[4], row[1][0] == "d", int(row[3]), row[2], row[1]) for row in listed]
+        return [Entry(row[4], row[1][0] == "d", int(row[3]), None, row[2], row[1]) for row in listed]
+
+    def _installed(self) -> list[str]:
+        """Looked up at each use, since a node may keep Hadoop elsewhere than the driver does."""
+        if self._preferred and shutil.which(self._preferred[0]):
+            return self._preferred
+        found = map(shutil.which, [*(f"{home}/bin/hadoop" for home in hadoop_homes()), "hadoop"])
+        return list(filter(None, found))[:1]
+
+    @contextmanager
+    def _shell(self) -> Iterator[list[str]]:
+        shell = (not self._installed() and _shell_from_jars()) or [*self.command, "fs"]
+        if not self.settings:
+            yield shell
+            return
+        from xml.sax.saxutils import escape
+
+        # In a private file, because every user can see a command line.
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".xml") as file:
+            rows = (
+                f"<property><name>{escape(key)}</name><value>{escape(value)}</value></property>"
+                for key, value in self.settings.items()
+            )
+            print("<configuration>", *rows, "</configuration>", file=file, flush=True)
+            yield [*shell, "-conf", file.name]
+
+
+def lines_in(files: Iterable[Path]) -> Iterator[bytes]:
+    for path in files:
+        with open(path, "rb") as file:
+            yield from (line.removesuffix(b"\n") for line in file)
+
+
+def _raise_unless(harmless: str | None, verb: str, log: str) -> None:
+    lines = [line for line in log.splitlines() if not line.startswith("Picked up")] or ["no message"]
+    causes = [line for line in lines if line.lstrip("-").startswith(verb[1:])] or lines[-1:]
+    if not (harmless and all(harmless in cause for cause in causes)):
+        raise (TransientError if PASSING.search(causes[0]) else TermsiftError)(
+            f"hadoop fs failed: {causes[0]}"
+        )
+
+
+def _user() -> str:
+    """Who the driver is without Kerberos. In a container that is the job's owner, and not the process's."""
+    if name := os.environ.get("HADOOP_USER_NAME") or os.environ.get("SPARK_USER"):
+        return name
+    with suppress(ImportError, KeyError):
+        import pwd
+
+        return getpass.getuser() if in_container() else pwd.getpwuid(os.getuid()).pw_name
+    return os.environ.get("USER") or os.environ.get("USERNAME") or "unknown"
+
+
+def _shell_from_jars() -> list[str]:
+    """A container's class path has Hadoop's client, and so has every installation of Spark."""
+    java = shutil.which(f"{os.environ['JAVA_HOME']}/bin/java" if os.environ.get("JAVA_HOME") else "java")
+    spark = find_spec("pyspark")
+    homes = [os.environ.get("SPARK_HOME"), spark and os.path.dirname(spark.origin or "")]
+    jars = [f"{home}/jars/*" for home in homes if home and os.path.isdir(f"{home}/jars")][:1]
+    if not (java and (jars or in_container())):
+        return []
+    folders = [os.environ.get(name) for name in ("HADOOP_CONF_DIR", "CLASSPATH", "SPARK_DIST_CLASSPATH")]
+    class_path = os.pathsep.join(filter(None, [*folders, *jars]))
+    return [java, "-XX:TieredStopAtLevel=1", "-cp", class_path, "org.apache.hadoop.fs.FsShell"]

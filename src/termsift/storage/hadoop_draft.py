@@ -12,7 +12,7 @@ from pathlib import Path
 from termsift.errors import TermsiftError
 from termsift.storage.file_system import Draft, Entry
 from termsift.storage.hadoop_command import Hadoop
-from termsift.storage.names import PARTS, check_replaceable
+from termsift.storage.names import PARTS, check_replaceable, draft_name, taken
 from termsift.storage.uris import literal, without_scheme
 
 
@@ -25,8 +25,8 @@ class HadoopDraft(Draft):
     def __init__(self, hadoop: Hadoop, output: str) -> None:
         self._hadoop, self._output = hadoop, output.rstrip("/")
         self._parent, _, self._name = self._output.rpartition("/")
-        token, plain_name = os.urandom(6).hex(), re.sub(r"[^\w.-]", "_", self._name, flags=re.ASCII)[:100]
-        self._uri = f"{self._parent}/_{plain_name}.termsift-{token}"
+        token = os.urandom(6).hex()
+        self._uri = f"{self._parent}/{draft_name(self._name)}{token}"
         self._place = f"{self._uri}/job-{token}"
         self._scratch = tempfile.TemporaryDirectory(prefix="termsift-")
         self._local = Path(self._scratch.name, PARTS)
@@ -38,6 +38,10 @@ class HadoopDraft(Draft):
     def folder(self) -> Path:
         self._local.mkdir()
         return self._local
+
+    def task_place(self) -> str:
+        self._hadoop.run("-mkdir", "-p", f"{self._place}/{PARTS}")
+        return f"{self._place}/{PARTS}"
 
     def job_place(self) -> str:
         return self._place
@@ -101,16 +105,13 @@ class HadoopDraft(Draft):
         nested = literal(f"{self._output}/{self._name}")
         if any(entry.is_folder for entry in self._hadoop.entries("-d", nested)):
             self._hadoop.run("-mv", nested, folder)
-            raise self._taken()
+            raise taken(self._output)
 
     def _claim(self, *command: str) -> None:
         try:
             self._hadoop.run(*command)
         except TermsiftError as error:
-            raise self._taken() if re.search("File exists|not empty", str(error)) else error from None
-
-    def _taken(self) -> TermsiftError:
-        return TermsiftError(f"another job wrote {self._output} during this run; choose another name")
+            raise taken(self._output) if re.search("File exists|not empty", str(error)) else error from None
 
 
 def _octal(permissions: str) -> str:

@@ -1,51 +1,42 @@
-"""How a task's files join the `PARTS` of its job's output."""
+"""How a task's files join its job's output."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from termsift.errors import TermsiftError
 from termsift.storage.hadoop_command import Hadoop
 from termsift.storage.names import PARTS
-from termsift.storage.uris import is_remote, literal, plain_path
+from termsift.storage.uris import is_remote, plain_path
+
+if TYPE_CHECKING:
+    from termsift.storage.storage import Storage
+
+
+class Delivery(NamedTuple):
+    """The way to a draft's `task_place`."""
+
+    place: str
+    storage: "Storage"
+
+    def send(self, folder: Path) -> bool:
+        """Tells whether this machine reaches the place."""
+        return self.storage.at(self.place).deliver(folder, self.place)
 
 
 @contextmanager
-def side_files(attempt: str, hadoop: Hadoop) -> Iterator[Path]:
-    """On Hadoop, which keeps the files in an attempt's own folder if that attempt is the one that counts."""
-    attempt = plain_path(attempt).removeprefix("file:")
+def task_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="termsift-") as scratch:
-        folder = Path(scratch, PARTS)
-        folder.mkdir()
-        yield folder
-        if not any(folder.iterdir()):
-            return
-        if is_remote(attempt):
-            hadoop.run("-put", str(folder), f"{attempt}/{PARTS}")
-        else:
-            shutil.copytree(folder, Path(attempt, PARTS), dirs_exist_ok=True)
+        Path(scratch, PARTS).mkdir()
+        yield Path(scratch, PARTS)
 
 
-@contextmanager
-def delivered(place: str, hadoop: Hadoop) -> Iterator[Path]:
-    """On Spark, where each file goes to the job's `place` whole. Two attempts write the same bytes."""
-    # The driver made the folder. An executor that made its own would write parts that nobody collects.
-    if not is_remote(place) and not os.path.isdir(f"{place}/{PARTS}"):
-        raise TermsiftError(
-            "an executor cannot reach the driver's temporary folder; "
-            "give --temp-dir a folder that all nodes share or a URI, or write the output to a URI"
-        )
-    with tempfile.TemporaryDirectory(prefix="attempt-", dir=None if is_remote(place) else place) as scratch:
-        yield Path(scratch)
-        names = os.listdir(scratch)
-        if not is_remote(place):
-            for name in names:
-                os.replace(f"{scratch}/{name}", f"{place}/{PARTS}/{name}")
-        elif names:
-            attempt = f"{place}/{os.path.basename(scratch)}"
-            hadoop.run("-mkdir", "-p", f"{place}/{PARTS}")
-            hadoop.run("-put", scratch, attempt)
-            hadoop.run("-mv", f"{literal(attempt)}/*", f"{place}/{PARTS}", harmless="File exists")
+def keep_with_attempt(folder: Path, attempt: str, hadoop: Hadoop) -> None:
+    """Hadoop moves an attempt's own folder into the job's output, if that attempt is the one that counts."""
+    attempt = plain_path(attempt).removeprefix("file:")
+    if is_remote(attempt):
+        hadoop.run("-put", str(folder), f"{attempt}/{PARTS}")
+    else:
+        shutil.copytree(folder, Path(attempt, PARTS), dirs_exist_ok=True)

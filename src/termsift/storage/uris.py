@@ -5,11 +5,34 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from termsift.errors import without_secrets
+
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://[^/]*")
+WEB = ("http", "https")
+HDFS = ("hdfs", "viewfs")
+# Only Hadoop has the settings and the keys for these.
+ONLY_HADOOP = ("file", "webhdfs", "swebhdfs", "wasb", "wasbs", "adl")
 
 
 def is_remote(path: str) -> bool:
     return "://" in path and SCHEME.match(path) is not None
+
+
+def scheme_of(path: str) -> str:
+    return root_of(path).partition(":")[0]
+
+
+def public(path: str) -> str:
+    """As it may be shown, and with its suffix at its end: without a password, or the query of a web address."""
+    if "://" not in path:
+        return path
+    root = root_of(path)
+    rest = path.removeprefix(root)
+    return without_secrets(root) + (rest.partition("?")[0] if scheme_of(path) in WEB else rest)
+
+
+def joined_to(prefix: str, path: str) -> str:
+    return f"{prefix.removesuffix('/')}/{path.removeprefix('/')}" if prefix else path
 
 
 def without_scheme(uri: str) -> str:
@@ -24,6 +47,11 @@ def plain_path(path: str | os.PathLike[str]) -> str:
 def root_of(path: str) -> str:
     """The scheme and the authority as they are spelled, or nothing."""
     return match[0] if (match := SCHEME.match(path)) else ""
+
+
+def local_only(temp_dir: str | None) -> str | None:
+    """What this machine keeps for itself cannot go to a URI."""
+    return None if is_remote(temp_dir or "") else temp_dir
 
 
 def absolute(path: str) -> str:
@@ -43,8 +71,11 @@ def folders_above(path: str) -> list[str]:
 
 
 def wants_parts(output: str | None) -> bool:
-    """Whether rows go to a folder of parts. They do wherever tasks can write them directly."""
-    return output is not None and (is_remote(output) or output.endswith(("/", os.sep)))
+    """Whether rows go to a folder of parts. On Hadoop's own file systems they always do, as its jobs' rows do."""
+    if output is None:
+        return False
+    is_nameless = is_remote(output) and not os.path.splitext(without_scheme(output))[1]
+    return output.endswith(("/", os.sep)) or is_nameless or scheme_of(output) in HDFS + ONLY_HADOOP
 
 
 def literal(uri: str) -> str:

@@ -1,39 +1,34 @@
 """What merging needs beside adding: cutting a partial table into buckets, and subtracting."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
-from termsift import _kernel
 from termsift.arrays import Array, places_by_bucket, starts_of
 from termsift.errors import TermsiftError
 from termsift.table.counts import Counts, add_counts
-from termsift.table.spellings import split_spellings, summed
+from termsift.table.spellings import places_among, split_spellings, summed
 from termsift.table.totals import Totals
 
 NOT_PART = "--minus takes only documents that the other tables hold"
 
 
-def split_counts(counts: Counts, buckets: int) -> dict[int, Counts]:
-    """The buckets that have any terms."""
-    bucket_of = _kernel.buckets_of(counts.terms, buckets)
-    cells_by_bucket = places_by_bucket(bucket_of[counts.cells[:, 0]], buckets)
-    number, classes = np.zeros(len(bucket_of), counts.cells.dtype), counts.cell_classes
-    result = {}
-    for bucket, (terms, spellings) in enumerate(
-        zip(places_by_bucket(bucket_of, buckets), split_spellings(counts.spellings, buckets), strict=True)
-    ):
-        if len(terms):
-            number[terms] = np.arange(len(terms))
-            cells = counts.cells[cells_by_bucket[bucket]]
-            cells[:, 0] = number[cells[:, 0]]
-            present, lengths = np.unique(classes[cells_by_bucket[bucket]], return_counts=True)
-            names = [counts.classes[index] for index in present.tolist()]
-            result[bucket] = Counts(
-                counts.terms.take(terms), counts.corpus[terms], names, starts_of(lengths), cells, spellings
-            )
-    return result
+def split_counts(counts: Counts, buckets: int, among: range) -> Iterator[tuple[int, Counts]]:
+    """Each bucket with its terms, and with all the classes. Only the buckets `among` some are given."""
+    place_of = places_among(counts.terms, buckets, among)
+    by_place = (
+        places_by_bucket(places, len(among) + 1) for places in (place_of, place_of[counts.cells[:, 0]])
+    )
+    number = np.zeros(len(place_of), counts.cells.dtype)
+    spellings = split_spellings(counts.spellings, buckets, among)
+    for bucket, terms, rows, spelled in zip(among, *by_place, spellings, strict=False):
+        number[terms] = np.arange(len(terms))
+        cells = counts.cells.take(rows, axis=0)
+        cells[:, 0] = number[cells[:, 0]]
+        starts, corpus = np.searchsorted(rows, counts.class_starts), counts.corpus.take(terms, axis=0)
+        yield bucket, Counts(counts.terms.take(terms), corpus, counts.classes, starts, cells, spelled)
 
 
 def subset(counts: Counts, kept: Array) -> Counts:

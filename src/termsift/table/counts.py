@@ -84,18 +84,21 @@ class RunningSum:
     """Adds up any number of partial tables, holding little more than twice their sum, or than `room` bytes."""
 
     def __init__(self, room: int = 0) -> None:
+        self.nbytes = 0
         self._tables: list[Counts] = []
         self._room = self._least_room = max(room, 32 << 20)
 
     def add(self, counts: Counts) -> None:
         self._tables.append(counts)
         self._room -= counts.nbytes
+        self.nbytes += counts.nbytes
         if self._room < 0:
             total = add_counts(self._tables)
             self._tables = [
                 total if total.spellings is None else replace(total, spellings=summed(total.spellings))
             ]
-            self._room = max(self._least_room, self._tables[0].nbytes)
+            self.nbytes = self._tables[0].nbytes
+            self._room = max(self._least_room, self.nbytes)
 
     def total(self, classes: list[str] | None = None) -> Counts:
         if len(self._tables) == 1 and self._tables[0].classes == classes:
@@ -106,3 +109,8 @@ class RunningSum:
 def bucket_of(term: str, buckets: int) -> int:
     """Buckets are equal ranges of the CRC-32, so neighbours join into the buckets of a coarser split."""
     return zlib.crc32(term.encode()) * buckets >> 32
+
+
+def overlapping(some: range, of: int, buckets: int) -> range:
+    """The buckets of one split that share terms with `some` of another."""
+    return range(some.start * buckets // of, -(-some.stop * buckets // of))

@@ -15,11 +15,18 @@ def spellings_of(terms: Texts, spellings: Texts, occurrences: Array) -> pa.Table
     return pa.Table.from_arrays(columns, ["term", "spelling", "occurrences"])
 
 
-def split_spellings(spellings: pa.Table | None, buckets: int) -> list[pa.Table | None]:
+def places_among(terms: Texts, buckets: int, among: range) -> Array:
+    """Where each term's bucket is among some, or one past their end. The type is small, which sorts fastest."""
+    places = _kernel.buckets_of(terms, buckets).astype(np.int32) - among.start
+    places[(places < 0) | (places >= len(among))] = len(among)
+    return places.astype(np.min_scalar_type(len(among)))
+
+
+def split_spellings(spellings: pa.Table | None, buckets: int, among: range) -> list[pa.Table | None]:
     if spellings is None:
-        return [None] * buckets
-    bucket_of = _kernel.buckets_of(Texts.from_arrow(spellings["term"]), buckets)
-    return [take(spellings, places) for places in places_by_bucket(bucket_of, buckets)]
+        return [None] * len(among)
+    place_of = places_among(Texts.from_arrow(spellings["term"]), buckets, among)
+    return [take(spellings, rows) for rows in places_by_bucket(place_of, len(among) + 1)[:-1]]
 
 
 def join_spellings(tables: Iterable[pa.Table | None]) -> pa.Table | None:

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,8 @@ import pyarrow.compute as pc
 from termsift.analysis import Analyser
 from termsift.arrays import Texts, scalar, starts_of, strings, take, to_arrow, to_numpy, whole
 from termsift.errors import TermsiftError, cause_of
+from termsift.storage.file_system import Entry
+from termsift.storage.listings import name_of
 from termsift.storage.names import INPUTS_FILE, TABLE_MARKER
 from termsift.storage.storage import Storage
 from termsift.table.counts import Counts
@@ -117,11 +119,30 @@ class StoredTable:
     folder: str
     layout: TableLayout
     storage: Storage
+    _sizes: dict[str, int] = field(default_factory=dict)  # of its files by name, once they are listed
 
     @classmethod
     def open(cls, folder: str, storage: Storage) -> "StoredTable":
-        with storage.at(folder).fetched(f"{folder}/{TABLE_MARKER}") as path:
-            return cls(folder, TableLayout.parse(Path(path).read_bytes(), folder), storage)
+        return cls(folder, TableLayout.parse(storage.read_bytes(f"{folder}/{TABLE_MARKER}"), folder), storage)
+
+    @property
+    def size(self) -> int:
+        """Of its files, in bytes."""
+        return sum(self._listed().values())
+
+    def expect(self, buckets: range) -> None:
+        if not self.storage.at(self.folder).is_local:
+            sizes = self._listed()
+            names = (name for index in buckets for name in (part_name(index), spellings_name(index)))
+            self.storage.expect(
+                Entry(f"{self.folder}/{name}", False, sizes[name]) for name in names if name in sizes
+            )
+
+    def _listed(self) -> dict[str, int]:
+        if not self._sizes:
+            files = self.storage.at(self.folder).files_in(self.folder)
+            self._sizes.update({name_of(entry): entry.size or 0 for entry in files})
+        return self._sizes
 
     def inputs(self) -> Inputs:
         """They grow with the number of files and only a merge needs them, so they lie apart from the marker."""
@@ -152,10 +173,8 @@ class StoredTable:
     def _rows(self, name: str, index: int, dictionaries: list[str]) -> pa.Table:
         import pyarrow.parquet as pq
 
-        with (
-            self.storage.at(self.folder).fetched(f"{self.folder}/{name}") as path,
-            pq.ParquetFile(path, read_dictionary=dictionaries, page_checksum_verification=True) as file,
-        ):
+        content = pa.BufferReader(self.storage.read_bytes(f"{self.folder}/{name}"))
+        with pq.ParquetFile(content, read_dictionary=dictionaries, page_checksum_verification=True) as file:
             if (file.metadata.metadata or {}).get(STAMP) != self.layout.stamp(index):
                 raise ValueError("it is not this table's part")
             return file.read(use_threads=False).unify_dictionaries()

@@ -54,6 +54,9 @@ class Table(Protocol):
 
     def inputs(self) -> Inputs: ...
 
+    def expect(self, buckets: range) -> None:
+        """These parts are about to be loaded, so remote ones may be fetched ahead or together."""
+
 
 @dataclass(frozen=True)
 class MemoryTable:
@@ -73,3 +76,6 @@ class MemoryTable:
 
     def inputs(self) -> Inputs:
         return self.header.inputs
+
+    def expect(self, buckets: range) -> None:
+        pass

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import cast
 
 import numpy as np
@@ -17,10 +17,12 @@ from termsift.learning.evaluation.figures import Evaluation
 from termsift.learning.evaluation.scorecard import Classes, Scorecard
 from termsift.learning.features.weighting import membership
 from termsift.learning.models.model import Model
-from termsift.learning.models.predicting import Predictor
+from termsift.learning.models.predicting import Predictor, Scored
 from termsift.reading.audit import Audit
+from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
 from termsift.reading.labels import Labels, list_in_cell
+from termsift.reading.options import Reading
 from termsift.reading.paths import text_of
 from termsift.reading.scan import Scan
 
@@ -69,6 +71,12 @@ class Scorecards:
             return []
         return [(self._all, labelled), *((self._groups[name], own) for name, own in rows.items())]
 
+    def add(self, other: "Scorecards") -> None:
+        self.unlabelled += other.unlabelled
+        self._all.merge(other._all)
+        for name, card in other._groups.items():
+            self._groups[name].merge(card)
+
     def _group(self, value: str) -> str:
         if self._pattern is None:
             return value.strip()
@@ -85,18 +93,37 @@ class Scorecards:
         return figures
 
 
-def judge_model(cards: Scorecards, model: Model, corpus: Corpus, workers: int) -> Audit:
+def judge(cards: Scorecards, model: Model | None, corpus: Corpus, workers: int) -> Audit:
+    """Without a model, it judges a column of predictions."""
+    if model is None:
+        scan = Scan(corpus.reading, WordCounter(Analyser()))
+        _judge_columns(cards, corpus.reading, scan.one_by_one(corpus))
+        return scan.audit
     predictor = Predictor(model, corpus.reading)
-    for scored in predictor.stream(corpus, workers):
-        for card, rows in cards.shares(scored.labels, scored.carried[0] if scored.carried else None):
-            judge_scores(card, model, scored.scores[rows], [scored.labels[row] for row in rows])
+    _judge_model(cards, model, predictor.stream(corpus, workers))
     return predictor.scan.audit
 
 
-def judge_columns(cards: Scorecards, corpus: Corpus) -> Audit:
+def judge_share(cards: Scorecards, model: Model | None, reading: Reading, batches: Iterable[Batch]) -> Audit:
+    """The same for a cluster's task."""
+    if model is None:
+        scan = Scan(reading, WordCounter(Analyser()))
+        _judge_columns(cards, reading, scan.documents(batches))
+        return scan.audit
+    predictor = Predictor(model, reading)
+    _judge_model(cards, model, chain.from_iterable(map(predictor.scored, predictor.scan.documents(batches))))
+    return predictor.scan.audit
+
+
+def _judge_model(cards: Scorecards, model: Model, pieces: Iterable[Scored]) -> None:
+    for scored in pieces:
+        for card, rows in cards.shares(scored.labels, scored.carried[0] if scored.carried else None):
+            judge_scores(card, model, scored.scores[rows], [scored.labels[row] for row in rows])
+
+
+def _judge_columns(cards: Scorecards, reading: Reading, batches: Iterable[Batch]) -> None:
     """The predictions are read as the text, where the items of a list are lines, and so keep their order."""
-    reading, scan = corpus.reading, Scan(corpus.reading, WordCounter(Analyser()))
-    for batch in scan.one_by_one(corpus):
+    for batch in batches:
         labels = batch.labels_by_document()
         ranked = [
             reading.labelling.in_order(text_of(list_in_cell(text)).split("\n"))
@@ -105,7 +132,6 @@ def judge_columns(cards: Scorecards, corpus: Corpus) -> Audit:
         for card, rows in cards.shares(labels, batch.fields[1] if reading.carried else None):
             truth = [tuple(sorted(_whole(labels[row] or ()))) for row in rows]
             judge_lists(card, truth, [_whole(ranked[row]) for row in rows])
-    return scan.audit
 
 
 def _whole(labels: Sequence[str]) -> list[str]:

@@ -58,6 +58,11 @@ class Scorecard:
         """Of (document, class) pairs, for the break-even point."""
         self._scores.append((scores.astype(np.float32).ravel(), true.ravel()))
 
+    def merge(self, other: "Scorecard") -> None:
+        self._outcomes.update(other._outcomes)
+        self._ranked.update(other._ranked)
+        self._scores += other._scores
+
     def figures(self, known: Sequence[str] | None = None) -> dict[str, Any]:
         """`known` are the model's classes. Averages are over the classes that are true or predicted anywhere."""
         tp: Counter[str] = Counter()

@@ -89,7 +89,7 @@ def reduce_terms(
         numbers = shape[1] * (shape[1] + len(totals.classes))
     else:
         numbers = sum(shape) * (min(shape) if is_solved_densely(shape, reducing.top) else reducing.top)
-    engine.require_memory(
+    engine.budget.require(
         method,
         int(corpus[:, 0].sum()) * BYTES_PER_COUNT + numbers * 8 * 4,
         "lower --top, start from fewer terms with --shortlist or --min-df, "

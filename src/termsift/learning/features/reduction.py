@@ -11,6 +11,7 @@ from termsift.analysis.vocabulary import ANALYSER_KEY, Vocabulary, with_analyser
 from termsift.arrays import Array, to_arrow, to_numpy
 from termsift.errors import TermsiftError, cause_of
 from termsift.learning.features.projections import Clusters, Dimensions, Projection
+from termsift.storage.small_files import read_small
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ def saved_reduction(given: Any) -> tuple[pa.Table, Projection | None]:
     advice = "give the .parquet file that `termsift reduce -o` wrote, or the Arrow table that it returned"
     try:
         rows = (
-            parquet.ParquetFile(given, page_checksum_verification=True).read()
+            parquet.ParquetFile(
+                pa.BufferReader(read_small(given).content), page_checksum_verification=True
+            ).read()
             if isinstance(given, str | os.PathLike)
             else given
         )

@@ -143,7 +143,7 @@ class Model:
         )
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        storage, output = Storage(), plain_path(path)
+        storage, output = Storage.current(), plain_path(path)
         with calling("train", [output]):
             storage.check_output(output)
             check_file(output, "train", storage, overwrite)
@@ -170,11 +170,8 @@ class Model:
     def load(cls, path: PathLike) -> "Model":
         path = plain_path(path)
         try:
-            with (
-                Storage().at(path).fetched(path) as copy,
-                open(copy, "rb") as file,
-                np.load(file, allow_pickle=False) as stored,
-            ):
+            whole = Storage.current().at(path).seeking(path)
+            with whole.open([(0, whole.size)]) as file, np.load(file, allow_pickle=False) as stored:
                 if stored.zip.testzip():  # NumPy trusts an array's own header before it reaches the checksum
                     raise ValueError("a checksum fails")
                 header = json.loads(stored[HEADER].tobytes())

@@ -53,7 +53,10 @@ class Trainer:
         idf = np.zeros(width) if projection else np.log(totals.documents / corpus[:, 0])
         weighting = training.weighting or WEIGHTING.get(training.model, "ltc")
         solver = Solver(
-            training.model, self._any_of or training.per_class, training.neighbours, self._engine.workers
+            training.model,
+            self._any_of or training.per_class,
+            training.neighbours,
+            self._engine.budget.workers,
         )
         # Bayes' rule cuts the log odds at the log of the ratio of the costs.
         cut = math.log(training.cost[0] / training.cost[1]) if training.cost else 0.0
@@ -114,7 +117,7 @@ class Trainer:
         advice = "keep fewer terms with --top, read less with --limit, or give more --memory"
         if self._documents is not None:
             advice += "; Naive Bayes from a count table holds no documents"
-        self._engine.require_memory(self._training.model, needed, advice)
+        self._engine.budget.require(self._training.model, needed, advice)
 
 
 def _bayes(solver: Solver, evidence: Evidence, own_terms: list[Array] | None) -> Linear:

@@ -127,7 +127,8 @@ def opened(source: Source, storage: Storage, encoding: str) -> Iterator[Tar | Zi
         yield Tar(source, storage)
         return
     try:
-        with storage.at(source.path).fetched(source.path) as path, zipfile.ZipFile(path) as archive:
+        whole = storage.at(source.path).seeking(source.path)
+        with whole.open([(0, whole.size)]) as file, zipfile.ZipFile(file) as archive:
             if any(each.flag_bits & PASSWORD_FLAG for each in archive.infolist()):
                 raise TermsiftError(f"{source.name} needs a password; unpack it")
             yield Zip(archive, encoding)

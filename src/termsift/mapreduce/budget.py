@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from termsift.errors import TermsiftError
 from termsift.limits import usable_cores, usable_memory
 from termsift.reading.corpus import Corpus
 from termsift.reading.options import BLOCK_SIZE, LARGE_BLOCK_SIZE
 from termsift.settings import Execution
+from termsift.storage.uris import local_only
 
 INTERPRETER = 100 << 20  # Python and its libraries
 LEAST_PER_WORKER = 150 << 20
@@ -27,7 +29,7 @@ class Budget:
         total = execution.memory or usable_memory() // 2
         memory = max(total - INTERPRETER, total // 4)
         workers = execution.workers or max(1, min(usable_cores(), memory // LEAST_PER_WORKER))
-        return cls(memory, workers, execution.temp_dir)
+        return cls(memory, workers, local_only(execution.temp_dir))
 
     @property
     def largest_block(self) -> int:
@@ -38,6 +40,10 @@ class Budget:
         """Less than there is, because a flush copies some of what it takes out."""
         per_worker = BLOCKS_IN_HAND * self.largest_block + KEPT_BY_ALLOCATOR
         return 0.7 * max(self.memory - self.workers * per_worker, self.memory // 4)
+
+    def require(self, what: str, needed: int, advice: str) -> None:
+        if needed > self.memory:
+            raise TermsiftError(f"{what} would need about {(needed + INTERPRETER) >> 20:,} MB; {advice}")
 
     def fitted(self, corpus: Corpus) -> Corpus:
         """Tells its readers how much they may hold."""
