@@ -6,28 +6,29 @@ OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= python3.14
 LEAST := .cache/least
 NEWEST := .cache/newest
+QUICK_IN ?= .venv
 BUILD_INPUTS := pyproject.toml setup.py $(wildcard native/*)
 QUICK_TESTS := -m pytest -m 'not slow' --numprocesses auto --maxprocesses 8 -p no:cacheprovider
 FUZZ := .cache/fuzz
 FUZZ_SECONDS ?= 240
 
-.PHONY: demo test test-all test-least test-newest lint bench bench-clusters bench-pagerank bench-models classics fuzz
+.PHONY: demo test test-all test-least test-newest lint bench bench-clusters bench-scale bench-pagerank bench-models classics fuzz
 
 demo: $(INSTALLED)
 	$(BIN)/termsift score examples/hobbies.jsonl --top 3
 
-test: $(INSTALLED)
-	$(BIN)/python $(QUICK_TESTS)
+test: $(QUICK_IN)/installed
+	$(QUICK_IN)/bin/python $(QUICK_TESTS)
 
 # One worker has the Hadoop cluster, and another all the other slow tests.
-test-all: test
+test-all: test $(INSTALLED)
 	$(BIN)/pytest -m slow --numprocesses 2 --dist loadgroup
 
 test-least: $(LEAST)/installed
 	$(LEAST)/bin/python $(QUICK_TESTS)
 
-test-newest: $(NEWEST)/installed
-	$(NEWEST)/bin/python $(QUICK_TESTS)
+test-newest:
+	$(MAKE) test QUICK_IN=$(NEWEST)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -45,6 +46,10 @@ bench: $(INSTALLED)
 bench-clusters: $(INSTALLED)
 	$(BIN)/python -m benchmarks.spark
 	$(BIN)/python -m benchmarks.hadoop
+
+bench-scale: $(INSTALLED)
+	$(BIN)/python -m benchmarks.stores
+	$(BIN)/python -m benchmarks.plans
 
 bench-pagerank: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet graphframes-py networkit

@@ -31,10 +31,11 @@ def with_events(command: list[object], capped: bool = False) -> tuple[Run, list[
 def task_sizes(path: Path, tasks: int) -> list[tuple[int, int]]:
     """The distinct terms and (term, class) pairs of each of some equal splits."""
     size, sizes = -(-path.stat().st_size // tasks), []
-    plan = Plan(Reading(), Analyser(), 1, memory=1 << 40)
+    plan = Plan(Reading(), Analyser(), memory=1 << 40)
     for start in range(0, size * tasks, size):
         split = FileRange(Source(str(path), "", "jsonl", size=path.stat().st_size), start, start + size)
-        _, counts = next(stages.count_split(plan, split.batches(plan)))
+        [(_, share)] = stages.count_split(plan, split.batches(plan))
+        counts, _ = share.contents()
         sizes.append((len(counts.corpus), len(counts.cells)))
     return sizes
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests import object_store
+from tests import object_store, quick_spark
 from tests.hadoop_cluster import CACHE, missing_tools, running_cluster, write_script
 from tests.support import PETS, lacking, write_jsonl
 
@@ -50,12 +50,12 @@ def cluster(tmp_path_factory):
     """The variables that lead to real HDFS and YARN."""
     if missing := missing_tools():
         lacking(", ".join(missing))
-    with running_cluster(tmp_path_factory.mktemp("hadoop")) as variables:
+    with running_cluster(tmp_path_factory.mktemp("hadoop"), short_tasks=True) as variables:
         yield variables
 
 
 @pytest.fixture
-def hadoop(cluster, monkeypatch):
+def hadoop(java, cluster, monkeypatch):
     """Points termsift at the cluster, and gives a function that runs the `hadoop` command."""
     for name, value in cluster.items():
         monkeypatch.setenv(name, value)
@@ -65,10 +65,11 @@ def hadoop(cluster, monkeypatch):
     )
 
 
-@pytest.fixture(scope="session")
-def java():
+@pytest.fixture
+def java(monkeypatch):
     if not shutil.which("java"):
         lacking("Java")
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", quick_spark.java_options())
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,7 @@ from termsift.spark_jobs.runtime import frames, ranks
 from termsift.spark_jobs.runtime.corpora import SparkCorpus
 from termsift.spark_jobs.runtime.messages import from_batches
 from termsift.spark_jobs.runtime.run import SparkRun, send, spark_divider
-from termsift.spark_jobs.runtime.session import Jvm
+from termsift.spark_jobs.runtime.session import Jvm, without_pandas_warnings
 from termsift.spark_jobs.runtime.tables import CachedTable, run_on_parts
 from termsift.storage.storage import Storage
 from termsift.storage.task_files import Delivery
@@ -51,6 +51,7 @@ class SparkEngine(ClusterEngine):
     def __init__(self, execution: Execution, frame: DataFrame | None = None) -> None:
         self._jvm, self._frame = Jvm(execution), frame
         super().__init__(execution, Storage(settings=self._jvm.file_settings))
+        self.enter_context(without_pandas_warnings())
         self.enter_context(self._jvm)
 
     @cached_property

@@ -24,7 +24,6 @@ from termsift.spark_jobs.runtime.session import (
     Spark,
     first_cause,
     is_local,
-    without_pandas_warnings,
 )
 from termsift.spark_jobs.runtime.workspaces import workspace_for
 from termsift.storage.storage import Storage
@@ -42,7 +41,6 @@ class SparkRun(ExitStack):
 
     def start(self, session: AbstractContextManager[Spark], announce: Callable[[Application], None]) -> None:
         execution = self.execution
-        self.enter_context(without_pandas_warnings())
         spark = self.enter_context(session)
         self.enter_context(self._plain_errors())
         if spark.context:

@@ -73,7 +73,7 @@ def test_predict_and_pagerank_read_both_files(buckets):
 
 
 class TestAnOutputOnHdfs:
-    """Spark on a local master is the quickest writer. Every engine commits in the same way."""
+    """The local engine is the quickest writer. Every engine commits in the same way."""
 
     @pytest.fixture(autouse=True)
     def folder(self, hadoop, request):
@@ -92,7 +92,7 @@ class TestAnOutputOnHdfs:
             f'case "$2 $3 $4" in "-mv "*.termsift-*/out" hdfs://{self.parent}/")\n'
             f'  case "$3" in */old-out/*) ;; *) {at_commit} ;; esac ;;\nesac\nexec {self.real} "$@"',
         )
-        command = ["count", pets, "-o", self.output, "--engine", "spark", "--master", "local[1]", *options]
+        command = ["count", pets, "-o", self.output, *options]
         return run(*command, "--quiet", env=os.environ | {"HADOOP_HOME": str(script.parent.parent)})
 
     @pytest.mark.parametrize("late", [False, True], ids=["before-the-move", "within-the-move"])

@@ -98,12 +98,6 @@ def test_the_simulator_writes_the_part_files_that_hadoop_does(hadoop, monkeypatc
     text = "\n".join(text for _, text in random_corpus(6, 200)) + "\rlast line"
     script, path = ROOT / "examples/jobs/word_count.py", write("words.txt", text)
     options = ["--python-bin", sys.executable, "--no-bootstrap-mrjob", "-D", "mapreduce.job.reduces=3"]
-    options += [
-        "-D",
-        "mapreduce.task.io.sort.mb=100",
-        "-D",
-        "mapreduce.output.fileoutputformat.compress=false",
-    ]
     subprocess.run(
         [sys.executable, script, "-r", "hadoop", "-q", *options, "-o", "hdfs:///words", path], check=True
     )
@@ -113,14 +107,20 @@ def test_the_simulator_writes_the_part_files_that_hadoop_does(hadoop, monkeypatc
     assert termsift.simulate(script, path, reducers=3).parts == real
 
 
-def test_a_site_whose_jvms_log_and_whose_default_is_not_hdfs(hadoop, monkeypatch):
+def test_a_site_with_settings_of_its_own(hadoop, monkeypatch):
+    """Its JVMs log on standard output, and its default file system is not HDFS."""
     site = Path(shutil.copytree(os.environ["HADOOP_CONF_DIR"], "site")) / "core-site.xml"
-    mounts = "".join(
-        f"<property><name>fs.viewfs.mounttable.site.link./{name}</name><value>hdfs://localhost:9000/{name}</value></property>"
-        for name in ("user", "history-intermediate", "logged")
-    )
-    settings = site.read_text().replace(">hdfs://localhost:9000<", ">viewfs://site<")
-    site.write_text(settings.replace("</configuration>", mounts + "</configuration>"))
+    mounted = ("user", "history-intermediate", "logged")
+    settings = {
+        f"fs.viewfs.mounttable.site.link./{name}": f"hdfs://localhost:9000/{name}" for name in mounted
+    }
+    settings["fs.defaultFS"] = "viewfs://site"
+    for_jobs = {"mapreduce.output.fileoutputformat.compress": "true", "mapreduce.task.io.sort.mb": 1024}
+    for file, own in {site: settings, site.with_name("mapred-site.xml"): for_jobs}.items():
+        rows = (
+            f"<property><name>{key}</name><value>{value}</value></property>" for key, value in own.items()
+        )
+        file.write_text(file.read_text().replace("</configuration>", "".join(rows) + "</configuration>"))
     documents = random_corpus(7, 60)
     for number in range(3):
         write_jsonl(f"logged/{number}.jsonl", documents[number::3])

@@ -58,12 +58,14 @@ def bare_python(folder):
     return Path(folder, "bin/python3")
 
 
-def site_settings(home, class_path):
+def site_settings(home, class_path, short_tasks):
+    for_tasks = f"{JVM} {QUICK_START}" if short_tasks else JVM
     data = home / "data"
     return {
         "core": {
             "fs.defaultFS": "hdfs://localhost:9000",
             "hadoop.tmp.dir": data,
+            "hadoop.user.group.static.mapping.overrides": f"{USER}=users;{DAEMONS_USER}=daemons",
             # viewfs://spam/data and viewfs://ham/data differ only in their authority, as two buckets do.
             "fs.viewfs.mounttable.spam.link./data": "hdfs://localhost:9000/buckets/spam",
             "fs.viewfs.mounttable.ham.link./data": "hdfs://localhost:9000/buckets/ham",
@@ -90,12 +92,9 @@ def site_settings(home, class_path):
             "yarn.app.mapreduce.am.staging-dir": "/user",
             "mapreduce.jobhistory.done-dir": "/history",
             "mapreduce.jobhistory.intermediate-done-dir": "/history-intermediate",
-            # Sites set these for their own jobs, and termsift's must work under them.
-            "mapreduce.output.fileoutputformat.compress": "true",
-            "mapreduce.task.io.sort.mb": 1024,
             "mapreduce.application.classpath": class_path.replace(":", ","),
-            "mapreduce.admin.map.child.java.opts": JVM,
-            "mapreduce.admin.reduce.child.java.opts": JVM,
+            "mapreduce.admin.map.child.java.opts": for_tasks,
+            "mapreduce.admin.reduce.child.java.opts": for_tasks,
             "yarn.app.mapreduce.am.command-opts": f"-Xmx512m {JVM} {QUICK_START}",
             "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 200,
             "mapreduce.job.reduce.slowstart.completedmaps": 1,
@@ -114,13 +113,13 @@ def write_script(path, text):
     path.chmod(0o755)
 
 
-def install(home):
+def install(home, short_tasks):
     etc = home / "etc"
     for name in ("hdfs", "datanode", "static"):
         (etc / "webapps" / name).mkdir(parents=True)
     (etc / "log4j.properties").write_text(LOG_SETTINGS)
     class_path = f"{etc}:{jars()}/*"
-    for name, settings in site_settings(home, class_path).items():
+    for name, settings in site_settings(home, class_path, short_tasks).items():
         rows = (
             f"<property><name>{key}</name><value>{escape(str(value))}</value></property>"
             for key, value in settings.items()
@@ -156,10 +155,10 @@ def install(home):
 
 
 @contextmanager
-def running_cluster(home):
+def running_cluster(home, short_tasks=False):
     """Gives the variables that lead to the cluster. Everything in it ends with its first process."""
     home.mkdir(parents=True, exist_ok=True)
-    install(home)
+    install(home, short_tasks)
     settings = {
         "JAVA_HOME": str(Path(shutil.which("java")).resolve().parent.parent),
         "HADOOP_HOME": str(home),

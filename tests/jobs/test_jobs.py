@@ -69,11 +69,11 @@ def test_a_reducer_without_terms_has_the_totals_too():
     assert rows_of(found) == reference.score(documents, direction="both")
 
 
-def test_a_mapper_flushes_when_its_memory_fills(capsys):
+def test_a_mapper_whose_memory_fills_still_sends_one_message(capsys):
     documents = [(n % 2, " ".join(f"w{n}x{k}" for k in range(100)) + " common") for n in range(3000)]
     path = write_jsonl("a.jsonl", documents)
     found = termsift.score(path, engine="sim", memory="1MB", conf={"mapreduce.job.maps": 1})
-    assert int(re.search(r"map output +(\d+)", capsys.readouterr().err)[1]) > 2
+    assert int(re.search(r"map output +(\d+)", capsys.readouterr().err)[1]) == 1
     assert found == termsift.score(path)
 
 
