@@ -7,6 +7,7 @@ import os
 import random
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -129,3 +130,15 @@ def topical(seed, most_labels):
         (labels, text) for labels, text in random_corpus(seed, 240, most_labels=most_labels) if labels
     ]
     return [(labels, f"{text} " + " ".join(f"own{label}" for label in labels)) for labels, text in documents]
+
+
+def kill_executors(pid, most):
+    """Of those that descend from a process."""
+    import psutil
+
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if most and "--executor-id" in child.cmdline():
+                child.kill()
+                most -= 1
+    assert most == 0

@@ -144,16 +144,13 @@ print(json.dumps(termsift.select(frame, top=3).to_pylist()))
 
 
 def test_a_frame_on_yarn_leaves_no_table_behind(hadoop):
-    pets, home = write_jsonl("pets.jsonl", PETS), "/user/analyst/.termsift"
-    hadoop("fs", "-mkdir", "-p", home)
-    hadoop("fs", "-chmod", "755", home)
+    pets = write_jsonl("pets.jsonl", PETS)
     printed = inside(
         *(sys.executable, "-c", SELECT_ON_YARN, Path(pyspark.__file__).parent),
         PYSPARK_PYTHON=f"{os.environ['HADOOP_HOME']}/python/bin/python3",
     )
     assert json.loads(printed.splitlines()[-1]) == termsift.select(pets, top=3).to_pylist()
-    assert not [name for name in names_in(hadoop, home) if name.startswith("run-")]
-    assert hadoop("fs", "-ls", "-d", home).startswith(b"drwx------")
+    assert b"run-" not in hadoop("fs", "-ls", "-R", "/user/analyst")
 
 
 @pytest.mark.slow

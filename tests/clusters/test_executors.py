@@ -9,7 +9,7 @@ import pytest
 
 from tests.graphs import random_graph
 from tests.hadoop_cluster import CACHE, bare_python
-from tests.support import APART, error_of, output_of, write
+from tests.support import APART, ROOT, error_of, output_of, write
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("java")]
 
@@ -17,15 +17,15 @@ ONE_EXECUTOR = ["--engine", "spark", "--master", "local-cluster[1,1,1024]", "--q
 
 # The command line, which kills one of its own executors once the first checkpoint is made.
 LOSE_AN_EXECUTOR = """
-import os, psutil
+import os
 from termsift.cli import main
 from termsift.spark_jobs import pagerank
+from tests.support import kill_executors
 
 def bound_and_kill(graph, inbox, bound=pagerank.error_bound):
     found = bound(graph, inbox)
     if not os.path.exists("lost"):
-        children = psutil.Process().children(recursive=True)
-        next(each for each in children if "--executor-id" in each.cmdline()).kill()
+        kill_executors(os.getpid(), 1)
         open("lost", "w").close()
     return found
 
@@ -71,7 +71,7 @@ def test_an_executor_that_is_lost_during_pagerank():
     command = ["pagerank", "links.tsv", "--iterations", 14]
     found = subprocess.run(
         [sys.executable, "-c", LOSE_AN_EXECUTOR, *map(str, command), *APART],
-        env=os.environ | {"PYSPARK_PYTHON": sys.executable},
+        env=os.environ | {"PYSPARK_PYTHON": sys.executable, "PYTHONPATH": str(ROOT)},
         capture_output=True,
         check=False,
         timeout=600,

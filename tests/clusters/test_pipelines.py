@@ -3,12 +3,12 @@
 import gzip
 import json
 import os
+import shutil
 import signal
 import sys
 import time
 from pathlib import Path
 
-import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -21,6 +21,7 @@ from tests.object_store import ACCESS_KEY, ENDPOINT, KEYS, SECRET_KEY, finished,
 from tests.support import (
     APART,
     TERMSIFT,
+    kill_executors,
     output_of,
     parse_scores,
     random_corpus,
@@ -151,9 +152,15 @@ def test_from_a_crawl_in_a_bucket_to_a_report(bucket, own_disks):
 @pytest.mark.slow
 @pytest.mark.parametrize("trouble", ["killed", "slow"])
 def test_an_executor_that_is_killed_or_slow_as_it_writes(bucket, own_disks, trouble):
+    """Spark tries a slow task again only on another host, so each executor gets its own address on loopback."""
+    own_address = 'for word; do shift; [ "$last" = --executor-id ] && number=$((word + 2))\n'
+    own_address += '[ "$last" = --hostname ] && word=127.0.0.$number; set -- "$@" "$word"; last=$word; done\n'
+    os.mkdir("jdk")
+    write_script(Path("jdk/bin/java"), f'{own_address}exec {shutil.which("java")} "$@"')
     documents = random_corpus(3, 400)
     settings = {"eventLog.enabled": "true", "eventLog.dir": os.getcwd(), "eventLog.compress": "false"}
     settings |= {"eventLog.rolling.enabled": "false", "speculation": str(trouble == "slow").lower()}
+    settings["executorEnv.JAVA_HOME"] = os.path.abspath("jdk")
     settings |= {"speculation.quantile": 0.5, "speculation.efficiency.enabled": "false", "locality.wait": 0}
     command = [
         "count",
@@ -173,9 +180,7 @@ def test_an_executor_that_is_killed_or_slow_as_it_writes(bucket, own_disks, trou
     process = bucket.start(*TERMSIFT, *command, "--summary", "run.json", **own_disks)
     bucket.store.wait_for("hold", process)
     if trouble == "killed":
-        for child in psutil.Process(process.pid).children(recursive=True):
-            if "--executor-id" in child.cmdline():
-                child.kill()
+        kill_executors(process.pid, 2)
     while trouble == "slow" and sum(each.startswith("hold") for each in bucket.store.requests()) < 2:
         assert process.poll() is None
         time.sleep(0.1)

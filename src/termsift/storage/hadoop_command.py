@@ -1,6 +1,5 @@
 """The `hadoop` command, or the same program from Spark's jars where there is none."""
 
-import getpass
 import os
 import re
 import shutil
@@ -9,16 +8,22 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, cast
 
 from termsift.errors import TermsiftError, TransientError
 from termsift.storage.file_system import Entry
-from termsift.storage.site import core_site, hadoop_homes, in_container
+from termsift.storage.site import (
+    core_site,
+    hadoop_homes,
+    hadoop_user,
+    in_container,
+    shell_from_jars,
+    write_site,
+)
 from termsift.storage.uris import literal
 
-MISSING = "No such file"
+MISSING = "No such file|is not a directory"
 PASSING = re.compile(
     r"ConnectException|Connection (refused|reset)|timed out|safe ?mode|standby", re.IGNORECASE
 )
@@ -35,7 +40,7 @@ class Hadoop:
     def __init__(
         self, command: Sequence[str] | None = None, settings: Callable[[], Mapping[str, str]] = dict
     ) -> None:
-        self._preferred, self._settings, self.user = list(command or []), settings, _user()
+        self._preferred, self._settings, self.user = list(command or []), settings, hadoop_user()
 
     def __getstate__(self) -> dict[str, Any]:
         """Tasks get the settings only if the driver has needed them too."""
@@ -56,7 +61,7 @@ class Hadoop:
     @property
     def is_installed(self) -> bool:
         """Or whether Spark has settings for file systems, and the jars that they name."""
-        return bool(self._installed() or (self.settings and _shell_from_jars()))
+        return bool(self._installed() or (self.settings and shell_from_jars("")))
 
     @cached_property
     def default_root(self) -> str:
@@ -81,7 +86,7 @@ class Hadoop:
     def stream(self, *arguments: str, harmless: str | None = None) -> Iterator[IO[bytes]]:
         """The output of `hadoop fs`. Leaving before its end stops the command.
 
-        It may fail if each complaint has the words `harmless`.
+        It may fail if each complaint matches the pattern `harmless`.
         """
         with tempfile.TemporaryFile() as errors, self._shell() as shell:
             with subprocess.Popen(
@@ -130,20 +135,15 @@ class Hadoop:
 
     @contextmanager
     def _shell(self) -> Iterator[list[str]]:
-        shell = (not self._installed() and _shell_from_jars()) or [*self.command, "fs"]
-        if not self.settings:
-            yield shell
-            return
-        from xml.sax.saxutils import escape
-
-        # In a private file, because every user can see a command line.
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".xml") as file:
-            rows = (
-                f"<property><name>{escape(key)}</name><value>{escape(value)}</value></property>"
-                for key, value in self.settings.items()
-            )
-            print("<configuration>", *rows, "</configuration>", file=file, flush=True)
-            yield [*shell, "-conf", file.name]
+        with tempfile.TemporaryDirectory(prefix="termsift-") as folder:
+            # In a private file, because every user can see a command line.
+            write_site(settings := Path(folder, "settings.xml"), self.settings)
+            own = ["-conf", str(settings)] if self.settings else []
+            if self._installed() or not (shell := shell_from_jars(folder)):
+                yield [*self.command, "fs", *own]
+            else:
+                write_site(Path(folder, "core-site.xml"), {})  # the shell will not start without one
+                yield [*shell, *own]
 
 
 def lines_in(files: Iterable[Path]) -> Iterator[bytes]:
@@ -153,33 +153,9 @@ def lines_in(files: Iterable[Path]) -> Iterator[bytes]:
 
 
 def _raise_unless(harmless: str | None, verb: str, log: str) -> None:
-    lines = [line for line in log.splitlines() if not line.startswith("Picked up")] or ["no message"]
+    lines = [line for line in log.splitlines() if not line.startswith(("Picked up", "\t"))] or ["no message"]
     causes = [line for line in lines if line.lstrip("-").startswith(verb[1:])] or lines[-1:]
-    if not (harmless and all(harmless in cause for cause in causes)):
+    if not (harmless and all(re.search(harmless, cause) for cause in causes)):
         raise (TransientError if PASSING.search(causes[0]) else TermsiftError)(
             f"hadoop fs failed: {causes[0]}"
         )
-
-
-def _user() -> str:
-    """Who the driver is without Kerberos. In a container that is the job's owner, and not the process's."""
-    if name := os.environ.get("HADOOP_USER_NAME") or os.environ.get("SPARK_USER"):
-        return name
-    with suppress(ImportError, KeyError):
-        import pwd
-
-        return getpass.getuser() if in_container() else pwd.getpwuid(os.getuid()).pw_name
-    return os.environ.get("USER") or os.environ.get("USERNAME") or "unknown"
-
-
-def _shell_from_jars() -> list[str]:
-    """A container's class path has Hadoop's client, and so has every installation of Spark."""
-    java = shutil.which(f"{os.environ['JAVA_HOME']}/bin/java" if os.environ.get("JAVA_HOME") else "java")
-    spark = find_spec("pyspark")
-    homes = [os.environ.get("SPARK_HOME"), spark and os.path.dirname(spark.origin or "")]
-    jars = [f"{home}/jars/*" for home in homes if home and os.path.isdir(f"{home}/jars")][:1]
-    if not (java and (jars or in_container())):
-        return []
-    folders = [os.environ.get(name) for name in ("HADOOP_CONF_DIR", "CLASSPATH", "SPARK_DIST_CLASSPATH")]
-    class_path = os.pathsep.join(filter(None, [*folders, *jars]))
-    return [java, "-XX:TieredStopAtLevel=1", "-cp", class_path, "org.apache.hadoop.fs.FsShell"]

@@ -1,10 +1,12 @@
-"""The settings with which Hadoop and Spark reach files here."""
+"""What this machine has of Hadoop, and the settings with which Hadoop and Spark reach files."""
 
 import os
 import re
+import shutil
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from termsift.storage.uris import HDFS, scheme_of
@@ -29,6 +31,40 @@ def has_libhdfs() -> bool:
 
 def in_container() -> bool:
     return "CONTAINER_ID" in os.environ
+
+
+def hadoop_user() -> str:
+    """Who Hadoop takes us for without Kerberos. In a container that should be the job's owner, not the process's."""
+    if name := os.environ.get("HADOOP_USER_NAME") or os.environ.get("SPARK_USER"):
+        return name
+    with suppress(ImportError, KeyError):
+        import pwd
+
+        return os.environ["USER"] if in_container() else pwd.getpwuid(os.getuid()).pw_name
+    return os.environ.get("USER") or os.environ.get("USERNAME") or "unknown"
+
+
+def shell_from_jars(last_folder: str) -> list[str]:
+    """The command for `hadoop fs`, if Java can run it from a container's class path or from Spark's jars."""
+    java = shutil.which(f"{os.environ['JAVA_HOME']}/bin/java" if os.environ.get("JAVA_HOME") else "java")
+    spark = find_spec("pyspark")
+    homes = [os.environ.get("SPARK_HOME"), spark and os.path.dirname(spark.origin or "")]
+    jars = [f"{home}/jars/*" for home in homes if home and os.path.isdir(f"{home}/jars")][:1]
+    if not (java and (jars or in_container())):
+        return []
+    folders = [os.environ.get(name) for name in ("HADOOP_CONF_DIR", "CLASSPATH", "SPARK_DIST_CLASSPATH")]
+    class_path = os.pathsep.join(filter(None, [*folders, *jars, last_folder]))
+    return [java, "-XX:TieredStopAtLevel=1", "-cp", class_path, "org.apache.hadoop.fs.FsShell"]
+
+
+def write_site(path: Path, settings: Mapping[str, str]) -> None:
+    from html import escape
+
+    rows = (
+        f"<property><name>{escape(key)}</name><value>{escape(value)}</value></property>"
+        for key, value in settings.items()
+    )
+    path.write_text(f"<configuration>{''.join(rows)}</configuration>", "utf-8")
 
 
 def core_site() -> dict[str, str]:
