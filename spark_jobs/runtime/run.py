@@ -1,9 +1,8 @@
 """One command on Spark: its session, its progress, and its errors in plain words."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -16,9 +15,10 @@ from termsift.mapreduce.dividing import Divider, Work
 from termsift.mapreduce.engine import Application
 from termsift.mapreduce.failures import LineFinder
 from termsift.mapreduce.stages import Keyed
-from termsift.output.messages import progress_lines, tell
+from termsift.output.messages import progress_lines
 from termsift.settings import Execution
 from termsift.spark_jobs.runtime.executors import Executors
+from termsift.spark_jobs.runtime.interrupts import cancelling
 from termsift.spark_jobs.runtime.results import received
 from termsift.spark_jobs.runtime.session import (
     Spark,
@@ -44,7 +44,7 @@ class SparkRun(ExitStack):
         spark = self.enter_context(session)
         self.enter_context(self._plain_errors())
         if spark.context:
-            self.enter_context(_cancelling(spark.context))
+            self.enter_context(cancelling(spark.context))
             self.enter_context(progress_lines(partial(_stages_of, spark.context), execution.quiet))
             if not is_local(spark.master):
                 url = spark.context.getConf().get(YARN_URL) or spark.context.uiWebUrl
@@ -67,7 +67,9 @@ class SparkRun(ExitStack):
         if output is None:
             yield None
             return
-        with self.storage.publish(output, self.execution.overwrite) as draft:
+        # Tasks must stop before their draft is removed.
+        stopping = cancelling(self.executors.context) if self.executors.context else nullcontext()
+        with self.storage.publish(output, self.execution.overwrite) as draft, stopping:
             yield Delivery(draft.task_place(), self.storage)
 
     def received(
@@ -83,8 +85,6 @@ class SparkRun(ExitStack):
         try:
             yield
         except (Py4JError, PySparkException) as error:
-            if interrupt := _interrupt_behind(error):
-                raise interrupt from None
             log = str(error)
             kind = TransientError if LOST.search(log) else TermsiftError
             raise self.lines.error_in(log) or kind(f"the Spark job failed: {first_cause(log)}") from None
@@ -99,34 +99,6 @@ def spark_divider(workspace: Workspace, execution: Execution, cores: int, in_ord
 def send(workspace: Workspace) -> None:
     if any(workspace.staged.iterdir()):
         workspace.upload()
-
-
-def _interrupt_behind(error: BaseException | None) -> BaseException | None:
-    """Py4J may wrap a signal in an error of its own."""
-    while isinstance(error, Exception):
-        error = error.__context__
-    return error
-
-
-@contextmanager
-def _cancelling(context: Any) -> Iterator[None]:
-    """The caller's session lives on after an interrupt, and so would the job."""
-    context.addJobTag(tag := f"termsift-{os.urandom(6).hex()}")
-    try:
-        yield
-    except BaseException as error:
-        if _interrupt_behind(error):
-            try:
-                context.cancelJobsWithTag(tag)
-            except Exception:
-                if context.master == "yarn":
-                    tell(
-                        f"the job may still be running; end it with `yarn application -kill {context.applicationId}`"
-                    )
-        raise
-    finally:
-        with suppress(Exception):
-            context.removeJobTag(tag)
 
 
 def _stages_of(context: Any) -> str:

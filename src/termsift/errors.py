@@ -16,6 +16,7 @@ class TermsiftError(Exception):
     """Says in one line what failed, where, and what to do about it."""
 
     exit_status = 1
+    is_recorded = False  # in the file of --summary
 
     def __str__(self) -> str:
         return without_secrets(super().__str__())

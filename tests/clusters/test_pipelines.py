@@ -199,7 +199,10 @@ def test_an_executor_that_is_killed_or_slow_as_it_writes(bucket, own_disks, trou
 
 
 @pytest.mark.slow
-def test_sigterm_on_spark(bucket, java, pets):
+@pytest.mark.parametrize(
+    ("number", "line"), [(signal.SIGTERM, "stopped by SIGTERM"), (signal.SIGINT, "interrupted")]
+)
+def test_a_signal_on_spark(bucket, java, pets, number, line):
     bucket.store.faults(share=1, of="pets.jsonl bytes", kinds=["hold"])
     command = [
         "count",
@@ -213,9 +216,9 @@ def test_sigterm_on_spark(bucket, java, pets):
     ]
     process = bucket.start(*TERMSIFT, *command, "--summary", "run.json")
     bucket.store.wait_for("hold", process)
-    process.send_signal(signal.SIGTERM)
+    process.send_signal(number)
     result = finished(process)
-    assert (result.returncode, result.stderr) == (143, b"termsift: stopped by SIGTERM\n")
+    assert (result.returncode, result.stderr) == (128 + number, f"termsift: {line}\n".encode())
     assert json.loads(Path("run.json").read_text())["outcome"] == "interrupted"
     assert bucket.listing() == ["pets.jsonl"]
 

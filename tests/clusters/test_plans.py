@@ -112,7 +112,12 @@ def test_the_summary_of_a_run_that_succeeds_or_fails(pets):
     line = error_of("score", "gone.jsonl", "--summary", "run.json")
     record = json.loads(Path("run.json").read_text())
     assert (record["outcome"], f"termsift: {record['error']}") == ("failed", line)
-    assert "no result of --summary" in error_of("score", pets, "--summary", pets)
+    line = error_of("score", pets, "--top", 0, "--summary", "run.json")
+    assert f"termsift: {json.loads(Path('run.json').read_text())['error']}" == line
+    corpus = pets.read_bytes()
+    assert "no result of --summary" in error_of("score", pets, "--summary", pets, "--overwrite")
+    assert "is the output" in error_of("count", pets, "-o", "table", "--summary", "table/run.json")
+    assert pets.read_bytes() == corpus
 
 
 def test_progress_without_a_terminal_is_a_line_now_and_then(monkeypatch, capsys):

@@ -241,3 +241,22 @@ def test_messages_lose_secrets_and_keep_the_users_data():
     assert without_secrets("cannot read ftp://me:secret@host/a") == "cannot read ftp://host/a"
     for kept in ("the node 'http://host/?page=2' is unknown", "abfs://box@account/a", "hdfs://host:9000/a?"):
         assert without_secrets(kept) == kept
+
+
+def test_a_missing_partition_is_no_class_and_local_glob(bucket, pets):
+    bucket.upload(write("logs/other.txt", ""))
+    for pattern in (f"{bucket.uri}/logs/day=*.jsonl", "logs/day=*.jsonl", f"{bucket.uri}/{{logs,gone}}"):
+        assert "no such file or folder" in line_of(bucket.run("score", pattern), 1)
+
+
+def test_an_object_with_the_name_of_a_folder_hides_nothing(bucket, pets):
+    for key, content in {
+        "c/d1": b"",
+        "c/d1/x.jsonl": pets.read_bytes(),
+        "c/d2/x.jsonl": pets.read_bytes(),
+    }.items():
+        bucket.put(key, content)
+    for paths in (["c"], ["c/*"], ["c/d1", "c/d2/"]):
+        found = bucket.output_of("score", *(f"{bucket.uri}/{path}" for path in paths), "--format", "jsonl")
+        assert parse_scores(found) == reference.score(PETS * 2)
+    assert "two slashes in a row" in line_of(bucket.run("score", f"{bucket.uri}/c//d1"), 1)

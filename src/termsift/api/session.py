@@ -65,13 +65,11 @@ class Session(Settings):
             engine = self.engine
             stack.enter_context(engine.storage.as_current())
             if summary := self._given.get("summary"):
-                self.check_file(plain_path(summary), kind="--summary")
                 stack.enter_context(
                     self.record.written_to(plain_path(summary), engine.storage, engine.applications)
                 )
-            if isinstance(
-                engine, ExitStack
-            ):  # it closes first, so that the record has its errors in plain words
+            # It closes first, so that the record has its errors in plain words.
+            if isinstance(engine, ExitStack):
                 stack.enter_context(engine)
             self._open = stack.pop_all()
         return self
@@ -194,11 +192,10 @@ class Session(Settings):
             self.storage.check_output(output, self.paths(*sources))
             self.storage.check_folder(output, self.execution.overwrite)
 
-    def check_file(self, output: str | None, *sources: "Input | GraphInput", kind: str | None = None) -> None:
-        """`kind` is what may be replaced unasked, if not the command's own result."""
+    def check_file(self, output: str | None, *sources: "Input | GraphInput") -> None:
         if output is not None:
-            self.storage.check_output(output, [] if kind else self.paths(*sources))
-            check_file(output, kind or self.command, self.storage, self.execution.overwrite)
+            self.storage.check_output(output, self.paths(*sources))
+            check_file(output, self.command, self.storage, self.execution.overwrite)
 
     def check_results(self, *sources: "Input | GraphInput") -> None:
         if self.output is not None:

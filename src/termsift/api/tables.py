@@ -48,7 +48,8 @@ def count(
             corpus_stats, fresh = count_keeping_parts(
                 session.local, corpus, session.analyser, plain_path(parts), session.output
             )
-            session.tell(f"counted {fresh:,} of {len(corpus.sources):,} files; the others were in {parts}")
+            others = f"; the others were in {parts}" if fresh < len(corpus.sources) else ""
+            session.tell(f"counted {fresh:,} of {len(corpus.sources):,} files{others}")
         else:
             corpus_stats = session.engine.count(corpus, session.analyser, session.output)
         session.summarise(corpus_stats, corpus)

@@ -10,8 +10,8 @@ from termsift.errors import TermsiftError, cause_of
 from termsift.output.messages import tell
 
 
-class Signalled(BaseException):
-    """Unwinds like Ctrl-C, so that drafts are removed."""
+class Signalled(KeyboardInterrupt):
+    """Unwinds like Ctrl-C, so that drafts are removed and Py4J lets go of its connection."""
 
 
 def _raise_signalled(number: int, frame: object) -> NoReturn:
@@ -35,10 +35,10 @@ def plain_exits() -> Iterator[None]:
         yield
     except BrokenPipeError:
         _leave(0)
-    except KeyboardInterrupt:
-        _leave(130, "interrupted")
     except Signalled as signalled:
         _leave(128 + signalled.args[0], f"stopped by {signal.Signals(signalled.args[0]).name}")
+    except KeyboardInterrupt:
+        _leave(130, "interrupted")
     except TermsiftError as error:
         _leave(error.exit_status, str(error))
     except MemoryError:

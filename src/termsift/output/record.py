@@ -2,13 +2,15 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from termsift.errors import TermsiftError, TransientError, cause_of, without_secrets
+from termsift.output.replacing import check_file
 from termsift.reading.files import Source
 from termsift.storage.storage import Storage
+from termsift.storage.uris import absolute
 from termsift.table.totals import Totals
 
 FORMAT_VERSION = 1
@@ -18,6 +20,7 @@ class RunRecord:
     def __init__(self, command: str, output: str | None) -> None:
         self.messages: list[str] = []
         self.figures: dict[str, Any] = {}
+        self._output = output
         self._facts = {"command": command, "output": output and without_secrets(output)}
 
     def note_files(self, sources: Sequence[Source]) -> None:
@@ -31,6 +34,11 @@ class RunRecord:
 
     @contextmanager
     def written_to(self, path: str, storage: Storage, applications: Sequence[NamedTuple]) -> Iterator[None]:
+        """It replaces no other file, even under --overwrite, since it is also written when the run is refused."""
+        if self._output and f"{absolute(path)}/".startswith(absolute(self._output).rstrip("/") + "/"):
+            raise TermsiftError(f"--summary {path} is the output or lies within it; choose another name")
+        storage.check_output(path)
+        check_file(path, "--summary", storage, overwrite=False)
         start = time.monotonic()
 
         def write(outcome: str, error: str | None) -> None:
@@ -57,5 +65,16 @@ class RunRecord:
                         "retry" if isinstance(error, TransientError) else "failed",
                         without_secrets(cause_of(error)),
                     )
+            if isinstance(error, TermsiftError):
+                error.is_recorded = True
             raise
         write("succeeded", None)
+
+
+def record_refusal(error: TermsiftError, command: str, options: Mapping[str, Any]) -> None:
+    """For an error that came before the run had a record, so that no earlier one is taken for this run's."""
+    with (
+        suppress(TermsiftError),
+        RunRecord(command, options.get("output")).written_to(options["summary"], Storage(), []),
+    ):
+        raise error

@@ -46,7 +46,7 @@ def check_file(output: str, command: str, storage: Storage, overwrite: bool) -> 
             )
     elif not (is_own or overwrite or existing.size == 0):
         named = command if command.startswith("--") else f"`{command}`"
-        advice = "" if command == "pack" else ", or give --overwrite"
+        advice = "" if command in ("pack", "--summary") else ", or give --overwrite"
         raise TermsiftError(f"{output} exists and is no result of {named}; choose another name{advice}")
 
 

@@ -27,7 +27,7 @@ from termsift.reading.suffixes import (
 from termsift.storage.file_system import Entry
 from termsift.storage.names import STANDARD_STREAM, is_litter
 from termsift.storage.storage import Storage
-from termsift.storage.uris import public
+from termsift.storage.uris import leads_somewhere, public
 
 PLAIN_DOCUMENT = re.compile(r"(\.(txt|text|md|eml|html?|\d+))?", re.IGNORECASE)
 
@@ -81,13 +81,17 @@ class SourceFinder:
     def _expand(self, text: str) -> list["_Named"]:
         """A path that exists wins over a glob, and both over NAME=PATH. Any may lead on into an archive."""
         name, _, rest = text.partition("=")
-        for labels, pattern in [(None, text), (_class(name), rest)]:
+        # A partition that is missing, such as logs/day=*, must not be taken for a class and a glob.
+        is_named = bool(rest) and not leads_somewhere(name)
+        for labels, pattern in [(None, text), (_class(name), rest)] if is_named else [(None, text)]:
             for outer, within in [(pattern, ""), *_into_archive(pattern)]:
                 if entries := self.storage.at(outer).matching(outer):
                     if len(entries) > 1:
                         entries = self._meant([each for each in entries if not _in_litter(each.path, outer)])
                     return [_Named(entry, labels, within) for entry in entries]
-        raise TermsiftError(f"{public(text if '/' in name else rest or text)}: no such file or folder")
+        raise TermsiftError(
+            f"{public(rest if is_named and '/' not in name else text)}: no such file or folder"
+        )
 
     def _under(self, entry: Entry, labels: Labels, in_class_folders: bool) -> list[Source]:
         path = entry.path
@@ -103,7 +107,7 @@ class SourceFinder:
         if not labels and self._is_document(entry):
             if not (in_class_folders or self.format):
                 raise TermsiftError(
-                    f"{path}: the suffix does not tell its format; "
+                    f"{public(path)}: the suffix does not tell its format; "
                     "give --format (such as jsonl, csv or lines), or NAME=PATH for one document of class NAME"
                 )
             labels = _class(os.path.basename(parent_of(path)))
@@ -167,7 +171,9 @@ class SourceFinder:
     def _format_of(self, path: str) -> str:
         suffix = suffix_of(path)
         if not self.format and suffix in UNREAD_SUFFIXES:
-            raise TermsiftError(f"{path}: termsift does not read {suffix} files; unpack or convert it")
+            raise TermsiftError(
+                f"{public(path)}: termsift does not read {suffix} files; unpack or convert it"
+            )
         format = FORMAT_OF_SUFFIX.get(suffix, "text")
         return format if format == ARCHIVE else self.format or format
 

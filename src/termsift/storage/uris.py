@@ -1,5 +1,6 @@
 """How URIs are spelled, by users and by Hadoop."""
 
+import glob
 import os
 import re
 from collections import Counter
@@ -28,7 +29,13 @@ def public(path: str) -> str:
         return path
     root = root_of(path)
     rest = path.removeprefix(root)
-    return without_secrets(root) + (rest.partition("?")[0] if scheme_of(path) in WEB else rest)
+    return without_secrets(root) + (re.split("[?#]", rest)[0] if scheme_of(path) in WEB else rest)
+
+
+def leads_somewhere(text: str) -> bool:
+    """Whether it is the start of a URI, or of a path within a folder that exists."""
+    folder = os.path.expanduser(os.path.dirname(text))
+    return is_remote(text) or os.path.isdir(folder) or bool(glob.glob(folder))
 
 
 def joined_to(prefix: str, path: str) -> str:

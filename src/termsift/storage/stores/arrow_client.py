@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import fs
 
+from termsift.errors import TermsiftError
 from termsift.storage.file_system import Entry
 from termsift.storage.stores.client import Client, Handle
 from termsift.storage.stores.credentials import AZURE, GOOGLE, S3
@@ -28,11 +29,21 @@ class ArrowClient(Client):
 
     def entry(self, uri: str) -> Entry | None:
         info = self._files.get_file_info(self._path(uri))
-        return None if info.type == fs.FileType.NotFound else self._entry(info)
+        if info.type == fs.FileType.NotFound:
+            return None
+        # An object may have the name of a folder. Some tools mark each folder with an empty one.
+        may_be_folder = self._top and info.is_file and (info.size == 0 or uri.endswith("/"))
+        return (
+            Entry(uri.rstrip("/"), True, None)
+            if may_be_folder and self.listing(uri, False)
+            else self._entry(info)
+        )
 
     def listing(self, folder: str, recursive: bool) -> list[Entry]:
         selector = fs.FileSelector(self._path(folder), allow_not_found=True, recursive=recursive)
-        return list(map(self._entry, self._files.get_file_info(selector)))
+        entries = list(map(self._entry, self._files.get_file_info(selector)))
+        folders = {entry.path for entry in entries if entry.is_folder}
+        return [entry for entry in entries if not (entry.size == 0 and entry.path in folders)]
 
     def open(self, uri: str) -> Handle:
         file = self._files.open_input_file(self._path(uri))
@@ -56,7 +67,11 @@ class ArrowClient(Client):
             (self._files.delete_dir if is_folder else self._files.delete_file)(self._path(uri))
 
     def _path(self, uri: str) -> str:
-        return self._top + uri.removeprefix(root_of(uri)).rstrip("/") or "/"
+        if "//" in (path := uri.removeprefix(root_of(uri)).rstrip("/")):
+            raise TermsiftError(
+                f"{uri} has two slashes in a row, which termsift cannot address; use a name with one"
+            )
+        return self._top + path or "/"
 
     def _entry(self, info: fs.FileInfo) -> Entry:
         uri = self._root + info.path.removeprefix(self._top)

@@ -38,10 +38,12 @@ class Store(FileSystem):
     def matching(self, pattern: str) -> list[Entry]:
         if entry := self.entry(pattern):
             return [entry]
-        found = {entry.path: entry for each in globs.alternatives(pattern) for entry in self._globbed(each)}
-        if not found:
+        found = {each: self._globbed(each) for each in globs.alternatives(pattern)}
+        if not any(found.values()):
             self._require_bucket()
-        return [found[path] for path in sorted(found)]
+        elif missing := [each for each, own in found.items() if not (own or globs.WILDCARD.search(each))]:
+            raise TermsiftError(f"{missing[0]}: no such file or folder")
+        return sorted(set(chain.from_iterable(found.values())), key=lambda entry: entry[:2])
 
     def within(self, folders: Sequence[str], patterns: Sequence[str]) -> list[str]:
         def found(pattern: str) -> list[Entry]:
