@@ -3,6 +3,7 @@
 The metadata is in pyproject.toml.
 """
 
+import os
 import sys
 from glob import glob
 
@@ -14,7 +15,7 @@ kernel = Pybind11Extension(
     sources=["native/module.cpp"],
     depends=sorted(glob("native/*.hpp")),
     cxx_std=17,
-    extra_compile_args=[] if sys.platform == "win32" else ["-O3"],
+    extra_compile_args=[] if sys.platform == "win32" or "-O" in os.environ.get("CXXFLAGS", "") else ["-O3"],
 )
 
 FOLDERS = ["jobs", "spark_jobs", "local_sim", "conf"]

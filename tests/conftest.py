@@ -106,3 +106,9 @@ def own_disks(java, tmp_path, tmp_path_factory):
     inner = f'mount -t tmpfs none {tmp_path}; mount -t tmpfs none {scratch}; exec {sys.executable} "$@"'
     write_script(python, f"exec unshare -rm sh -ec '{inner}' python \"$@\"")
     return {"PYSPARK_PYTHON": str(python), "PYSPARK_DRIVER_PYTHON": sys.executable, "TMPDIR": str(scratch)}
+
+
+@pytest.fixture
+def quick_builds(monkeypatch):
+    """For tests of installing, which compile the kernel and hardly run it."""
+    monkeypatch.setenv("CXXFLAGS", "-O0")

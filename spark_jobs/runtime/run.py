@@ -18,7 +18,7 @@ from termsift.mapreduce.stages import Keyed
 from termsift.output.messages import progress_lines
 from termsift.settings import Execution
 from termsift.spark_jobs.runtime.executors import Executors
-from termsift.spark_jobs.runtime.interrupts import cancelling
+from termsift.spark_jobs.runtime.interrupts import cancelling, plain_interrupts
 from termsift.spark_jobs.runtime.results import received
 from termsift.spark_jobs.runtime.session import (
     Spark,
@@ -44,6 +44,7 @@ class SparkRun(ExitStack):
         spark = self.enter_context(session)
         self.enter_context(self._plain_errors())
         if spark.context:
+            self.enter_context(plain_interrupts())
             self.enter_context(cancelling(spark.context))
             self.enter_context(progress_lines(partial(_stages_of, spark.context), execution.quiet))
             if not is_local(spark.master):

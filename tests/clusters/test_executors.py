@@ -79,7 +79,7 @@ def test_an_executor_that_is_lost_during_pagerank():
     assert found.returncode == 0, found.stderr.decode()
     assert Path("lost").exists()
     ranks = (
-        dict(map(str.split, output.decode().splitlines()[1:]))
+        dict(line.split("\t") for line in output.decode().splitlines()[1:])
         for output in (found.stdout, output_of(*command))
     )
     found, expected = ({node: float(rank) for node, rank in each.items()} for each in ranks)

@@ -145,7 +145,7 @@ def test_no_hadoop(pets):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("version", ["3.11", "3.12", "3.13", "3.14"])
-def test_each_python_runs_the_jobs_from_a_bare_interpreter(pets, version):
+def test_each_python_runs_the_jobs_from_a_bare_interpreter(pets, quick_builds, version):
     pyenv = sorted(Path.home().glob(f".pyenv/versions/{version}.*/bin/python"))
     python = pyenv[-1] if pyenv else shutil.which(f"python{version}") or lacking(f"python{version}")
     termsift_command = [sys.executable, "-m", "termsift"]

@@ -31,7 +31,7 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
-def test_an_install_scores_and_reports(repository, pets, kind):
+def test_an_install_scores_and_reports(repository, pets, quick_builds, kind):
     source = f"git+{repository.as_uri()}"
     if kind != "git":
         subprocess.run(
