@@ -1,7 +1,7 @@
 """Plans jobs over huge listings, runs one real task of each, and shows what it spends on framing and totals."""
 
 import json
-import resource
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -121,6 +121,7 @@ def one_task(title: str, files: int, size: int, suffix: str, format: str, readin
     paths = [listed_file(number, size, suffix) for number in range(len(work.tasks[0].sources))]
     sources = [Source(str(path), path.name, format, size=path.stat().st_size) for path in paths]
 
+    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak of memory
     shuffled = counts_alone = aside = 0
     start = time.process_time()
     with TimedTotals() as timed:
@@ -130,6 +131,7 @@ def one_task(title: str, files: int, size: int, suffix: str, format: str, readin
             counts_alone += len(pack(tuple(vars(replace(share.counts, class_starts=None)).values())))
             aside += time.process_time() - pause
     seconds, totals = time.process_time() - start - aside, share.contents()[1].totals
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
     framing = framing_seconds(totals, plan.reducers) + timed.seconds
     print(
         f"\n{title}, {len(totals.classes):,} classes: {work.mappers:,} tasks of {len(paths)} files, "
@@ -137,7 +139,7 @@ def one_task(title: str, files: int, size: int, suffix: str, format: str, readin
         f"  a task takes {seconds:.0f} s of processor time, {framing / seconds:.1%} of it for framing and totals\n"
         f"  it shuffles {shuffled / MB:,.0f} MB, {1 - counts_alone / shuffled:.1%} of it framing and totals; "
         f"--dry-run expects {expected_shuffle(work.size, work.mappers, 1) / work.mappers / MB:,.0f} MB\n"
-        f"  the peak of memory so far is {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000:,} MB",
+        f"  its memory peaks at {peak // 1000:,} MB",
         flush=True,
     )
 

@@ -59,7 +59,8 @@ def bare_python(folder):
 
 
 def site_settings(home, class_path, short_tasks):
-    for_tasks = f"{JVM} {QUICK_START}" if short_tasks else JVM
+    snapshot = f"-XX:SharedArchiveFile={home}/classes.jsa -cp {jars()}/*:{home}/etc:." if short_tasks else ""
+    for_tasks = f"{JVM} {QUICK_START} {snapshot}" if short_tasks else JVM
     data = home / "data"
     return {
         "core": {
@@ -95,7 +96,7 @@ def site_settings(home, class_path, short_tasks):
             "mapreduce.application.classpath": class_path.replace(":", ","),
             "mapreduce.admin.map.child.java.opts": for_tasks,
             "mapreduce.admin.reduce.child.java.opts": for_tasks,
-            "yarn.app.mapreduce.am.command-opts": f"-Xmx512m {JVM} {QUICK_START}",
+            "yarn.app.mapreduce.am.command-opts": f"-Xmx512m {JVM} {QUICK_START} {snapshot}",
             "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 200,
             "mapreduce.job.reduce.slowstart.completedmaps": 1,
             "mapreduce.client.completion.pollinterval": 200,

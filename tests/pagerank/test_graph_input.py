@@ -347,6 +347,8 @@ def test_every_engine_reads_alike(engine, request):
     links = [*(link for name in names for link in READ[name]), *MIXED_LINKS]
     assert distance(parse_ranks(finished.stdout), ranked(links, nodes=["lone"], iterations=1)) < 1e-11
     assert b"1 of the listed nodes has no link" in finished.stderr
+    if engine[1] == "hadoop":  # the driver makes these refusals, and it is the simulator's too
+        return
 
     for arguments, words in (
         ([CASES / "weighted.csv", CASES / "from-r.csv"], b"has weights and"),

@@ -7,7 +7,7 @@ MB = 1 << 20
 USUAL_TASK, SMALLEST_TASK = 512 * MB, 16 * MB
 INPUT_PER_REDUCER = 512 * MB
 # Every task sends every reducer one message, with the totals of each class. So much input pays for that.
-INPUT_PER_MESSAGE = 16 * MB
+INPUT_PER_MESSAGE = 32 * MB
 FEW_REDUCERS = 16
 TABLE_RATIO = 8  # a byte of a stored table takes as long as so many of a corpus
 TABLE_PER_BUCKET, MOST_BUCKETS = 16 * MB, 1 << 15
