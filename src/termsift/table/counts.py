@@ -92,7 +92,7 @@ class RunningSum:
         self._tables.append(counts)
         self._room -= counts.nbytes
         self.nbytes += counts.nbytes
-        if self._room < 0:
+        if self._room < 0 and len(self._tables) > 1:
             total = add_counts(self._tables)
             self._tables = [
                 total if total.spellings is None else replace(total, spellings=summed(total.spellings))
