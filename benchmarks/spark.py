@@ -7,12 +7,6 @@ from pathlib import Path
 
 from benchmarks.corpora import corpus
 from benchmarks.harness import MB, TERMSIFT, Run, measure, peer, report, require_same_scores
-from termsift.analysis import Analyser
-from termsift.mapreduce import stages
-from termsift.mapreduce.plan import Plan
-from termsift.mapreduce.tasks import FileRange
-from termsift.reading.files import Source
-from termsift.reading.options import Reading
 
 ON_SPARK = ["--engine", "spark", "--master", "local[2]"]
 
@@ -28,33 +22,14 @@ def with_events(command: list[object], capped: bool = False) -> tuple[Run, list[
         return run, list(map(json.loads, log.read_text().splitlines()))
 
 
-def task_sizes(path: Path, tasks: int) -> list[tuple[int, int]]:
-    """The distinct terms and (term, class) pairs of each of some equal splits."""
-    size, sizes = -(-path.stat().st_size // tasks), []
-    plan = Plan(Reading(), Analyser(), memory=1 << 40)
-    for start in range(0, size * tasks, size):
-        split = FileRange(Source(str(path), "", "jsonl", size=path.stat().st_size), start, start + size)
-        [(_, share)] = stages.count_split(plan, split.batches(plan))
-        counts, _ = share.contents()
-        sizes.append((len(counts.corpus), len(counts.cells)))
-    return sizes
-
-
 def traffic(megabytes: int) -> None:
     run, events = with_events([*TERMSIFT, "score", corpus("latin", megabytes), *ON_SPARK])
     tasks = [event for event in events if event["Event"] == "SparkListenerTaskEnd"]
     mappers = [task for task in tasks if task["Stage ID"] == 0]
     shuffled = sum(task["Task Metrics"]["Shuffle Write Metrics"]["Shuffle Bytes Written"] for task in mappers)
     returned = sum(task["Task Metrics"]["Result Size"] for task in tasks if task["Task Type"] == "ResultTask")
-    sizes = task_sizes(corpus("latin", megabytes), len(mappers))
-    print(f"  {megabytes} MB in {len(mappers)} tasks, whose terms and pairs are {sizes}")
-    # The formulas of docs/scale.md.
-    expected = sum(8 * terms + 3 * pairs for terms, pairs in sizes)
-    print(f"    shuffled: {shuffled / MB:.1f} MB, by the formula {expected / MB:.1f}")
-    expected = max(150 * MB + 80 * terms + 20 * pairs for terms, pairs in sizes)
-    print(
-        f"    the largest Python worker: {run.worker_bytes / MB:.0f} MB, by the formula {expected / MB:.0f}"
-    )
+    print(f"  {megabytes} MB in {len(mappers)} tasks")
+    print(f"    shuffled: {shuffled / MB:.1f} MB; the largest Python worker: {run.worker_bytes / MB:.0f} MB")
     print(
         f"    tasks' results to the driver: {returned / 1000:.0f} kB; its Python: {run.own_bytes / MB:.0f} MB",
         flush=True,
