@@ -28,7 +28,7 @@ from termsift.spark_jobs.runtime.results import delivering
 from termsift.spark_jobs.runtime.submitting import run_command
 
 CORPUS_STATS = -1  # the key of the one message that the driver always needs
-REDUCERS_PER_CLASS_RANGE = 8
+REDUCERS_PER_CLASS_RANGE = 16
 
 
 def count(executors: Executors, plan: Plan, partial_tables: DataFrame) -> DataFrame:

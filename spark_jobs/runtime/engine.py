@@ -20,7 +20,7 @@ from termsift.mapreduce.dividing import Divider, Work
 from termsift.mapreduce.engine import Application
 from termsift.mapreduce.parts import TableJob, shares_of
 from termsift.mapreduce.plan import Plan
-from termsift.mapreduce.sizing import TABLE_RATIO, Sizing, task_size_for
+from termsift.mapreduce.sizing import FEW_REDUCERS, TABLE_RATIO, Sizing, task_size_for
 from termsift.output.formats import format_of
 from termsift.output.messages import tell
 from termsift.reading.corpus import Corpus
@@ -108,7 +108,10 @@ class SparkEngine(ClusterEngine):
         return spark_divider(workspace, self.execution, self._cores)
 
     def sizing(self, work: Work, analyser: Analyser) -> Sizing:
-        return Sizing.of(work.size, analyser.ngrams[1], work.task_size, self._cores, self.execution.workers)
+        sizing = Sizing.of(work.size, analyser.ngrams[1], work.task_size, self._cores, self.execution.workers)
+        # A task costs little on Spark, and small partial tables are added up within the processor's cache.
+        least = 1 if self.execution.workers else min(FEW_REDUCERS, sizing.buckets)
+        return replace(sizing, reducers=max(least, sizing.reducers))
 
     def table_tasks(self, table: Table, buckets: range) -> list[range]:
         size = stored_size(table) * TABLE_RATIO
