@@ -64,7 +64,7 @@ def test_examples(page):
                 )
                 == 2
             )
-        else:
+        elif language != "text":  # such a block shows a command for a real cloud
             subprocess.run(
                 {"python": [sys.executable, "-c", code], "sh": ["sh", "-ec", code]}[language], check=True
             )
