@@ -14,16 +14,14 @@ from termsift.spark_jobs.runtime.messages import map_messages, map_tasks, reduce
 from termsift.spark_jobs.runtime.results import delivering, received
 from termsift.storage.task_files import Delivery
 from termsift.table.counts import Counts
-from termsift.table.inputs import Inputs
 from termsift.table.stored import TableLayout
-from termsift.table.table import Header, Table
+from termsift.table.table import Table, UnsavedTable
 
 
 @dataclass(frozen=True)
-class CachedTable:
+class CachedTable(UnsavedTable):
     """`messages` has the counts of each bucket under its number."""
 
-    header: Header
     buckets: int
     messages: DataFrame
     name: str = "a table on Spark"
@@ -31,16 +29,6 @@ class CachedTable:
     @property
     def parts(self) -> list[Callable[[], Counts]]:
         return [partial(self._part, bucket) for bucket in range(self.buckets)]
-
-    @property
-    def identity(self) -> object:
-        return id(self)
-
-    def inputs(self) -> Inputs:
-        return self.header.inputs
-
-    def expect(self, buckets: range) -> None:
-        pass
 
     def of_buckets(self, buckets: range) -> DataFrame:
         return self.messages.where(f"key >= {buckets.start} AND key < {buckets.stop}")

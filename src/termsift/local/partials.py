@@ -9,7 +9,7 @@ from termsift.mapreduce.budget import TASKS_PER_WORKER, Budget
 from termsift.mapreduce.spilling import Spill
 from termsift.mapreduce.tally import Buckets
 from termsift.table.arithmetic import split_counts, subset
-from termsift.table.counts import Counts, RunningSum, overlapping
+from termsift.table.counts import Counts, RunningSum, overlapping, sum_of
 from termsift.table.table import Header, MemoryTable, Table
 from termsift.threads import map_together
 
@@ -137,7 +137,5 @@ class Partials:
 
     def _added_up(self, loaders: list[Callable[[], Counts]], classes: list[str]) -> Counts:
         # The sum and its index take several times the room of what is added.
-        running = RunningSum(min(self._budget.memory // self._budget.workers // 6, 256 << 20))
-        for load in loaders:
-            running.add(load())
-        return running.total(classes)
+        room = min(self._budget.memory // self._budget.workers // 6, 256 << 20)
+        return sum_of((load() for load in loaders), classes, room)

@@ -17,7 +17,7 @@ from termsift.analysis.encoder import WordCounter
 from termsift.errors import TermsiftError
 from termsift.mapreduce.counter import TermCounter
 from termsift.mapreduce.plan import Plan
-from termsift.mapreduce.sums import MOST_SPILLED, RangeSum, SpilledBuckets, sum_of
+from termsift.mapreduce.sums import MOST_SPILLED, RangeSum, SpilledBuckets
 from termsift.mapreduce.wire import Share, pack_totals
 from termsift.reading.batch import Batch
 from termsift.reading.scan import Scan
@@ -25,7 +25,7 @@ from termsift.scoring.bounds import Bounds
 from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.scorer import Scorer
-from termsift.table.counts import Counts, overlapping
+from termsift.table.counts import Counts, overlapping, sum_of
 from termsift.table.stored import TableLayout
 from termsift.table.table import Header
 from termsift.table.totals import CorpusStats, Totals

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from termsift.mapreduce.spilling import Spill
 from termsift.table.arithmetic import split_counts
-from termsift.table.counts import Counts, RunningSum, overlapping
+from termsift.table.counts import Counts, RunningSum, overlapping, sum_of
 
 # A mapper spills no more buckets than this, since each piece carries the names of its classes.
 MOST_SPILLED = 64
@@ -55,13 +55,6 @@ class RangeSum:
     def _spill(self) -> None:
         total, self._running = self._running.total(), RunningSum(self._memory // 8)
         self._spilled.put(split_counts(total, self._spilled.buckets, self._among))
-
-
-def sum_of(pieces: Iterable[Counts], classes: list[str]) -> Counts:
-    running = RunningSum()
-    for counts in pieces:
-        running.add(counts)
-    return running.total(classes)
 
 
 def pieces_of(counts: Counts, buckets: int, among: range) -> Iterator[tuple[int, Counts]]:

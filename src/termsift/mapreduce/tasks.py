@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import IO, Any, Protocol
 
-from termsift.errors import TermsiftError, TransientError
+from termsift.errors import TermsiftError
 from termsift.reading.files import Source, blocks_of, joined, naming_failures
 from termsift.reading.options import BLOCK_SIZE
 from termsift.storage.hadoop_files import cut_into_files
+from termsift.storage.names import changed
 from termsift.storage.storage import Storage
 
 LIKELY_REST = 1 << 16  # of the line that is under way at the end of a range
@@ -122,7 +123,7 @@ def _require_unchanged(source: Source, storage: Storage) -> None:
     # A listing may give a finer time than a look at one file does.
     moved = abs(entry.modified - source.modified) if entry and entry.modified and source.modified else 0
     if entry is None or entry.size != source.size or moved >= 1:
-        raise TransientError(f"{source.name} changed while it was read; run again once it stays as it is")
+        raise changed(source.name)
 
 
 def _not_the_same(name: str) -> TermsiftError:

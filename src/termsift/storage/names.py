@@ -2,7 +2,8 @@
 
 import re
 
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, TransientError
+from termsift.storage.uris import public
 
 STANDARD_STREAM = "-"
 TABLE_MARKER = "_termsift.json"
@@ -54,3 +55,7 @@ def check_replaceable(output: str, names: list[str] | None, overwrite: bool) -> 
 
 def taken(output: str) -> TermsiftError:
     return TermsiftError(f"another job wrote {output} during this run; choose another name")
+
+
+def changed(uri: str) -> TransientError:
+    return TransientError(f"{public(uri)} changed while it was read; run again once it stays as it is")

@@ -106,6 +106,13 @@ class RunningSum:
         return add_counts(self._tables, classes)
 
 
+def sum_of(tables: Iterable[Counts], classes: list[str], room: int = 0) -> Counts:
+    running = RunningSum(room)
+    for counts in tables:
+        running.add(counts)
+    return running.total(classes)
+
+
 def bucket_of(term: str, buckets: int) -> int:
     """Buckets are equal ranges of the CRC-32, so neighbours join into the buckets of a coarser split."""
     return zlib.crc32(term.encode()) * buckets >> 32

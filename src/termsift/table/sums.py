@@ -5,17 +5,15 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from termsift.table.arithmetic import split_counts, subtract
-from termsift.table.counts import Counts, RunningSum, overlapping
-from termsift.table.inputs import Inputs
+from termsift.table.counts import Counts, overlapping, sum_of
 from termsift.table.stored import StoredTable
-from termsift.table.table import Header
+from termsift.table.table import UnsavedTable
 
 
 @dataclass(frozen=True)
-class SumOfTables:
+class SumOfTables(UnsavedTable):
     """It has at least as many parts as any of its tables, so each part takes one piece from each."""
 
-    header: Header
     plus: Sequence[StoredTable]
     minus: Sequence[StoredTable]
     buckets: int
@@ -28,15 +26,8 @@ class SumOfTables:
         return [partial(self._part, bucket) for bucket in range(self.buckets)]
 
     @property
-    def identity(self) -> object:
-        return id(self)
-
-    @property
     def size(self) -> int:
         return sum(table.size for table in (*self.plus, *self.minus))
-
-    def inputs(self) -> Inputs:
-        return self.header.inputs
 
     def expect(self, buckets: range) -> None:
         for table in (*self.plus, *self.minus):
@@ -50,10 +41,7 @@ class SumOfTables:
         return subtract(added, self._sum(self.minus, bucket, classes), self.header.totals)
 
     def _sum(self, tables: Sequence[StoredTable], bucket: int, classes: list[str]) -> Counts:
-        running = RunningSum()
-        for table in tables:
-            running.add(self._piece(table, bucket))
-        return running.total(classes)
+        return sum_of((self._piece(table, bucket) for table in tables), classes)
 
     def _piece(self, table: StoredTable, bucket: int) -> Counts:
         if table.layout.parts == self.buckets:

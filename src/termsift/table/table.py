@@ -59,16 +59,10 @@ class Table(Protocol):
 
 
 @dataclass(frozen=True)
-class MemoryTable:
-    """Its parts are held, or are added up from partial tables when they are asked for."""
+class UnsavedTable:
+    """A table that has no folder. It is known only as an object, and its header holds its inputs."""
 
     header: Header
-    parts: Sequence[Callable[[], Counts]]
-    name: str = "a table in memory"
-
-    @classmethod
-    def holding(cls, header: Header, parts: Sequence[Counts]) -> "MemoryTable":
-        return cls(header, [counts.itself for counts in parts])
 
     @property
     def identity(self) -> object:
@@ -79,3 +73,15 @@ class MemoryTable:
 
     def expect(self, buckets: range) -> None:
         pass
+
+
+@dataclass(frozen=True)
+class MemoryTable(UnsavedTable):
+    """Its parts are held, or are added up from partial tables when they are asked for."""
+
+    parts: Sequence[Callable[[], Counts]]
+    name: str = "a table in memory"
+
+    @classmethod
+    def holding(cls, header: Header, parts: Sequence[Counts]) -> "MemoryTable":
+        return cls(header, [counts.itself for counts in parts])

@@ -6,10 +6,9 @@ from concurrent.futures import Future
 from functools import partial
 from typing import IO, Any
 
-from termsift.errors import TransientError
 from termsift.storage.file_system import Seekable, Span
+from termsift.storage.names import changed
 from termsift.storage.stores.client import Client, Handle, retried
-from termsift.storage.uris import public
 from termsift.threads import Background
 
 BLOCK = 8 << 20  # a request for less would spend more time waiting than receiving
@@ -54,10 +53,6 @@ class RemoteFile(Seekable):
                 raise changed(self._uri)
         except FileNotFoundError:
             raise changed(self._uri) from None
-
-
-def changed(uri: str) -> TransientError:
-    return TransientError(f"{public(uri)} changed while it was read; run again once it stays as it is")
 
 
 class _Reader(io.RawIOBase):
