@@ -4,6 +4,7 @@
 #include "encoder.hpp"
 #include "numpy.hpp"
 #include "phrases.hpp"
+#include "runs.hpp"
 #include "stems.hpp"
 
 namespace termsift {
@@ -36,11 +37,11 @@ inline std::unique_ptr<Encoder> make_encoder(Lexicon& lexicon, py::function clas
     return std::make_unique<Encoder>(lexicon, Splitter(call_classify, longest), chosen->second, call_spell);
 }
 
-inline py::tuple words_of(Encoder& encoder, const std::vector<NumpyTexts>& fields, bool with_spellings) {
+inline py::tuple words_of(Encoder& encoder, const std::vector<NumpyTexts>& fields, bool with_spellings, bool keep_dropped) {
     std::vector<TextsView> views;
     for (const auto& field : fields) require(views.emplace_back(view(field)).size == views[0].size, "fields differ in length");
     require(!views.empty(), "no fields");
-    Words words = unlocked([&] { return encoder.words(views, with_spellings); });
+    Words words = unlocked([&] { return encoder.words(views, with_spellings, keep_dropped); });
     return py::make_tuple(to_python(std::move(words.terms)), with_spellings ? py::object(to_numpy<u32>(std::move(words.spellings))) : py::none());
 }
 
@@ -48,6 +49,25 @@ inline py::tuple number_phrases(Phrases& phrases, const NumpyIds& ids, std::size
     const IdsView words = view(ids);
     require(fields > 0 && (!wanted || wanted->size() == ids.first.size()), "one byte per word");
     return to_python(unlocked([&] { return phrases.number(words, fields, wanted ? wanted->data() : nullptr); }));
+}
+
+inline WordHashes word_hashes(const NumpyIds& ids, std::size_t fields, const Numpy<u64>& hashes) {
+    const IdsView words = view(ids);
+    require(fields > 0 && words.size % fields == 0, "whole documents");
+    unlocked([&] { require_below(words, size_of(hashes)); });
+    return {words, fields, hashes.data()};
+}
+
+inline py::array hash_documents(const NumpyIds& ids, std::size_t fields, const Numpy<u64>& hashes) {
+    const WordHashes words = word_hashes(ids, fields, hashes);
+    return to_numpy<u64>(unlocked([&] { return words.of_documents(); }));
+}
+
+inline py::tuple hash_runs(const NumpyIds& ids, std::size_t fields, const Numpy<u64>& hashes, std::size_t length) {
+    require(length > 0, "a run has words");
+    const WordHashes words = word_hashes(ids, fields, hashes);
+    WordHashes::Runs runs = unlocked([&] { return words.runs(length); });
+    return py::make_tuple(to_numpy<u64>(std::move(runs.hashes)), to_numpy<u32>(std::move(runs.places)), to_numpy<i64>(std::move(runs.offsets)));
 }
 
 inline py::tuple stems_of(const std::array<std::uintptr_t, 4>& functions, const std::string& language, const NumpyTexts& words) {
@@ -77,6 +97,9 @@ inline std::vector<std::string> instruction_sets() {
 
 inline void bind_terms(py::module_& module) {
     module.def("instruction_sets", instruction_sets);
+    module.attr("DROPPED") = Lexicon::dropped;
+    module.def("hash_documents", hash_documents);
+    module.def("hash_runs", hash_runs);
     module.def("keep_marked", keep_marked);
     module.def("stems_of", stems_of);
     py::class_<Lexicon>(module, "Lexicon")

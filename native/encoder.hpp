@@ -19,7 +19,8 @@ public:
     Encoder(Lexicon& lexicon, Splitter splitter, EdgeFinder find_edges, Spell spell)
         : lexicon_(lexicon), tokeniser_(lexicon, std::move(splitter), find_edges), spell_(std::move(spell)) {}
 
-    Words words(const std::vector<TextsView>& fields, bool with_spellings) {
+    // With `keep_dropped`, a token that is no term stays in its place as `Lexicon::dropped`.
+    Words words(const std::vector<TextsView>& fields, bool with_spellings, bool keep_dropped = false) {
         Words words{tokeniser_.number(fields), {}};
         Array<u32>& ids = words.terms.ids;
         if (with_spellings) {
@@ -29,7 +30,7 @@ public:
         bool any_dropped = false;
         const Array<std::size_t> unknown = respell(ids, any_dropped);
         if (unknown.size()) learn(ids, unknown, any_dropped);
-        if (any_dropped) drop(words);
+        if (any_dropped && !keep_dropped) drop(words);
         return words;
     }
 

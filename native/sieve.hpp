@@ -12,11 +12,14 @@ struct Sieve {
     const u32* word_hashes;
     std::size_t counter_count;
 
-    // Each n-gram adds the weight of its piece, up to `full`.
-    void add(IdsView words, const u32* weights, u32* counters) const {
-        each(words, [=](std::size_t piece, std::size_t, std::size_t, const u32* places, std::size_t count) {
+    // Each n-gram adds the weight of its piece, up to `full`. Any `allowed` are as `Phrases::number` takes them.
+    void add(IdsView words, const u32* weights, const u8* allowed, u32* counters) const {
+        each(words, [=](std::size_t piece, std::size_t start, std::size_t n, const u32* places, std::size_t count) {
             const u32 weight = std::min(weights[piece], full);
-            for (std::size_t i = 0; i < count; ++i) counters[places[i]] = std::min(counters[places[i]] + weight, full);
+            for (std::size_t i = 0; i < count; ++i) {
+                const u32 own = allowed ? weight * (allowed[start + i] >> (n - 1) & 1) : weight;
+                counters[places[i]] = std::min(counters[places[i]] + own, full);
+            }
         });
     }
 

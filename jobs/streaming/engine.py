@@ -1,6 +1,7 @@
 """The driver of `--engine hadoop` and `--engine sim`."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from termsift.graphs.ranks import Ranks
 from termsift.jobs.chi_square import ChiSquareJob
 from termsift.jobs.count import CountJob
 from termsift.jobs.score import ScoreJob
+from termsift.jobs.streaming.corpus_job import ShuffleJob, documents_in, file_of
 from termsift.jobs.streaming.job import Job
 from termsift.jobs.streaming.launcher import Launcher, inputs_of
 from termsift.jobs.streaming.pagerank_driver import PageRankDriver
@@ -26,11 +28,12 @@ from termsift.mapreduce.dividing import Divider, Work
 from termsift.mapreduce.failures import LineFinder
 from termsift.mapreduce.parts import TableJob, parts_of, shares_of
 from termsift.mapreduce.plan import Plan
+from termsift.mapreduce.shuffling import CorpusJob, ShufflePlan
 from termsift.mapreduce.sizing import TABLE_RATIO, USUAL_TASK, Sizing
 from termsift.mapreduce.splits import SplitSources
 from termsift.output.formats import format_of
-from termsift.reading.corpus import Corpus
-from termsift.reading.grouping import weight
+from termsift.reading.audit import Audit
+from termsift.reading.corpus import Corpus, Prepared
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.storage.names import PARTS
@@ -57,10 +60,35 @@ class MapReduceEngine(ClusterEngine):
         summary = driver.iterate(graph)
         return summary, driver.ranks(summary.nodes, folder)
 
+    def shuffled(self, corpus: Corpus, analyser: Analyser, job: CorpusJob) -> Prepared:
+        launcher, workspace = self.launcher, self._workspace()
+        work = self.divider(workspace).divide(corpus)
+        plan = Plan.of(corpus, analyser, None, self.execution.memory, self.sizing(work, analyser))
+        shuffle = ShufflePlan(job, plan, job.keys_for(work.size, work.task_size, launcher.reducers or 1))
+        inputs = inputs_of(work.tasks, work.splittable, workspace)
+        with workspace.job_output(None, overwrite=False) as (place, _):
+            spec, reducers = (
+                JobSpec(shuffle, SplitSources(work.splittable)),
+                launcher.reducers or shuffle.keys,
+            )
+            launcher.run_job(ShuffleJob, spec, inputs, place, reducers, workspace, work)
+        audit, sizes = Audit(), {}
+        for key, message in map(WireProtocol().read, launcher.lines_of(f"{literal(place)}/part-*")):
+            if isinstance(message, Audit):
+                audit.add(message)
+            else:
+                sizes[key] = message
+        LineFinder(work.in_pieces, self.storage).number_lines(audit)
+        audit.check(corpus.reading)
+        parts = [
+            partial(documents_in, f"{place}/{PARTS}/{file_of(key)}", self.storage) for key in sorted(sizes)
+        ]
+        return Prepared(parts, sum(sizes.values()), audit)
+
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats:
         return self._run(CountJob, corpus, analyser, None, output)[0]
 
-    def table_of(self, corpus: Corpus, analyser: Analyser) -> tuple[Table, CorpusStats]:
+    def _table_of_corpus(self, corpus: Corpus, analyser: Analyser) -> tuple[Table, CorpusStats]:
         corpus_stats, _, place = self._run(CountJob, corpus, analyser, None, None)
         self._counted.append(StoredTable.open(f"{place}/{PARTS}", self.storage))
         return self._counted[-1], corpus_stats
@@ -82,7 +110,7 @@ class MapReduceEngine(ClusterEngine):
         return corpus_stats, None if folder else [pairs]
 
     def _is_small(self, corpus: Corpus) -> bool:
-        return sum(map(weight, corpus.sources)) <= self._task_size
+        return corpus.unpacked_size <= self._task_size
 
     def _least_ranges(self) -> int:
         return self.launcher.reducers or 1

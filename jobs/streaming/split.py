@@ -18,7 +18,7 @@ from termsift.storage.uris import plain_path
 class JobSpec:
     """What the launcher sends the first job of a run."""
 
-    plan: Any  # a `Reader`
+    plan: Any  # a `Reader`, or what holds one
     splittable: SplitSources  # any other input file holds a task
     combine: str = "mapper"
 

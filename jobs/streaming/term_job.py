@@ -29,7 +29,11 @@ from termsift.settings import Settings
 
 BUCKETS = Option("N", "how many ranges of terms; at least the reducers", 16, name="buckets", type=int)
 # Scripts get JSON Lines from mrjob, so the options about files are not theirs.
-NOT_FOR_SCRIPTS = ("format", "limit", "no_header", "skip_lines", "delimiter", "quote", "record")
+# Nor are those that take a driver or further jobs.
+NOT_FOR_SCRIPTS = (
+    *("format", "limit", "no_header", "skip_lines", "delimiter", "quote", "record"),
+    *("labels", "id_field", "dedupe", "group", "phrases"),
+)
 
 
 class TermJob(Job):

@@ -59,7 +59,7 @@ class _Steps:
         scan = Scan(plan.reading, WordCounter(plan.analyser))
         for batch in scan.documents(batches):
             encoder = Encoder(plan.analyser)
-            found = encoder.terms(batch.fields, with_spellings=plan.analyser.stem is not None)
+            found = encoder.terms(batch.fields, plan.analyser.stem is not None, batch.layout)
             ids, offsets = found.by_document()
             totals.add_batch(batch, np.diff(offsets))
             terms = encoder.texts().strings()
@@ -123,7 +123,8 @@ class _Steps:
     def _is_plain_question(self) -> bool:
         scoring = self._job.scoring
         plain = Scoring(scoring.measure, scoring.top, stats=scoring.stats)
-        return scoring == plain and scoring.measure in ("chi2", "mi", "ig") and not self._plan.analyser.stem
+        is_as_summed = not (self._plan.analyser.stem or self._plan.reading.group)
+        return scoring == plain and scoring.measure in ("chi2", "mi", "ig") and is_as_summed
 
     def _reduced(self, part: Part, sums: dict[str, Any]) -> ScoredPairs:
         job, scoring = self._job, self._job.scoring

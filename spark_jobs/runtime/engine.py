@@ -20,10 +20,11 @@ from termsift.mapreduce.dividing import Divider, Work
 from termsift.mapreduce.engine import Application
 from termsift.mapreduce.parts import TableJob, shares_of
 from termsift.mapreduce.plan import Plan
+from termsift.mapreduce.shuffling import CorpusJob
 from termsift.mapreduce.sizing import FEW_REDUCERS, TABLE_RATIO, Sizing, task_size_for
 from termsift.output.formats import format_of
 from termsift.output.messages import tell
-from termsift.reading.corpus import Corpus
+from termsift.reading.corpus import Corpus, Prepared
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
@@ -34,6 +35,7 @@ from termsift.spark_jobs.runtime.corpora import SparkCorpus
 from termsift.spark_jobs.runtime.messages import from_batches
 from termsift.spark_jobs.runtime.run import SparkRun, send, spark_divider
 from termsift.spark_jobs.runtime.session import Jvm, without_pandas_warnings
+from termsift.spark_jobs.runtime.shuffling import shuffled
 from termsift.spark_jobs.runtime.tables import CachedTable, run_on_parts
 from termsift.storage.storage import Storage
 from termsift.storage.task_files import Delivery
@@ -62,13 +64,17 @@ class SparkEngine(ClusterEngine):
         )
         return run
 
+    def shuffled(self, corpus: Corpus, analyser: Analyser, job: CorpusJob) -> Prepared:
+        documents, plan = self._planned(corpus, analyser, None)
+        return shuffled(self.run, documents, plan, job)
+
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats:
         plan, partial_tables = self._map(corpus, analyser, None)
         with self.run.delivery_to(output) as delivery:
             messages = terms.count(self.run.executors, replace(plan, delivery=delivery), partial_tables)
             return self._collect(messages, delivery)[0]
 
-    def table_of(self, corpus: Corpus, analyser: Analyser) -> tuple[CachedTable, CorpusStats]:
+    def _table_of_corpus(self, corpus: Corpus, analyser: Analyser) -> tuple[CachedTable, CorpusStats]:
         plan, partial_tables = self._map(corpus, analyser, None)
         messages = terms.count(self.run.executors, plan, partial_tables)
         if plan.buckets > BUCKETS_PER_CACHED_PARTITION * plan.reducers:
@@ -78,18 +84,21 @@ class SparkEngine(ClusterEngine):
         header = Header.of(analyser, plan.reading, corpus_stats, plan.origin)
         return CachedTable(header, plan.buckets, messages), corpus_stats
 
+    def frame_of(self, rows: pa.Table) -> DataFrame:
+        return frames.from_arrow(self.run.executors.spark, rows)
+
     def score_frame(
-        self, corpus: Corpus, analyser: Analyser, scoring: Scoring
+        self, source: Corpus | Table, analyser: Analyser, scoring: Scoring
     ) -> tuple[CorpusStats, DataFrame]:
         """The work is done at once, so that errors come from here. Many pairs stay cached in the cluster."""
         executors = self.run.executors
         if not has_many_pairs(scoring, classes=2):
-            corpus_stats, ranges = self._score_corpus(corpus, analyser, scoring, None)
+            corpus_stats, ranges = self.score(source, analyser, scoring, None)
             rows = Results(corpus_stats.totals, scoring, analyser).reader(ranges or []).read_all()
-            return corpus_stats, frames.from_arrow(executors.spark, rows)
-        table, corpus_stats = self.table_of(corpus, analyser)
+            return corpus_stats, self.frame_of(rows)
+        table, corpus_stats = self.table_of(source, analyser)
         results = Results(corpus_stats.totals, scoring, analyser)
-        ranked = self._messages_of(table, range(table.buckets), self._sorting(table, scoring, None), None)
+        ranked = self._messages_of(table, range(len(table.parts)), self._sorting(table, scoring, None), None)
         result = executors.map(
             ranked, partial(_result_rows, results), frames.schema_of(results.schema)
         ).persist()
@@ -155,11 +164,15 @@ class SparkEngine(ClusterEngine):
         return run_on_parts(self.run.executors, table, tasks, job, delivery)
 
     def _map(self, corpus: Corpus, analyser: Analyser, scoring: Scoring | None) -> tuple[Plan, DataFrame]:
-        documents = SparkCorpus(self.run, corpus)
-        plan = Plan.of(
-            corpus, analyser, scoring, self.execution.memory, self.sizing(documents.work, analyser)
-        )
+        documents, plan = self._planned(corpus, analyser, scoring)
         return plan, documents.map(plan, partial(stages.count_split, plan))
+
+    def _planned(
+        self, corpus: Corpus, analyser: Analyser, scoring: Scoring | None
+    ) -> tuple[SparkCorpus, Plan]:
+        documents = SparkCorpus(self.run, corpus)
+        sizing = self.sizing(documents.work, analyser)
+        return documents, Plan.of(corpus, analyser, scoring, self.execution.memory, sizing)
 
     def _collect(
         self, messages: DataFrame, delivery: Delivery | None = None

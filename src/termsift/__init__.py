@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from termsift.api.sweeps import sweep as sweep
     from termsift.api.tables import count as count, merge as merge, open as open
     from termsift.api.terms import score as score, select as select
+    from termsift.api.trends import trend as trend
     from termsift.learning.models.model import Model as Model
 
     __version__: str
@@ -32,6 +33,7 @@ else:
         "api.sweeps": ("sweep",),
         "api.tables": ("count", "merge", "open"),
         "api.terms": ("score", "select"),
+        "api.trends": ("trend",),
         "learning.models.model": ("Model",),
     }
     _NAMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -48,6 +48,14 @@ class Texts(NamedTuple):
     def join(cls, groups: Iterable["Texts"]) -> Self:
         return cls.from_arrow(pa.concat_arrays([strings([]), *(each.to_arrow() for each in groups)]))
 
+    @classmethod
+    def interleaved(cls, columns: Sequence["Texts"]) -> "Texts":
+        """The first string of each, then the second of each, and so on."""
+        if len(columns) == 1:
+            return columns[0]
+        order = np.arange(len(columns) * columns[0].size).reshape(len(columns), -1).T
+        return cls.join(columns).take(order.ravel())
+
     @property
     def size(self) -> int:
         return len(self.offsets) - 1

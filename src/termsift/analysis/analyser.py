@@ -1,7 +1,7 @@
 """The settings that decide which terms a text has."""
 
 import unicodedata
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from termsift.errors import TermsiftError, listing
@@ -28,11 +28,22 @@ class Analyser:
     stemmer_version: str | None = None
     ngrams: tuple[int, int] = (1, 1)
     fields: tuple[str, ...] = ()  # set if terms are told apart by field
+    function_words: tuple[str, ...] = ()  # set if terms are phrases, which have none of these at either end
+    negations: tuple[str, ...] = ()  # such as don't, whose parts are function words
+
+    @property
+    def phrases(self) -> bool:
+        return bool(self.function_words)
+
+    @property
+    def of_words(self) -> "Analyser":
+        """It finds the same words, and makes no longer terms of them."""
+        return replace(self, ngrams=(1, 1), fields=(), function_words=(), negations=())
 
     @property
     def unit(self) -> str:
         """What a total of occurrences counts."""
-        return "n-gram" if self.ngrams[1] > 1 else "token"
+        return "phrase" if self.phrases else "n-gram" if self.ngrams[1] > 1 else "token"
 
     @property
     def counts_words(self) -> bool:
@@ -59,6 +70,8 @@ class Analyser:
                 continue
             if name == "version":
                 return f"rules for words: version {value} against {theirs}"
+            if name in ("function_words", "negations"):
+                return "phrases: only one has --phrases, or their languages differ"
             if name in ("stop_words", "stop_stems"):
                 return f"stop words: only one has {listing(sorted(set(value) ^ set(theirs)), 3)}"
             return f"{name.replace('_', ' ')}: {value!r} against {theirs!r}"

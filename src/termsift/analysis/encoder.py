@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,34 +12,19 @@ import pyarrow.compute as pc
 from termsift import _kernel
 from termsift.analysis.analyser import Analyser
 from termsift.analysis.characters import LONGEST_TOKEN, classify
+from termsift.analysis.ids import Ids, allowed_ngrams
 from termsift.analysis.patterns import pattern_of
+from termsift.analysis.phrases import PhraseEnds
+from termsift.analysis.sentences import sentences_of
 from termsift.analysis.speller import Speller
 from termsift.analysis.stripping import stripped
 from termsift.arrays import Array, Texts
+from termsift.reading.batch import Layout
 from termsift.reading.paths import text_of
 
 FIELD_SEPARATOR = ":"
 # A numbering that only serves for look-ups starts afresh at this size.
 LARGEST_NUMBERING = 128 << 20
-
-
-class Ids(NamedTuple):
-    """The words or terms of some documents. Field f of document d starts at `offsets[d * fields + f]`."""
-
-    terms: Array
-    offsets: Array
-    fields: int
-    spellings: Array | None = None  # the id of each as it was written, if that is wanted
-
-    def by_document(self) -> tuple[Array, Array]:
-        return self.terms, np.ascontiguousarray(self.offsets[:: self.fields])
-
-    def ngram_counts(self, ngrams: tuple[int, int]) -> Array:
-        """How many n-grams each document has, if these are words."""
-        lengths = self.offsets[1:] - self.offsets[:-1]
-        if ngrams != (1, 1):
-            lengths = np.maximum(lengths[:, None] - np.arange(ngrams[0] - 1, ngrams[1]), 0).sum(axis=1)
-        return lengths if self.fields == 1 else lengths.reshape(-1, self.fields).sum(axis=1)
 
 
 def new_lexicon(analyser: Analyser) -> _kernel.Lexicon:
@@ -53,12 +38,14 @@ def new_phrases(analyser: Analyser) -> _kernel.Phrases:
 def phrases_of(words: Ids, phrases: _kernel.Phrases, wanted: Array | None = None) -> Ids:
     """The n-grams of some words, or only those that a sieve has passed as `wanted`."""
 
+    if words.allowed is not None:
+        wanted = words.allowed if wanted is None else wanted & words.allowed
+
     def number(ids: Array) -> tuple[Array, Array]:
         return phrases.number((ids, words.offsets), words.fields, wanted)
 
-    return Ids(
-        *number(words.terms), words.fields, None if words.spellings is None else number(words.spellings)[0]
-    )
+    spellings = None if words.spellings is None else number(words.spellings)[0]
+    return Ids(*number(words.terms), words.fields, spellings, None, words.starts)
 
 
 class WordFinder:
@@ -73,16 +60,58 @@ class WordFinder:
             LONGEST_TOKEN,
             instructions or _kernel.instruction_sets()[0],
         )
+        self._ends = PhraseEnds(analyser, lambda texts: self._numbered([texts])) if analyser.phrases else None
 
-    def words(self, fields: Sequence[Texts], with_spellings: bool = False) -> Ids:
-        (terms, offsets), spellings = self._kernel.words_of(list(map(self._prepared, fields)), with_spellings)
+    def words(
+        self, fields: Sequence[Texts], with_spellings: bool = False, layout: Layout | None = None
+    ) -> Ids:
+        starts, hidden = layout or Layout()
+        if not (self._ends or hidden):
+            return self._numbered(self._stripped(fields), with_spellings)._replace(starts=starts)
+        tokens, sentence_starts = self.tokens(fields, with_spellings)
+        is_hidden = hidden.data.view(bool) if hidden else np.zeros(len(tokens.terms), bool)
+        kept = (tokens.terms != _kernel.DROPPED) & ~is_hidden
+        words = tokens.only(kept)._replace(starts=starts)
+        if self._analyser.ngrams[1] == 1 and not self._ends:
+            return words
+        # An n-gram goes on past a dropped word, unless it is a phrase.
+        is_joined = _joined(kept, ~kept if self._ends else is_hidden, sentence_starts)
+        ends = self._ends.of(words.terms) if self._ends else None
+        return words._replace(allowed=allowed_ngrams(is_joined, self._analyser.ngrams[1], ends))
+
+    def tokens(self, fields: Sequence[Texts], with_spellings: bool = False) -> tuple[Ids, Array]:
+        """With the dropped ones in their places. Also gives where each field starts, and for phrases each sentence."""
+        fields = self._stripped(fields)
+        if not self._ends:
+            tokens = self._numbered(fields, with_spellings, keep_dropped=True)
+            return tokens, tokens.offsets
+        sentences, firsts = sentences_of(Texts.interleaved(fields))
+        tokens = self._numbered([sentences], with_spellings, keep_dropped=True)
+        return tokens._replace(offsets=tokens.offsets[firsts], fields=len(fields)), tokens.offsets
+
+    def _stripped(self, fields: Sequence[Texts]) -> list[Texts]:
+        return [stripped(texts, self._analyser.strip) for texts in fields]
+
+    def _numbered(
+        self, fields: Sequence[Texts], with_spellings: bool = False, keep_dropped: bool = False
+    ) -> Ids:
+        prepared = list(map(self._prepared, fields))
+        (terms, offsets), spellings = self._kernel.words_of(prepared, with_spellings, keep_dropped)
         return Ids(terms, offsets, len(fields), spellings)
 
     def _prepared(self, texts: Texts) -> Texts:
-        texts = stripped(texts, self._analyser.strip)
         if self._analyser.dotless_i:  # before the kernel makes i of every I
             texts = Texts.from_arrow(pc.replace_substring(texts.to_arrow(), "I", "ı"))
         return self._pattern.prepare(texts) if self._pattern else texts
+
+
+def _joined(kept: Array, is_gap: Array, sentence_starts: Array) -> Array:
+    """For each token that is kept, whether the next such follows in its sentence with no gap between."""
+    is_joined = np.ones(np.count_nonzero(kept) + 1, bool)  # to the one before
+    left_out = np.flatnonzero(~kept)
+    is_joined[sentence_starts - np.searchsorted(left_out, sentence_starts)] = False
+    is_joined[(left_out - np.arange(len(left_out)))[is_gap[left_out]]] = False
+    return is_joined[1:]
 
 
 class Encoder:
@@ -91,19 +120,22 @@ class Encoder:
     def __init__(self, analyser: Analyser, instructions: str | None = None) -> None:
         self._lexicon = new_lexicon(analyser)
         self._phrases = None if analyser.counts_words else new_phrases(analyser)
-        self.words = WordFinder(analyser, self._lexicon, instructions).words
+        finder = WordFinder(analyser, self._lexicon, instructions)
+        self.words, self.tokens = finder.words, finder.tokens
 
     @property
     def bytes(self) -> int:
         return self._lexicon.bytes() + (self._phrases.bytes() if self._phrases else 0)
 
-    def terms(self, fields: Sequence[Texts], with_spellings: bool = False) -> Ids:
-        words = self.words(fields, with_spellings)
-        return words if self._phrases is None else phrases_of(words, self._phrases)
+    def terms(
+        self, fields: Sequence[Texts], with_spellings: bool = False, layout: Layout | None = None
+    ) -> Ids:
+        words = self.words(fields, with_spellings, layout)
+        return words.single_words() if self._phrases is None else phrases_of(words, self._phrases)
 
-    def encode(self, fields: Sequence[Texts]) -> tuple[Array, Array]:
+    def encode(self, fields: Sequence[Texts], layout: Layout | None = None) -> tuple[Array, Array]:
         """The term ids of all documents, and where each document's start."""
-        return self.terms(fields).by_document()
+        return self.terms(fields, layout=layout).by_document()
 
     def texts(self, first: int = 0, prefixed: bool = True) -> Texts:
         """The text of each id from `first` on."""
@@ -116,7 +148,7 @@ class WordCounter:
     """Gives the number of words in each document, after stop words. It may be shared between threads."""
 
     def __init__(self, analyser: Analyser) -> None:
-        self._analyser, self._own = analyser, threading.local()
+        self._analyser, self._own = analyser.of_words, threading.local()
 
     def __call__(self, fields: Sequence[Texts]) -> Array:
         own = self._own

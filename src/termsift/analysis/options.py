@@ -9,6 +9,7 @@ from typing import Any
 from termsift.analysis.analyser import VERSION, Analyser
 from termsift.analysis.characters import normal_form
 from termsift.analysis.encoder import Tokeniser
+from termsift.analysis.function_words import function_words_of
 from termsift.analysis.languages import language_of, stemmer_for
 from termsift.analysis.patterns import compile_pattern
 from termsift.analysis.stop_lists import StopLists
@@ -18,7 +19,7 @@ from termsift.options.declaring import defaults_of
 from termsift.options.shared import AnalysingOptions
 
 DEFAULTS = defaults_of(AnalysingOptions)
-LONGEST_NGRAM = 8
+LONGEST_NGRAM, LONGEST_PHRASE = 8, 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Analysing:
     stop_words: Any = None
     stem: str | None = None
     ngrams: int | str | tuple[int, int] = DEFAULTS["ngrams"]
+    phrases: bool = False
     by_field: bool = False
 
     @cached_property
@@ -53,6 +55,11 @@ class Analysing:
             ngrams=_range(self.ngrams),
             fields=text_fields if self.by_field else (),
         )
+        if self.phrases:
+            named = [self._stem_language] if self._stem_language else self.stop_lists.languages
+            function_words, negations = function_words_of(named)
+            ngrams = (1, LONGEST_PHRASE) if self.ngrams == DEFAULTS["ngrams"] else analyser.ngrams
+            analyser = replace(analyser, ngrams=ngrams, function_words=function_words, negations=negations)
         own = _as_words(self._own_stop_words, plain)
         if self.stop_words is not None:
             words = own | _as_words(self.stop_lists.of_languages(), plain)

@@ -18,7 +18,7 @@ def read_query(phrases: str | Iterable[str], analyser: Analyser) -> Query:
     """Each phrase is sought as it stands and as the analyser spells it. One text lists several by commas."""
     texts = [phrases] if isinstance(phrases, str) else map(str, phrases)
     typed = dict.fromkeys(piece.strip() for text in texts for piece in text.split(","))
-    tokenise = Tokeniser(replace(analyser, strip=(), ngrams=(1, 1), fields=()))
+    tokenise = Tokeniser(replace(analyser.of_words, strip=()))
     prefixes = [name + FIELD_SEPARATOR for name in analyser.fields]
     shortest, longest = analyser.ngrams
     terms, notes = set(typed), []

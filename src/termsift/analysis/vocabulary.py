@@ -15,6 +15,7 @@ from termsift.analysis import Analyser, Encoder
 from termsift.analysis.encoder import LARGEST_NUMBERING
 from termsift.arrays import Array, Texts
 from termsift.errors import counted
+from termsift.reading.batch import Layout
 
 ANALYSER_KEY = b"termsift.analyser"
 
@@ -66,11 +67,11 @@ class RowCounter(threading.local):
         self._encoder = Encoder(self._vocabulary.analyser)
         self._column_of = np.zeros(0, np.uint32)
 
-    def rows(self, fields: Sequence[Texts]) -> tuple[Array, Array, Array]:
+    def rows(self, fields: Sequence[Texts], layout: Layout | None = None) -> tuple[Array, Array, Array]:
         """Compressed sparse rows: counts, their columns in order, and where each document's start."""
         if self._encoder.bytes > LARGEST_NUMBERING:
             self._restart()
-        terms = self._encoder.encode(fields)
+        terms = self._encoder.encode(fields, layout)
         self._column_of = np.append(
             self._column_of, self._vocabulary.places(self._encoder.texts(len(self._column_of)))
         )

@@ -8,7 +8,7 @@ import pyarrow as pa
 import termsift
 from termsift.errors import TermsiftError, counted, listing
 from termsift.options.declaring import PathLike
-from termsift.options.own import ScoreOptions, SelectOptions
+from termsift.options.own import ScoreOptions, SelectOptions, TrendOptions
 from termsift.storage.storage import Storage
 from termsift.table.stored import StoredTable
 from termsift.table.table import MemoryTable, Table
@@ -50,6 +50,10 @@ class CountTable(ABC):
     def select(self, *, output: PathLike | None = None, **options: Unpack[SelectOptions]) -> pa.Table:
         """One vocabulary for all classes. See `termsift.select`."""
         return termsift.select(self, output=output, **options)
+
+    def trend(self, *, output: PathLike | None = None, **options: Unpack[TrendOptions]) -> pa.Table:
+        """The terms that rise and fall, if the classes are dates or numbers. See `termsift.trend`."""
+        return termsift.trend(self, output=output, **options)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> "CountTable":
         """Writes the table as a folder, and returns that copy."""

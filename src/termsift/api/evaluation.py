@@ -12,7 +12,7 @@ from termsift.learning.evaluation.figures import Evaluation
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import EvaluateOptions
-from termsift.output.summary import reading_notes
+from termsift.output.summary import reading_notes, regrouping_notes
 
 if TYPE_CHECKING:
     from termsift.learning.models.model import Model
@@ -48,6 +48,12 @@ def evaluate(
             partial(Scorecard, session["at"], parse_cost(session["cost"])), session["by_pattern"]
         )
         corpus = session.corpus(inputs, replace(carrying(session.reading, session["by"]), needs_labels=True))
+        if model is not None:
+            corpus = session.prepared(corpus, model.vocabulary.analyser)
+        elif not corpus.reading.is_literal:
+            raise TermsiftError(
+                "--predicted-field is judged without the texts; leave out --dedupe and --group"
+            )
 
         start = time.perf_counter()
         if session.is_on_spark:
@@ -61,6 +67,7 @@ def evaluate(
             figures["documents_per_hour"] = round(figures["documents"] * 3600 / (time.perf_counter() - start))
         session.record.figures["documents"] = figures["documents"]
         session.tell(*reading_notes(audit))
+        session.tell(*(f"{number:,} {note}" for note, number in regrouping_notes(audit).items() if number))
         if cards.unlabelled:
             session.tell(f"{cards.unlabelled:,} left out for lack of a label")
         if figures["unseen_classes"]:

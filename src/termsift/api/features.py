@@ -16,7 +16,7 @@ from termsift.options.choices import Method
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import MatrixOptions, ReduceOptions
-from termsift.output.summary import reading_notes
+from termsift.output.summary import reading_notes, regrouping_notes
 
 
 @command
@@ -81,6 +81,7 @@ def matrix(
         )
         write = None if session.output is None else matrix_writer(session.output)
         session.check_file(session.output, corpus)
+        corpus = session.prepared(corpus, vocabulary.analyser)
 
         if session.is_on_spark:
             from termsift.spark_jobs import matrix as on_spark
@@ -96,7 +97,11 @@ def matrix(
         if session.output and write:
             with session.storage.publish(session.output) as draft, open(draft.file(), "wb") as file:
                 write(result, file)
-        left_out = {"of the terms are in no document": unseen, "filtered out": audit.filtered}
+        left_out = {
+            "of the terms are in no document": unseen,
+            "filtered out": audit.filtered,
+            **regrouping_notes(audit),
+        }
         notes = [f"{number:,} {note}" for note, number in left_out.items() if number]
         if write is Matrix.write_libsvm:
             notes.append(f"labels count from 0 in the order {listing(result.classes)}")

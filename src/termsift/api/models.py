@@ -12,7 +12,7 @@ from termsift.errors import TermsiftError, counted, needing_extra
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import PredictOptions, TrainOptions
-from termsift.output.summary import reading_notes
+from termsift.output.summary import reading_notes, regrouping_notes, with_numbers
 from termsift.reading.corpus import Corpus
 from termsift.reading.frames import is_spark_frame
 
@@ -87,16 +87,22 @@ def predict(
     >>> termsift.predict(model, [(None, "he barks")], quiet=True)["class"].to_pylist()
     ['dogs']
 
-    The id is `id_field`, or the document's number from 1. The result and `output` are as for `score`.
+    The id is `id_field`, or the `group`, or the document's number from 1. The result and `output` are as for `score`.
     """
     with Session("predict", inputs, output, options) as session:
         model, inputs = loaded(model), session.with_listed(inputs)
         from termsift.learning.models.predicting import SCHEMA, carrying
 
         inherit(session, model, inputs, options, INHERITED[:1])
-        corpus = session.corpus(inputs, carrying(session.reading, session["id_field"]))
+        corpus = session.corpus(inputs, carrying(session.reading, session["id_field"] or session["group"]))
         session.check_results(corpus)
         session.refuse_clusters("predict", but_spark=True)
+        if not corpus.reading.carried and (session.is_on_spark or corpus.reading.dedupe):
+            raise TermsiftError(
+                f"rows have no order {'on Spark' if session.is_on_spark else 'after --dedupe'}; "
+                "name the field that tells documents apart with --id-field"
+            )
+        corpus = session.prepared(corpus, model.vocabulary.analyser)
         if not session.is_on_spark:
             return session.deliver(
                 pa.RecordBatchReader.from_batches(SCHEMA, _predictions(session, model, corpus))
@@ -104,10 +110,6 @@ def predict(
 
         from termsift.spark_jobs import predict as on_spark
 
-        if not corpus.reading.carried:
-            raise TermsiftError(
-                "rows have no order on Spark; name the field that tells documents apart with --id-field"
-            )
         if is_spark_frame(inputs) and session.output is None:
             return on_spark.predict_frame(session.spark.run, model, corpus, session["ranked"])
         audit, rows = on_spark.predict(
@@ -127,4 +129,8 @@ def _predictions(session: Session, model: "Model", corpus: Corpus) -> Iterator[p
         yield predictor.rows(scored, session["ranked"])
         documents += len(scored.labels)
     session.record.figures["documents"] = documents
-    session.tell(*reading_notes(predictor.scan.audit), f"{counted(documents, 'document')} classified")
+    audit = predictor.scan.audit
+    session.tell(
+        *reading_notes(audit),
+        with_numbers(f"{counted(documents, 'document')} classified", regrouping_notes(audit)),
+    )

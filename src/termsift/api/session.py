@@ -1,17 +1,19 @@
 """What every command does first and last: find its engine and input, guard its output, and sum up."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sized
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import pyarrow as pa
 
 from termsift.analysis import Analyser, Analysing
 from termsift.api.count_table import CountTable
-from termsift.errors import TermsiftError, flag, needing_extra
+from termsift.errors import TermsiftError, flag, needing_extra, require_choice
 from termsift.local.engine import LocalEngine
 from termsift.mapreduce.engine import Engine
 from termsift.options.declaring import PathLike
@@ -19,10 +21,10 @@ from termsift.output.formats import format_of, write_results
 from termsift.output.messages import tell
 from termsift.output.record import RunRecord
 from termsift.output.replacing import check_file
-from termsift.output.summary import describe, look_alikes, reading_notes
+from termsift.output.summary import cautions, describe, look_alikes, reading_notes, strata_note
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
 from termsift.reading.file_lists import listed_in
-from termsift.reading.frames import is_spark_frame
+from termsift.reading.frames import has_columns, is_spark_frame, values_of
 from termsift.reading.options import Reading
 from termsift.reading.sources import notes_on, require_records
 from termsift.settings import Settings
@@ -30,6 +32,7 @@ from termsift.storage.names import STANDARD_STREAM
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path, wants_parts
 from termsift.table.stored import StoredTable
+from termsift.table.strata import Strata, pooled
 from termsift.table.table import Table
 from termsift.table.totals import CorpusStats
 
@@ -57,7 +60,7 @@ class Session(Settings):
         self.output = plain_path(output) if output is not None else STANDARD_STREAM if self._streams else None
         self.notes: list[str] = []  # they wait for the summary, so that an error stays one line
         self._frame, self._open = inputs if is_spark_frame(inputs) else None, ExitStack()
-        self._listing: list[str] = []
+        self._listing: list[str] = []  # the files that options name
         self.record = RunRecord(command, self.output)
 
     def __enter__(self) -> Self:
@@ -81,6 +84,21 @@ class Session(Settings):
         """Comes before anything is read."""
         self.inherited = defaults.keys() - self._given.keys()
         self._given = {**defaults, **self._given}
+
+    @cached_property
+    def reading(self) -> Reading:
+        reading = self.build(Reading)
+        if "labels" not in self._given:
+            return reading
+        from termsift.reading.label_tables import side_labels
+
+        side, notes = side_labels(self._given["labels"], reading, self.storage)
+        if side.ids is None and self._frame is not None:
+            raise TermsiftError("rows have no order on Spark; give --labels by id, with --id-field")
+        if isinstance(self._given["labels"], str | os.PathLike):
+            self._listing.append(plain_path(self._given["labels"]))
+        self.notes += notes
+        return replace(reading, side_labels=side)
 
     @cached_property
     def engine(self) -> Engine:
@@ -132,12 +150,25 @@ class Session(Settings):
                 raise TermsiftError("--prefix goes before each line of --files-from; give that too")
             if inputs is None:
                 raise TermsiftError("name the input, or give --files-from")
-            return inputs
+            return self._as_records(inputs)
         paths, records = paths_or_records(inputs) if inputs is not None else ([], None)
         if records is not None and not (isinstance(records, list) and not records):
             raise TermsiftError("--files-from adds files, and the input is not files")
-        self._listing = [plain_path(listing)]
+        self._listing.append(plain_path(listing))
         return paths + listed_in(plain_path(listing), prefix, self.storage)
+
+    def _as_records(self, inputs: Any) -> Any:
+        """Beside a sequence of labels, as many strings that are no files are the texts."""
+        is_column = (
+            isinstance(inputs, Sized) and not isinstance(inputs, str | Mapping) and not has_columns(inputs)
+        )
+        if "labels" not in self._given or not (is_column and self.reading.labels_by_place):
+            return inputs
+        texts = list(values_of(inputs))
+        is_text = bool(texts) and not isinstance(texts[0], tuple | list | Mapping | os.PathLike)
+        if is_text and self.reading.side_labels and len(texts) == self.reading.side_labels.size:
+            return inputs if os.path.exists(str(texts[0])) else [(None, text) for text in texts]
+        return inputs
 
     def analyser_of(self, source: Input) -> Analyser:
         return self.analyser if isinstance(source, Corpus) else source.header.analyser
@@ -152,6 +183,17 @@ class Session(Settings):
         self.notes += [*self.analysing.notes(), *notes_on(corpus.sources, corpus.passed_over)]
         return corpus
 
+    def prepared(self, corpus: Corpus, analyser: Analyser | None = None, whole_groups: bool = True) -> Corpus:
+        """After the jobs of --dedupe and --group. They take long, so every check comes before."""
+        if corpus.reading.is_literal or corpus.prepared:
+            return corpus
+        from termsift.copies.preparing import prepared
+
+        return prepared(self.engine, corpus.fingerprinted(), analyser or self.analyser, whole_groups)
+
+    def for_counting(self, source: Input) -> Input:
+        return self.prepared(source, whole_groups=False) if isinstance(source, Corpus) else source
+
     def corpus_or_table(self, inputs: object) -> Input:
         if isinstance(inputs, list | tuple) and len(inputs) == 1 and isinstance(inputs[0], CountTable):
             [inputs] = inputs
@@ -165,8 +207,11 @@ class Session(Settings):
 
     def _as_counted(self, table: Table) -> Table:
         """Options that say how to count must agree with how the table was counted."""
+        if "within" in self._given:
+            raise TermsiftError(f"--within needs the documents, and {table.name} holds only their counts")
         header, asked = table.header, self.reading.counted
-        conflicts = [name for name in self.given(Reading) if asked.get(name) != header.counted.get(name)]
+        given = [*self.given(Reading), *({"labels"} & self._given.keys())]
+        conflicts = [name for name in given if asked.get(name) != header.counted.get(name)]
         analyser = self.analysing.analyser(self.reading.text_field, header.analyser.version)
         for name in self.given(Analysing):
             stored = "fields" if name == "by_field" else name
@@ -197,6 +242,11 @@ class Session(Settings):
             self.storage.check_output(output, self.paths(*sources))
             check_file(output, self.command, self.storage, self.execution.overwrite)
 
+    def check_plot(self, plot: str | None, *sources: Input) -> None:
+        if plot is not None:
+            require_choice("the suffix of --plot", PurePath(plot).suffix.lower(), (".png", ".svg", ".pdf"))
+            self.check_file(plot, *sources)
+
     def check_results(self, *sources: "Input | GraphInput") -> None:
         if self.output is not None:
             (self.check_folder if self.parts_folder else self.check_file)(self.output, *sources)
@@ -220,10 +270,19 @@ class Session(Settings):
         return rows
 
     def summarise(self, corpus_stats: CorpusStats, source: Input) -> None:
-        options = source.reading.counted if isinstance(source, Corpus) else source.header.counted
-        self.record.note_totals(corpus_stats.totals)
-        summary = describe(corpus_stats.totals, self.analyser_of(source), options)
-        self.tell(*reading_notes(corpus_stats.audit), *look_alikes(corpus_stats.totals), summary)
+        totals, notes = corpus_stats.totals, reading_notes(corpus_stats.audit)
+        if not isinstance(source, Corpus):
+            options, copies = source.header.counted, source.header.copies
+        else:
+            options, copies = source.reading.counted, corpus_stats.copies
+            if source.reading.within:
+                totals, notes = pooled(totals), [*notes, strata_note(Strata(totals))]
+        self.record.note_totals(totals)
+        # A command that counts occurrences has allowed for length already.
+        notes += look_alikes(totals) + cautions(
+            totals, copies, options, self._given.get("unit") != "occurrences"
+        )
+        self.tell(*notes, describe(totals, self.analyser_of(source), options))
 
     def tell(self, *lines: str) -> None:
         waiting, self.notes = self.notes, []

@@ -15,17 +15,13 @@ from termsift.reading.fingerprints import Fingerprint
 from termsift.reading.frames import is_spark_frame
 from termsift.reading.grouping import weight
 from termsift.table.table import Table
-from termsift.table.totals import CorpusStats
 
 LARGEST_REREAD = 1 << 30
 
 
 def table_of(session: Session, source: Input) -> Table:
     """What a cluster counts stays there."""
-    if isinstance(source, Corpus):
-        table, corpus_stats = session.engine.table_of(source, session.analyser)
-    else:
-        table, corpus_stats = source, CorpusStats(source.header.totals)
+    table, corpus_stats = session.engine.table_of(session.for_counting(source), session.analyser_of(source))
     session.summarise(corpus_stats, source)
     return table
 
@@ -69,7 +65,7 @@ def rereadable(session: Session, source: Input) -> Corpus | None:
     if session.execution.engine != "local" and remote > LARGEST_REREAD:
         return None
     if isinstance(source.records, pa.RecordBatchReader):
-        return replace(source, records=source.records.read_all())
-    if source.bound_to_thread and source.records is not None:
-        return replace(source, records=list(source.records))
-    return source
+        source = replace(source, records=source.records.read_all())
+    elif source.bound_to_thread and source.records is not None:
+        source = replace(source, records=list(source.records))
+    return session.prepared(source)

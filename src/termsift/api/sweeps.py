@@ -56,14 +56,12 @@ def sweep(
         if not (trials := grid(models, reductions, measures, tops, **common)):
             raise TermsiftError("Naive Bayes needs counts, which svd does not give; choose another --model")
 
-        training, held_out = rereadable(session, session.corpus(train)), session.corpus(test)
-        if training is None:
-            raise TermsiftError("the training corpus is read twice, so it must be files or Python objects")
+        corpus, held_out = session.corpus(train), session.corpus(test)
         metric, plot = session["metric"], session["plot"] and plain_path(session["plot"])
-        session.check_results(training, held_out)
-        if plot is not None:
-            require_choice("the suffix of --plot", PurePath(plot).suffix.lower(), (".png", ".svg", ".pdf"))
-            session.check_file(plot, training, held_out)
+        session.check_results(corpus, held_out)
+        session.check_plot(plot, corpus, held_out)
+        if (training := rereadable(session, corpus)) is None:
+            raise TermsiftError("the training corpus is read twice, so it must be files or Python objects")
         if not all(can_learn_from(each, method) for each in models for method in reductions):
             session.tell("Naive Bayes is not tried with svd, which gives no counts")
 
@@ -71,7 +69,7 @@ def sweep(
         table, corpus_stats = session.local.table_of(training, session.analyser)
         everything = every_term(session.local, table, 1, None)
         trained_on = read_again(session, training, table, everything)
-        tested_on, audit = build_matrix(held_out, everything, session.local.workers)
+        tested_on, audit = build_matrix(session.prepared(held_out), everything, session.local.workers)
         corpus_stats.audit.add(audit)
         session.tell(*reading_notes(corpus_stats.audit))
         silent = LocalEngine(replace(session.execution, quiet=True), session.storage)

@@ -45,13 +45,17 @@ def count(
             from termsift.local.resuming import count_keeping_parts
 
             session.refuse_clusters("--parts")
+            if not corpus.reading.is_literal:
+                raise TermsiftError("--parts counts files apart, and --dedupe and --group need them together")
             corpus_stats, fresh = count_keeping_parts(
                 session.local, corpus, session.analyser, plain_path(parts), session.output
             )
             others = f"; the others were in {parts}" if fresh < len(corpus.sources) else ""
             session.tell(f"counted {fresh:,} of {len(corpus.sources):,} files{others}")
         else:
-            corpus_stats = session.engine.count(corpus, session.analyser, session.output)
+            corpus_stats = session.engine.count(
+                session.prepared(corpus, whole_groups=False), session.analyser, session.output
+            )
         session.summarise(corpus_stats, corpus)
         return CountTableOnDisk(session.output)
 

@@ -1,25 +1,27 @@
 """`score` and `select`."""
 
+from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, Unpack, overload
 
 import pyarrow as pa
 
-from termsift.analysis import read_query
+from termsift.analysis import Analyser, read_query
 from termsift.analysis.vocabulary import with_analyser
 from termsift.api.session import Input, Session
 from termsift.api.sources import table_of
 from termsift.errors import TermsiftError, counted
+from termsift.mapreduce.questions import folded_phrases, with_q_values
 from termsift.mapreduce.selecting import select_terms
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import ScoreOptions, SelectOptions
-from termsift.reading.corpus import Corpus
 from termsift.reading.frames import is_spark_frame
 from termsift.scoring.options import Scoring
+from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
 from termsift.scoring.selection import Selection
-from termsift.table.totals import CorpusStats
+from termsift.table.totals import CorpusStats, Totals
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -53,28 +55,46 @@ def score(
         analyser = session.analyser_of(source)
         scoring = session.scoring(analyser)
         session.check_results(source)
-        if isinstance(source, Corpus) and is_spark_frame(inputs) and session.output is None:
-            corpus_stats, frame = session.spark.score_frame(source, analyser, scoring)
-            _explain(session, source, scoring, corpus_stats)
-            return frame
+        to_score, corpus_stats = session.for_counting(source), None
+        if scoring.needs_q or scoring.within is not None:
+            to_score, corpus_stats = session.engine.table_of(to_score, analyser)
+            scoring = with_q_values(session.engine, to_score, scoring) if scoring.needs_q else scoring
 
-        corpus_stats, groups = session.engine.score(source, analyser, scoring, session.parts_folder)
-        _explain(session, source, scoring, corpus_stats)
+        as_frame = is_spark_frame(inputs) and session.output is None
+        groups: Iterable[ScoredPairs] | None = None
+        frame = None
+        if analyser.phrases and scoring.terms is None:
+            scored, rank = session.engine.ranker(to_score, analyser, scoring)
+            groups = [folded_phrases(rank, scored.totals, scoring, analyser)]
+        elif as_frame:
+            scored, frame = session.spark.score_frame(to_score, analyser, scoring)
+        else:
+            scored, groups = session.engine.score(to_score, analyser, scoring, session.parts_folder)
+        _explain(session, source, scoring, corpus_stats or scored)
         if groups is None:
-            return None
-        filled = (pairs for pairs in groups if len(pairs.rows))
-        if (first := next(filled, None)) is None:
-            advice = (
-                "try a lower --min-df or --direction both"
-                if corpus_stats.totals.tokens
-                else "check --text-field"
+            return frame
+        rows = _rows(session, groups, scored.totals, scoring, analyser)
+        return session.spark.frame_of(rows.read_all()) if as_frame else session.deliver(rows)
+
+
+def _rows(
+    session: Session, groups: Iterable[ScoredPairs], totals: Totals, scoring: Scoring, analyser: Analyser
+) -> pa.RecordBatchReader:
+    """Says why, if there are none."""
+    filled = (pairs for pairs in groups if len(pairs.rows))
+    if (first := next(filled, None)) is None:
+        if not totals.tokens:
+            why = "check --text-field"
+        elif scoring.max_q is not None:
+            why = "none differs by more than chance allows at that --max-q"
+        else:
+            why = (
+                "the corpus has none of --terms"
+                if scoring.terms
+                else "try a lower --min-df or --direction both"
             )
-            session.tell(
-                f"no term qualifies; {'the corpus has none of --terms' if scoring.terms else advice}"
-            )
-        return session.deliver(
-            Results(corpus_stats.totals, scoring, analyser).reader(chain([first] if first else [], filled))
-        )
+        session.tell(f"no term qualifies; {why}")
+    return Results(totals, scoring, analyser).reader(chain([first] if first else [], filled))
 
 
 def _explain(session: Session, source: Input, scoring: Scoring, corpus_stats: CorpusStats) -> None:

@@ -26,7 +26,7 @@ def runner_of(name: str, is_dry_run: bool = False) -> Callable[..., object]:
     function = getattr(termsift, name)
     if name in ("score", "predict", "pagerank"):
         return partial(function, stream=True)
-    if name in ("select", "reduce", "sweep", "matrix"):
+    if name in ("select", "trend", "reduce", "sweep", "matrix"):
         return partial(function, output=STANDARD_STREAM)
     showing: dict[str, Callable[..., object]] = {"train": train, "evaluate": evaluate, "simulate": simulate}
     shown = showing.get(name, function)

@@ -139,7 +139,7 @@ def build_matrix(corpus: Corpus, vocabulary: Vocabulary, workers: int) -> tuple[
 
 
 def rows_of(counter: RowCounter, batch: Batch) -> Rows:
-    return batch.labels_by_document(), *counter.rows(batch.fields)
+    return batch.labels_by_document(), *counter.rows(batch.fields, batch.layout)
 
 
 def stacked(blocks: list[Rows], vocabulary: Vocabulary, audit: Audit) -> Matrix:

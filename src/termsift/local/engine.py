@@ -16,11 +16,11 @@ from termsift.local.spool import WordSpool
 from termsift.mapreduce import stages
 from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.counter import TermCounter
-from termsift.mapreduce.engine import Application
+from termsift.mapreduce.engine import Application, Ranker
 from termsift.mapreduce.stages import Part
 from termsift.output.formats import write_results
 from termsift.output.messages import progress
-from termsift.reading.corpus import Corpus
+from termsift.reading.corpus import Corpus, Prepared
 from termsift.reading.scan import Scan
 from termsift.scoring.bounds import bounds_after, is_bounded
 from termsift.scoring.options import Scoring
@@ -28,6 +28,7 @@ from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
 from termsift.settings import Execution
 from termsift.storage.storage import Storage
+from termsift.table.large_groups import totals_with_whole_groups
 from termsift.table.stored import TableLayout
 from termsift.table.table import Header, MemoryTable, Table
 from termsift.table.totals import CorpusStats
@@ -37,6 +38,7 @@ if TYPE_CHECKING:  # a short score need not wait for them
     from termsift.graphs.graph_input import GraphInput
     from termsift.graphs.ranking import GraphSummary, PageRankProblem
     from termsift.graphs.ranks import Ranks
+    from termsift.mapreduce.shuffling import CorpusJob
 
 Result = TypeVar("Result")
 
@@ -47,6 +49,15 @@ class LocalEngine:
         self.memory, self.workers = self.budget.memory, self.budget.workers
         self.applications: list[Application] = []
 
+    @property
+    def task_memory(self) -> int:
+        return self.memory // self.workers
+
+    def shuffled(self, corpus: Corpus, analyser: Analyser, job: "CorpusJob") -> Prepared:
+        from termsift.local.shuffling import shuffled
+
+        return shuffled(corpus, analyser, job, self.budget, self.execution.quiet)
+
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats:
         table, corpus_stats = self.table_of(corpus, analyser, for_saving=True)
         self.save(table, output)
@@ -55,15 +66,22 @@ class LocalEngine:
     def score(
         self, source: Corpus | Table, analyser: Analyser, scoring: Scoring, folder: str | None
     ) -> tuple[CorpusStats, Iterable[ScoredPairs] | None]:
-        if isinstance(source, Corpus) and can_prune(analyser, scoring):
-            ranked, corpus_stats = self._pruned(source, analyser, scoring)
-        else:
-            table, corpus_stats = self.table_of(source, analyser)
-            ranked = self.ranked_pairs(table, scoring)
+        corpus_stats, rank = self.ranker(source, analyser, scoring)
+        ranked = rank(scoring)
         if folder:
             results = Results(corpus_stats.totals, scoring, analyser).reader(ranked)
             write_results(results, folder, self.storage, self.execution.overwrite)
         return corpus_stats, None if folder else ranked
+
+    def ranker(
+        self, source: Corpus | Table, analyser: Analyser, scoring: Scoring
+    ) -> tuple[CorpusStats, Ranker]:
+        if not (isinstance(source, Corpus) and can_prune(analyser, scoring)):
+            table, corpus_stats = self.table_of(source, analyser)
+            return corpus_stats, partial(self.ranked_pairs, table)
+        spool = WordSpool(analyser, source.reading, self.budget)
+        header, corpus_stats = self._scanned(source, analyser, spool, spool.close_volume)
+        return corpus_stats, lambda asked: best_ngrams(spool, header, asked, self, self.budget)
 
     def pagerank(
         self, graph: "GraphInput", problem: "PageRankProblem", folder: str | None
@@ -81,14 +99,14 @@ class LocalEngine:
         return summary, None if folder else ranks
 
     def table_of(
-        self, corpus: Corpus | Table, analyser: Analyser, for_saving: bool = False
+        self, source: Corpus | Table, analyser: Analyser, for_saving: bool = False
     ) -> tuple[Table, CorpusStats]:
-        if not isinstance(corpus, Corpus):
-            return corpus, CorpusStats(corpus.header.totals)
+        if not isinstance(source, Corpus):
+            return source, CorpusStats(source.header.totals)
         partials = Partials(self.budget, for_saving)
-        counter = TermCounter(analyser, corpus.reading, self.budget.for_counting)
-        header, corpus_stats = self._scanned(corpus, analyser, counter, partial(partials.spill, counter))
-        return partials.table(header, counter), corpus_stats
+        counter = TermCounter(analyser, source.reading, self.budget.for_counting)
+        header, corpus_stats = self._scanned(source, analyser, counter, partial(partials.spill, counter))
+        return partials.table(header, counter.totals.classes, counter), corpus_stats
 
     def _scanned(
         self,
@@ -101,15 +119,8 @@ class LocalEngine:
             scan = Scan(corpus.reading, WordCounter(analyser), advance)
             scan.in_any_order(corpus, counter, empty, self.workers)
         counter.totals.note_left_out(scan.audit)
-        corpus_stats = CorpusStats(counter.totals, scan.audit)
+        corpus_stats = CorpusStats(totals_with_whole_groups(counter.totals), scan.audit)
         return Header.of(analyser, corpus.reading, corpus_stats, corpus.origin), corpus_stats
-
-    def _pruned(
-        self, corpus: Corpus, analyser: Analyser, scoring: Scoring
-    ) -> tuple[Iterable[ScoredPairs], CorpusStats]:
-        spool = WordSpool(analyser, corpus.reading, self.budget)
-        header, corpus_stats = self._scanned(corpus, analyser, spool, spool.close_volume)
-        return [best_ngrams(spool, header, scoring, self, self.budget)], corpus_stats
 
     def ranked_pairs(self, table: Table, scoring: Scoring) -> Iterable[ScoredPairs]:
         totals, parts = table.header.totals, len(table.parts)

@@ -10,6 +10,7 @@ from termsift.mapreduce.spilling import Spill
 from termsift.mapreduce.tally import Buckets
 from termsift.table.arithmetic import split_counts, subset
 from termsift.table.counts import Counts, RunningSum, overlapping, sum_of
+from termsift.table.large_groups import counts_with_whole_groups
 from termsift.table.table import Header, MemoryTable, Table
 from termsift.threads import map_together
 
@@ -92,8 +93,8 @@ class Partials:
         buckets.clear()
         _kernel.return_freed_memory()
 
-    def table(self, header: Header, counter: Flushable | None = None) -> MemoryTable:
-        """Of all that was spilled, and of what a counter still has."""
+    def table(self, header: Header, classes: list[str], counter: Flushable | None = None) -> MemoryTable:
+        """Of all that was spilled, and of what a counter still has. `classes` are as they were counted."""
         budget = self._budget
         if counter and not self._spilled_sizes and counter.bytes <= budget.for_counting:
             buckets = counter.flush(parts := self._parts_for(counter.bytes), budget.workers)
@@ -104,7 +105,8 @@ class Partials:
             size = sum(self._spilled_sizes)
             least = parts_for(size, max(BYTES_PER_PART, budget.memory // budget.workers // ROOM_FOR_A_PART))
             parts = max(least, min(self._spill_buckets, self._parts_for(size)))
-        return MemoryTable(header, self.parts(parts, header.totals.classes))
+        loaders, whole_classes = self.parts(parts, classes), header.totals.classes
+        return MemoryTable(header, [partial(_with_whole_groups, load, whole_classes) for load in loaders])
 
     def parts(self, count: int, classes: list[str]) -> list[Callable[[], Counts]]:
         """A piece that lies within one part is read when that is needed. A coarser one is cut up first."""
@@ -139,3 +141,7 @@ class Partials:
         # The sum and its index take several times the room of what is added.
         room = min(self._budget.memory // self._budget.workers // 6, 256 << 20)
         return sum_of((load() for load in loaders), classes, room)
+
+
+def _with_whole_groups(load: Callable[[], Counts], classes: list[str]) -> Counts:
+    return counts_with_whole_groups(load(), classes)

@@ -4,7 +4,7 @@ The best words show how often an n-gram must occur in a class to compete. Each o
 hashed counter, and only the n-grams whose counters get full are counted.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -40,7 +40,9 @@ def can_prune(analyser: Analyser, scoring: Scoring) -> bool:
 
 def best_ngrams(
     spool: WordSpool, header: Header, scoring: Scoring, runner: PartRunner, budget: Budget
-) -> ScoredPairs:
+) -> Iterable[ScoredPairs]:
+    if not can_prune(header.analyser, scoring):
+        return runner.ranked_pairs(_counted(spool, header, header.analyser.ngrams, None, budget), scoring)
     shortest, longest = header.analyser.ngrams
     ngrams = max(2, shortest), longest
 
@@ -61,7 +63,7 @@ def best_ngrams(
         best = rank(words + best_of(ngrams, sieve), scoring)
         proven = _least_in_classes([best], header.totals, scoring)
         if (proven >= assumed).all():
-            return best
+            return [best]
         assumed = np.maximum(proven, assumed // RETREAT)
 
 
@@ -107,7 +109,7 @@ def _counted(
         counter = _Recount(analyser, words, sieve, memory)
         fill_together([Shared(pages)] * budget.workers, counter, partial(partials.spill, counter))
         if spool.is_one_volume:
-            return partials.table(header, counter)
+            return partials.table(header, spool.totals.classes, counter)
         partials.spill(counter)
         del words, counter  # before the next volume is loaded
-    return partials.table(header)
+    return partials.table(header, spool.totals.classes)

@@ -11,6 +11,7 @@ from termsift.arrays import Array, Texts, strings, to_numpy
 from termsift.local.spool import Volume, WordSpool
 from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.tally import LabelledWords
+from termsift.table.large_groups import labels_of_class
 from termsift.table.totals import Totals
 from termsift.threads import PerThread, map_together
 
@@ -27,10 +28,12 @@ class Sieve:
     ) -> None:
         self._ngrams, self._workers = ngrams, budget.workers
         *weights, self._classless = (-(-FULL // least)).tolist()
-        self._weight_of = dict(zip(totals.classes, weights, strict=True))
-        could_fill = (
-            sum(totals.class_tokens[name] * weight for name, weight in self._weight_of.items()) // FULL
-        )
+        weight_of = dict(zip(totals.classes, weights, strict=True))
+        self._weight_of = {
+            name: max(map(weight_of.__getitem__, labels_of_class(name)), default=self._classless)
+            for name in spool.totals.classes
+        }
+        could_fill = sum(totals.class_tokens[name] * weight for name, weight in weight_of.items()) // FULL
         affordable = min(int(budget.for_counting / 4) // (4 * (budget.workers + 1)), 1 << 30)
         counters = np.zeros(min(SPARE_COUNTERS * could_fill, affordable) // 8 * 8 + 8, np.uint32)
         for volume in spool.volumes():
@@ -47,9 +50,9 @@ class Sieve:
             weights = [
                 max(map(self._weight_of.__getitem__, each or ()), default=self._classless) for each in labels
             ]
-            of_fields = np.repeat(np.array(weights, np.uint32)[label_codes], words.fields)
+            of_fields = words.for_fields(np.array(weights, np.uint32)[label_codes])
             _kernel.add_to_sieve(
-                (words.terms, words.offsets), hashes, self._ngrams, of_fields, counters.own()
+                (words.terms, words.offsets), hashes, self._ngrams, of_fields, words.allowed, counters.own()
             )
 
         map_together(add, volume.pages, self._workers)

@@ -45,9 +45,7 @@ class WordSpool:
     def add(self, batch: Batch) -> None:
         documents = self._reader.read(batch)
         if self.held < self._memory / 4:
-            self.held += sum(
-                ids.nbytes for ids in (documents.words.terms, documents.words.spellings) if ids is not None
-            )
+            self.held += documents.words.nbytes
             self._pages.append(lambda: documents)
         else:
             self._pages.append(self._spill.put(documents))

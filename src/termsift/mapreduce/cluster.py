@@ -11,8 +11,9 @@ from termsift.analysis.analyser import Analyser
 from termsift.mapreduce import ranking, stages
 from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.dividing import Divider, Work
-from termsift.mapreduce.engine import Application
+from termsift.mapreduce.engine import Application, Ranker
 from termsift.mapreduce.parts import Combine, TableJob, answer_parts, write_parts
+from termsift.mapreduce.plan import TASK_MEMORY
 from termsift.mapreduce.sizing import USUAL_TASK, Sizing, buckets_for
 from termsift.mapreduce.stages import Part
 from termsift.output.formats import format_of, write_results
@@ -45,8 +46,12 @@ class ClusterEngine(ExitStack, ABC):
         self.applications: list[Application] = []
         self._shared: dict[str, StoredTable] = {}
 
+    @property
+    def task_memory(self) -> int:
+        return self.execution.memory or TASK_MEMORY
+
     @abstractmethod
-    def table_of(self, corpus: Corpus, analyser: Analyser) -> tuple[Table, CorpusStats]: ...
+    def _table_of_corpus(self, corpus: Corpus, analyser: Analyser) -> tuple[Table, CorpusStats]: ...
 
     @abstractmethod
     def divider(self, workspace: Workspace) -> Divider: ...
@@ -75,15 +80,17 @@ class ClusterEngine(ExitStack, ABC):
     def _least_ranges(self) -> int:
         """Of a sort."""
 
+    def table_of(self, source: Corpus | Table, analyser: Analyser) -> tuple[Table, CorpusStats]:
+        if isinstance(source, Corpus):
+            return self._table_of_corpus(source, analyser)
+        return source, CorpusStats(source.header.totals)
+
     def score(
         self, source: Corpus | Table, analyser: Analyser, scoring: Scoring, folder: str | None
     ) -> tuple[CorpusStats, Iterable[ScoredPairs] | None]:
-        if not isinstance(source, Corpus):
-            table, corpus_stats = source, CorpusStats(source.header.totals)
-        elif has_many_pairs(scoring, classes=2) and not self._is_small(source):
-            table, corpus_stats = self.table_of(source, analyser)
-        else:
+        if isinstance(source, Corpus) and (not has_many_pairs(scoring, classes=2) or self._is_small(source)):
             return self._score_corpus(source, analyser, scoring, folder)
+        table, corpus_stats = self.table_of(source, analyser)
         if folder is None:
             return corpus_stats, self.ranked_pairs(table, scoring)
         if has_many_pairs(scoring, len(table.header.totals.class_documents)):
@@ -93,6 +100,12 @@ class ClusterEngine(ExitStack, ABC):
             write_results(rows, folder, self.storage, self.execution.overwrite)
         return corpus_stats, None
 
+    def ranker(
+        self, source: Corpus | Table, analyser: Analyser, scoring: Scoring
+    ) -> tuple[CorpusStats, Ranker]:
+        table, corpus_stats = self.table_of(source, analyser)
+        return corpus_stats, partial(self.ranked_pairs, table)
+
     def ranked_pairs(self, table: Table, scoring: Scoring) -> list[ScoredPairs]:
         Margins(table.header.totals, scoring)  # so that a wrong question is refused before any job
         if has_many_pairs(scoring, len(table.header.totals.class_documents)):
@@ -100,7 +113,7 @@ class ClusterEngine(ExitStack, ABC):
                 each.pairs
                 for each in self._run_on(table, _all_of(table), self._sorting(table, scoring, None))
             ]
-        best = partial(_best_of, scoring)
+        best = partial(stages.best_of, scoring.top_k)
         return [best(self.map_parts("scoring", table, partial(stages.score, scoring=scoring), best))]
 
     def map_parts(
@@ -159,7 +172,3 @@ def _all_of(table: Table) -> range:
 
 def has_many_pairs(scoring: Scoring, classes: int) -> bool:
     return scoring.terms is None and (scoring.top_k is None or scoring.top_k * classes > MANY_PAIRS)
-
-
-def _best_of(scoring: Scoring, groups: Sequence[ScoredPairs]) -> ScoredPairs:
-    return stages.rank(groups, scoring).subset()

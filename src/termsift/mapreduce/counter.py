@@ -37,7 +37,7 @@ class WordReader:
 
     def read(self, batch: Batch) -> LabelledWords:
         """`batch` comes from a scan."""
-        words = self._finders.own().words(batch.fields, self._analyser.stem is not None)
+        words = self._finders.own().words(batch.fields, self._analyser.stem is not None, batch.layout)
         lengths = words.ngram_counts(self._analyser.ngrams)
         with self._lock:
             self.totals.add_batch(batch, lengths)

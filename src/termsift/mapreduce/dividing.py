@@ -11,8 +11,8 @@ from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.links import Links
 from termsift.graphs.ranking import PageRankProblem
 from termsift.mapreduce.sizing import USUAL_TASK, task_size_for
-from termsift.mapreduce.tasks import Bundle, FileRange, Files, Spool, Task
-from termsift.reading.corpus import Corpus
+from termsift.mapreduce.tasks import Bundle, FileRange, Files, Parts, Spool, Task
+from termsift.reading.corpus import Corpus, Prepared
 from termsift.reading.files import Source, open_source
 from termsift.reading.grouping import MOST_FILES, group_sources, weight
 from termsift.storage.file_system import FileSystem, Span
@@ -54,6 +54,14 @@ class Divider:
     cores: int = 1
 
     def divide(self, source: Corpus | GraphInput) -> Work:
+        if isinstance(source, Corpus) and (prepared := source.prepared):
+            # The tasks get no more of it than they need. Spark reads the parts that it keeps by itself.
+            parts = [
+                Prepared([], 0, prepared.audit).opening,
+                *(prepared.parts if prepared.kept is None else []),
+            ]
+            tasks: list[Task] = [Parts(parts[:2]), *(Parts([part]) for part in parts[2:])]
+            return Work(prepared.size, self.task_size or task_size_for(prepared.size, self.cores), tasks)
         if source.needs_driver or (isinstance(source, Corpus) and not source.sources):
             task_size = self.task_size or USUAL_TASK // 2
             spools = self._spools(source.batches(), task_size)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 from termsift.analysis.analyser import Analyser
 from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.stages import Part
-from termsift.reading.corpus import Corpus
+from termsift.reading.corpus import Corpus, Prepared
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.storage.storage import Storage
@@ -17,8 +17,10 @@ if TYPE_CHECKING:  # a short score need not wait for them
     from termsift.graphs.graph_input import GraphInput
     from termsift.graphs.ranking import GraphSummary, PageRankProblem
     from termsift.graphs.ranks import Ranks
+    from termsift.mapreduce.shuffling import CorpusJob
 
 Result = TypeVar("Result")
+Ranker = Callable[[Scoring], Iterable[ScoredPairs]]
 
 
 class Application(NamedTuple):
@@ -58,15 +60,27 @@ class Engine(PartRunner, Protocol):
     storage: Storage
     applications: list[Application]
 
+    @property
+    def task_memory(self) -> int:
+        """Of one worker here, or of one task on a cluster."""
+
+    def shuffled(self, corpus: Corpus, analyser: Analyser, job: "CorpusJob") -> Prepared:
+        """The documents stay where they were made, until the command ends."""
+
     def count(self, corpus: Corpus, analyser: Analyser, output: str) -> CorpusStats: ...
 
-    def table_of(self, corpus: Corpus, analyser: Analyser) -> tuple[Table, CorpusStats]:
+    def table_of(self, source: Corpus | Table, analyser: Analyser) -> tuple[Table, CorpusStats]:
         """It stays where it was counted, until the command ends."""
 
     def score(
         self, source: Corpus | Table, analyser: Analyser, scoring: Scoring, folder: str | None
     ) -> tuple[CorpusStats, Iterable[ScoredPairs] | None]:
         """Gives the ranked pairs, or writes them as parts in `folder`."""
+
+    def ranker(
+        self, source: Corpus | Table, analyser: Analyser, scoring: Scoring
+    ) -> tuple[CorpusStats, Ranker]:
+        """The function answers that question for any classes and any `top`, without reading the input again."""
 
     def merged(self, plus: Sequence[Table], minus: Sequence[Table], allow_overlap: bool) -> Table:
         """Its parts are added up when they are needed."""

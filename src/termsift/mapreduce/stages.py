@@ -25,7 +25,9 @@ from termsift.scoring.bounds import Bounds
 from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.scorer import Scorer
+from termsift.scoring.stratified import StratifiedScorer
 from termsift.table.counts import Counts, overlapping, sum_of
+from termsift.table.large_groups import counts_with_whole_groups, totals_with_whole_groups
 from termsift.table.stored import TableLayout
 from termsift.table.table import Header
 from termsift.table.totals import CorpusStats, Totals
@@ -53,11 +55,18 @@ def write(part: Part, folder: Path) -> None:
 
 def score(part: Part, scoring: Scoring, bounds: Bounds | None = None) -> ScoredPairs:
     """Builds each pair's contingency table and scores it. Pairs below the `bounds` are known to be too weak."""
+    if scoring.within is not None:
+        return StratifiedScorer(part.totals, scoring).best_pairs(part.counts)
     return Scorer(part.totals, scoring).best_pairs(part.counts, bounds)
 
 
 def rank(groups: Sequence[ScoredPairs], scoring: Scoring) -> ScoredPairs:
     return ScoredPairs.join(groups).best(scoring.top_k)
+
+
+def best_of(top_k: int | None, groups: Sequence[ScoredPairs]) -> ScoredPairs:
+    """As `rank`, without the terms of the other pairs, so that the result is small to send."""
+    return ScoredPairs.join(groups).best(top_k).subset()
 
 
 def count_split(plan: Plan, batches: Iterable[Batch]) -> Iterator[tuple[int, Share]]:
@@ -96,6 +105,7 @@ def add_up(plan: Plan, reducer: int, messages: Iterable[Any]) -> Iterator[tuple[
                 corpus_stats.add(content)
             else:
                 sums.add(content)
+    classes, corpus_stats.totals = corpus_stats.totals.classes, totals_with_whole_groups(corpus_stats.totals)
     try:
         corpus_stats.audit.check(plan.reading)
         header = Header.of(plan.analyser, plan.reading, corpus_stats, plan.origin)
@@ -106,5 +116,6 @@ def add_up(plan: Plan, reducer: int, messages: Iterable[Any]) -> Iterator[tuple[
             raise
         return
     layout = TableLayout(header, plan.buckets)
-    for bucket, counts in sums.totals(header.totals.classes):
-        yield Part(bucket, layout, counts), corpus_stats
+    whole_classes = header.totals.classes
+    for bucket, counts in sums.totals(classes):
+        yield Part(bucket, layout, counts_with_whole_groups(counts, whole_classes)), corpus_stats

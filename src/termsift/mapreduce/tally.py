@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from termsift import _kernel
 from termsift.analysis import Analyser
-from termsift.analysis.encoder import Ids, new_phrases, phrases_of
+from termsift.analysis.encoder import new_phrases, phrases_of
+from termsift.analysis.ids import Ids
 from termsift.analysis.speller import normalised
 from termsift.arrays import Array, Texts, places_by_bucket
 from termsift.reading.labels import Labels
@@ -49,7 +50,9 @@ class _Share:
 
     def add(self, documents: LabelledWords, classes: list[list[int]], wanted: Array | None) -> None:
         terms, term_count = documents.words, documents.word_count
-        if self.phrases is not None:
+        if self.phrases is None:
+            terms = terms.single_words()
+        else:
             terms = phrases_of(terms, self.phrases, wanted)
             term_count = len(self.phrases)
         if terms.spellings is not None:

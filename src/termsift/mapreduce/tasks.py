@@ -2,11 +2,12 @@
 
 import pickle
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import IO, Any, Protocol
 
 from termsift.errors import TermsiftError
+from termsift.reading.chunks import Stream
 from termsift.reading.files import Source, blocks_of, joined, naming_failures
 from termsift.reading.options import BLOCK_SIZE
 from termsift.storage.hadoop_files import cut_into_files
@@ -93,12 +94,27 @@ class Spool:
     path: str
 
     def batches(self, reader: Reader) -> Iterator[Any]:
-        with reader.storage.at(self.path).reading(self.path) as stream:
-            while batch := pickle.load(stream):
-                yield batch
+        return spooled(self.path, reader.storage)
 
 
-Task = Files | Bundle | FileRange | Spool
+@dataclass(frozen=True)
+class Parts:
+    """Some of those that an earlier job prepared."""
+
+    parts: Sequence[Callable[[], Stream]]
+
+    def batches(self, reader: Reader) -> Iterator[Any]:
+        return (batch for part in self.parts for chunk in part() for batch in chunk.parse())
+
+
+Task = Files | Bundle | FileRange | Spool | Parts
+
+
+def spooled(path: str, storage: Storage) -> Iterator[Any]:
+    """The pickles in a file that this run wrote, up to a None."""
+    with storage.at(path).reading(path) as stream:
+        while batch := pickle.load(stream):
+            yield batch
 
 
 def _rest_of_line(file: IO[bytes]) -> Iterator[bytes]:

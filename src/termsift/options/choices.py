@@ -5,10 +5,11 @@ from typing import Literal
 # Each is a module in reading/formats.
 Format = Literal["jsonl", "json", "csv", "tsv", "parquet", "xlsx", "fasttext", "lines", "xml", "warc", "text"]
 # Each is in `MEASURES`, in scoring/measures.py.
-MeasureName = Literal["chi2", "mi", "ig", "pmi", "df", "cf", "g2", "log-odds", "bns"]
+MeasureName = Literal["chi2", "mi", "ig", "pmi", "df", "cf", "g2", "log-odds", "log-odds-z", "bns"]
 
 Across = Literal["max", "avg", "round-robin", "joint"]
 Combine = Literal["mapper", "combiner", "none"]
+Dedupe = Literal["documents", "passages"]
 Direction = Literal["positive", "negative", "both"]
 EngineName = Literal["local", "sim", "hadoop", "spark"]
 GraphFormat = Literal["edges", "adjacency", "parquet"]
@@ -18,6 +19,7 @@ Metric = Literal["micro_f1", "macro_f1", "accuracy", "precision_11pt"]
 ModelName = Literal[
     "multinomial-nb", "bernoulli-nb", "centroid", "rocchio", "knn", "llsf", "perceptron", "svm"
 ]
+Per = Literal["year", "month", "day"]
 Tokens = Literal["words", "social"]
 Unit = Literal["documents", "occurrences"]
 Weighting = Literal["ltc", "counts", "binary"]

@@ -41,6 +41,12 @@ COMMANDS = {
     "score": Command(
         "Rank the terms of each class, from a corpus or a count table.", [INPUTS], ROWS, own.ScoreOptions
     ),
+    "trend": Command(
+        "Rank the terms that rise and fall over time, where the labels are dates or numbers.",
+        [INPUTS],
+        ROWS,
+        own.TrendOptions,
+    ),
     "count": Command(
         "Count a corpus once, into a table that can be scored many times.", [INPUTS], TABLE, own.CountOptions
     ),

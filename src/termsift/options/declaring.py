@@ -116,6 +116,11 @@ def require_count_or_share(flag: str, value: Any) -> None:
         raise TermsiftError(f"{flag} takes a number of documents, or a share from 0.0 to 1.0; not {value!r}")
 
 
+def require_rate(flag: str, value: Any) -> None:
+    if not (isinstance(value, int | float) and 0 < value <= 1):
+        raise TermsiftError(f"{flag} takes a rate above 0 and up to 1, such as 0.05; not {value!r}")
+
+
 class ListName(str):
     """A stop list's language or file, and never a word, as everything on the command line is."""
 

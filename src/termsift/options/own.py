@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, TypedDict
 
-from termsift.options.choices import Direction, MeasureName, Method, Metric, ModelName, Unit, Weighting
-from termsift.options.declaring import FileName, Option, PathLike
+from termsift.options.choices import Direction, MeasureName, Method, Metric, ModelName, Per, Unit, Weighting
+from termsift.options.declaring import FileName, Option, PathLike, require_rate
 from termsift.options.shared import (
     AcrossOptions,
     ClusterOptions,
@@ -42,13 +42,35 @@ class ScoringOptions(MeasureOptions, total=False):
         Any, Option("CLASS", "set each class against this one, not against all the rest", repeatable=True)
     ]
     unit: Annotated[Unit, Option("NAME", "what the 2x2 tables count", "documents")]
-    stats: Annotated[bool, Option("", "add rates, the log odds ratio with its interval, and log10 p")]
+    stats: Annotated[bool, Option("", "add rates, the log odds ratio with its interval, log10 p and log10 q")]
 
 
 class ScoreOptions(
     ScoringOptions, StreamOptions, ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False
 ):
-    pass
+    max_q: Annotated[
+        float | None,
+        Option(
+            "Q", "show only terms that pass at this false discovery rate, such as 0.05", require=require_rate
+        ),
+    ]
+    within: Annotated[
+        str | int | None, Option("PATH", "compare the classes only within each value of this field")
+    ]
+
+
+class TrendOptions(
+    FrequencyOptions, ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False
+):
+    per: Annotated[
+        Per | None, Option("PERIOD", "what dates are gathered into (default: as they are written)")
+    ]
+    baseline: Annotated[
+        str | None, Option("A..B", "set each later period against the trend of these, such as 2015..2019")
+    ]
+    top: Annotated[int | Literal["all"], Option("K|all", "rising terms, and as many falling", 20, least=1)]
+    terms: Annotated[str | Sequence[str] | None, Option("A,B", "show only these terms", repeatable=True)]
+    plot: Annotated[PathLike | None, Option("FILE", "draw the first terms in a .png, .svg or .pdf file")]
 
 
 class CountOptions(ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False):
@@ -115,9 +137,6 @@ class TrainOptions(
 
 
 class PredictOptions(StreamOptions, ListOptions, ReadingOptions, RunningOptions, ClusterOptions, total=False):
-    id_field: Annotated[
-        str | int | None, Option("PATH", "the field that names a document (default: its place in the input)")
-    ]
     ranked: Annotated[
         int | None, Option("K", "give each document's best K classes, not the chosen ones", least=1)
     ]

@@ -1,11 +1,12 @@
 """The options that several commands have."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from termsift.options.choices import (
     Across,
     Combine,
+    Dedupe,
     EngineName,
     Format,
     GraphFormat,
@@ -41,6 +42,13 @@ class ReadingOptions(TypedDict, total=False):
         LabelSource,
         Option("PLACE", "where labels come from; a host is that of the URL in the field", "field"),
     ]
+    labels: Annotated[
+        Any, Option("FILE", "take labels from this table, by --id-field or by the result of --label-from")
+    ]
+    id_field: Annotated[
+        str | int | None,
+        Option("PATH", "the field that names a document (default: id for --labels; its place for predict)"),
+    ]
     label_separator: Annotated[str | None, Option("TEXT", "split a label into several at this text")]
     label_pattern: Annotated[str | None, Option("REGEX", "keep the match in each label, or its first group")]
     label_bins: Annotated[
@@ -53,6 +61,13 @@ class ReadingOptions(TypedDict, total=False):
         Option("CONDITION", "keep only records such as lang=en or stars>=4", repeatable=True),
     ]
     min_tokens: Annotated[int, Option("N", "leave out documents with fewer words", 0, least=0)]
+    dedupe: Annotated[
+        Dedupe | None, Option("WHAT", "count copies once; passages also leaves out text that recurs")
+    ]
+    group: Annotated[
+        str | int | None,
+        Option("PATH", "count the records that share their labels and this field as one document"),
+    ]
     delimiter: Delimiter
     quote: Annotated[
         str | None, Option("CHARACTER", "what quotes the fields of CSV, or none (default: found)")
@@ -90,6 +105,9 @@ class AnalysingOptions(TypedDict, total=False):
     fold_accents: Annotated[bool, Option("", "drop accents, and the vowel signs of Arabic and Hebrew")]
     token_pattern: Annotated[str | None, Option("REGEX", "what a word is, in any letter case")]
     ngrams: Annotated[int | str | tuple[int, int], Option("N|M-N", "terms of 1 to N words, or of M to N", 1)]
+    phrases: Annotated[
+        bool, Option("", "terms of 1 to 5 words within a sentence, with no function word at either end")
+    ]
     by_field: Annotated[bool, Option("", "keep a term in one text field apart from the same term in another")]
 
 

@@ -15,6 +15,7 @@ from termsift.storage.storage import Storage
 # The first columns of each command's rows.
 COLUMNS = {
     "score": "class term rank score n11 .*",
+    "trend": "term rank score direction .*",
     "select": "term score( spelling)?",
     "reduce": "term (score( spelling)?|cluster documents .*|idf d1.*)",
     "predict": "id class rank score",
@@ -26,6 +27,7 @@ SIGNS = {
     "matrix": rb"\A(# columns count from 1|-?\d+\t\d+:)",
     "report": rb"<title>termsift report</title>",
     "sweep": rb"termsift sweep",
+    "trend": rb"termsift trend",
     "--summary": rb'\A\{\s*"termsift_summary":',
 }
 MEMBERS = {"matrix": "label_indptr.npy", "train": "termsift_model.npy", "pack": "termsift/__init__.py"}

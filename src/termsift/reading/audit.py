@@ -1,5 +1,6 @@
 """What reading found beside the documents. Audits add, so any engine can judge the whole run."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -55,6 +56,10 @@ class Audit:
     filtered: int = 0
     unlabelled: int = 0
     undecodable: int = 0  # web pages, which a crawl always has some of
+    # What --dedupe, --group and --within did, under the names that the totals have for it.
+    tallies: Counter[str] = field(default_factory=Counter)
+    # A bit for each id of --labels that no record has had, or all bits before any record is read.
+    unmatched: int = field(default=-1, repr=False)
     outcomes: set[tuple[str, Outcome]] = field(default_factory=set)  # of each condition
     notes: set[str] = field(default_factory=set)  # on the files within archives
     fingerprint: Fingerprint | None = None
@@ -75,6 +80,8 @@ class Audit:
         self.filtered += other.filtered
         self.unlabelled += other.unlabelled
         self.undecodable += other.undecodable
+        self.tallies.update(other.tallies)
+        self.unmatched &= other.unmatched
         self.outcomes |= other.outcomes
         self.notes |= other.notes
         if other.fingerprint:

@@ -1,19 +1,30 @@
 """What every reader yields."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from termsift.arrays import Array, Texts
+from termsift.arrays import Array, Texts, starts_of
 from termsift.reading.audit import Audit
 from termsift.reading.labels import Labels
 from termsift.reading.options import LARGE_BLOCK_SIZE
 
 
+class Layout(NamedTuple):
+    """How the strings of a batch count, once --group and --dedupe have done their work."""
+
+    starts: Array | None = None  # document i is the strings from starts[i] up to starts[i + 1]
+    hidden: Texts | None = None  # for each string, a byte for each token in all fields: 1 if it is left out
+
+
 @dataclass(frozen=True)
 class Batch:
-    """Documents in columns: document i has string i of each field, and `labels[label_codes[i]]`."""
+    """Documents in columns. Document i has `labels[label_codes[i]]`, and string i of each field and key.
+
+    Only under --group does a document have several strings, as its `layout` says.
+    """
 
     fields: list[Texts]
     labels: list[Labels]
@@ -21,18 +32,29 @@ class Batch:
     audit: Audit = field(default_factory=Audit)
     # Where some records of the batch are not among its documents: each document's place, and how many there were.
     kept_places: tuple[Array, int] | None = None
+    keys: dict[str, Texts] = field(default_factory=dict)  # an id, a group or a stratum
+    layout: Layout | None = None  # set if an earlier job has scanned the records
 
     @classmethod
     def of(
-        cls, documents: Sequence[tuple[Labels, Sequence[str]]], audit: Audit, gaps: Sequence[int] = ()
+        cls,
+        documents: Sequence[tuple[Labels, Sequence[str]]],
+        audit: Audit,
+        gaps: Sequence[int] = (),
+        keys: Sequence[str] = (),
     ) -> "Batch":
-        """`gaps` has, for each record that was skipped, how many documents came before it."""
+        """`gaps` has, for each record that was skipped, how many documents came before it.
+
+        A document's last texts are its `keys`.
+        """
         numbering: dict[Labels, int] = {}
         codes = [numbering.setdefault(labels, len(numbering)) for labels, _ in documents]
         fields = [Texts.of(column) for column in zip(*(texts for _, texts in documents), strict=True)]
         numbers = np.arange(len(codes))
         places = (numbers + np.searchsorted(gaps, numbers, "right"), len(codes) + len(gaps)) if gaps else None
-        return cls(fields, list(numbering), np.array(codes, np.uint32), audit, places)
+        split = len(fields) - len(keys)
+        own_keys = dict(zip(keys, fields[split:], strict=False))
+        return cls(fields[:split], list(numbering), np.array(codes, np.uint32), audit, places, own_keys)
 
     @property
     def documents(self) -> int:
@@ -47,6 +69,22 @@ class Batch:
         """Each document's place among the records that were read for the batch."""
         return self.kept_places[0] if self.kept_places else np.arange(self.documents)
 
+    @property
+    def nbytes(self) -> int:
+        columns = (*self.fields, *self.keys.values(), self.layout and self.layout.hidden)
+        return sum(array.nbytes for texts in columns for array in texts or ())
+
+    @property
+    def starts(self) -> Array:
+        """Each document's first string, and the end of the last."""
+        starts = self.layout.starts if self.layout else None
+        return np.arange(self.documents + 1) if starts is None else starts
+
+    @property
+    def sizes(self) -> Array:
+        """Of each document's texts, in bytes."""
+        return np.diff(sum(texts.offsets[self.starts] for texts in self.fields))
+
     def labels_by_document(self) -> list[Labels]:
         return [self.labels[code] for code in self.label_codes.tolist()]
 
@@ -56,8 +94,31 @@ class Batch:
         if len(rows) == len(kept):
             return self
         used, codes = np.unique(self.label_codes[rows], return_inverse=True)
-        fields, labels = [texts.take(rows) for texts in self.fields], [self.labels[code] for code in used]
-        return Batch(fields, labels, codes.astype(np.uint32), self.audit, (self.places[rows], self.records))
+        strings, layout = rows, self.layout
+        if layout and layout.starts is not None:
+            lengths = np.diff(layout.starts)
+            strings, layout = (
+                np.flatnonzero(np.repeat(kept, lengths)),
+                layout._replace(starts=starts_of(lengths[rows])),
+            )
+        if layout and layout.hidden:
+            layout = layout._replace(hidden=layout.hidden.take(strings))
+        return Batch(
+            [texts.take(strings) for texts in self.fields],
+            [self.labels[code] for code in used],
+            codes.astype(np.uint32),
+            self.audit,
+            (self.places[rows], self.records),
+            {name: texts.take(strings) for name, texts in self.keys.items()},
+            layout,
+        )
+
+    def relabelled(self, labels: Sequence[Labels], codes: Array) -> "Batch":
+        """Document i gets `labels[codes[i]]`, among which some may be equal or unused."""
+        used, places = np.unique(codes, return_inverse=True)
+        numbering: dict[Labels, int] = {}
+        numbers = [numbering.setdefault(labels[code], len(numbering)) for code in used.tolist()]
+        return replace(self, labels=list(numbering), label_codes=np.array(numbers, np.uint32)[places])
 
     def in_pieces(self) -> Iterator["Batch"]:
         """A document is counted once for each of its classes, so a batch with many to each is cut up."""
@@ -65,7 +126,7 @@ class Batch:
         if max(widths, default=0) <= 2:
             yield self
             return
-        work = np.diff(sum(texts.offsets for texts in self.fields)) * np.array(widths)[self.label_codes]
+        work = self.sizes * np.array(widths)[self.label_codes]
         piece_of = np.cumsum(work) // (2 * LARGE_BLOCK_SIZE)
         yield from (self.only(piece_of == piece) for piece in np.unique(piece_of))
 

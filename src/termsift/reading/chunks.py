@@ -47,6 +47,24 @@ class Refused:
 
 
 @dataclass(frozen=True)
+class Parsed:
+    """A batch that is made already, and perhaps waits on disk."""
+
+    load: Callable[[], Batch]
+    size: int = 0
+
+    @classmethod
+    def of(cls, batch: Batch, size: int = 0) -> "Parsed":
+        return cls(lambda: batch, size)
+
+    def head(self, records: int) -> tuple[Chunk, int]:
+        raise NotImplementedError("--limit is applied before anything is parsed")
+
+    def parse(self) -> list[Batch]:
+        return [self.load()]
+
+
+@dataclass(frozen=True)
 class ScannedChunk:
     """A block whose plain records the kernel takes. The record parser reads the others."""
 
@@ -62,7 +80,7 @@ class ScannedChunk:
             return [self.parse_plainly()]
         if len(declined) == 0:
             return [batch]
-        if self.parser.reading.every_record:  # the order counts
+        if self.parser.reading.every_record or self.parser.reading.labels_by_place:  # the order counts
             return [self.parse_plainly()]
         pieces = (
             (self.first + at, self.block[start:end]) for at, start, end in declined.reshape(-1, 3).tolist()

@@ -7,11 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termsift.arrays import Array, Texts, numbered
-from termsift.reading.labels import Labels, labels_of
+from termsift.arrays import Array, Texts, numbered, to_numpy
+from termsift.reading.labels import Labels, key_of, labels_of
 
 # Past so many distinct values, it pays to judge them together with Arrow.
 MANY_VALUES = 100
+# Values that are their own labels but for their quotes, by the quotes that they may have.
+PLAIN_VALUES = {"": r"^\w([ -~]*[!-~])?$", '"': r'^(\d+|"\w([ !#-\[\]-~]*[!#-\[\]-~])?")$'}
 
 
 class Column(NamedTuple):
@@ -55,6 +57,14 @@ class Column(NamedTuple):
         elif used is not None:
             values = [values[place] for place in np.flatnonzero(used).tolist()]
         return list(map(self.read, values))
+
+    def keys(self) -> Texts:
+        """Of each record."""
+        if (texts := self.many_texts()) is None:
+            return Texts.of(map(key_of, self.labels())).take(self.codes)
+        is_odd = ~to_numpy(pc.match_substring_regex(self._many_written(), PLAIN_VALUES[self.quotes or ""]))
+        spelled = Texts.of(map(key_of, self.labels(is_odd)))
+        return Texts.from_arrow(texts).replaced(np.flatnonzero(is_odd), spelled).take(self.codes)
 
     def many_texts(self) -> pa.Array | None:
         """The values without their quotes, if they are many and are texts."""

@@ -1,20 +1,23 @@
 """Turns anything that a user may pass as input into streams of chunks."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from termsift.errors import TermsiftError
-from termsift.reading.batch import Batch
-from termsift.reading.chunks import Stream
+from termsift.arrays import Texts, to_arrow
+from termsift.errors import TermsiftError, counted
+from termsift.reading.audit import Audit
+from termsift.reading.batch import Batch, Layout
+from termsift.reading.chunks import Parsed, Stream
 from termsift.reading.files import Source, expect, has_plain_lines
 from termsift.reading.formats import is_by_lines, streams_of
 from termsift.reading.frames import is_frame, read_frame, rows_of_columns
-from termsift.reading.options import Reading
+from termsift.reading.grouping import weight
+from termsift.reading.options import ID, Reading
 from termsift.reading.records import RecordParser
 from termsift.reading.rows import read_rows
 from termsift.reading.shards import Shard, shard_of
@@ -32,8 +35,22 @@ class Origin(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Prepared:
+    """The documents that a job has left for the next, in parts that an engine keeps."""
+
+    parts: Sequence[Callable[[], Stream]]
+    size: int
+    audit: Audit  # of all the jobs so far
+    kept: Any = None  # the same parts as a DataFrame, on Spark
+
+    def opening(self) -> Stream:
+        """Tells the next scan what the earlier ones found."""
+        yield Parsed.of(replace(Batch.of([], self.audit), layout=Layout()))
+
+
+@dataclass(frozen=True)
 class Corpus:
-    """Files, or records in memory."""
+    """Files, or records in memory. Once it is `prepared`, they are not read again."""
 
     reading: Reading
     sources: Sequence[Source] = ()
@@ -41,11 +58,14 @@ class Corpus:
     passed_over: list[str] = field(default_factory=list)
     storage: Storage = field(default_factory=Storage)
     shard: Shard | None = None
+    prepared: Prepared | None = None
     _arrays: dict[str, bool] = field(default_factory=dict)
 
     @property
     def size(self) -> int | None:
         """What the sizes of all chunks add up to, if that is known."""
+        if self.prepared:
+            return self.prepared.size
         if self.reading.limit or any(source.size is None for source in self.sources):
             return None
         if self.sources:
@@ -53,9 +73,16 @@ class Corpus:
         return len(self.records) if isinstance(self.records, Sized) else None
 
     @property
+    def unpacked_size(self) -> int:
+        """About as many bytes as its texts have, or 0 if that is not known."""
+        return self.prepared.size if self.prepared else sum(map(weight, self.sources))
+
+    @property
     def bound_to_thread(self) -> bool:
         """An iterator, such as a database cursor, may work only on the thread that made it."""
-        return not (self.sources or is_frame(self.records) or isinstance(self.records, Sequence))
+        return not (
+            self.prepared or self.sources or is_frame(self.records) or isinstance(self.records, Sequence)
+        )
 
     @property
     def origin(self) -> Origin:
@@ -65,7 +92,7 @@ class Corpus:
     @property
     def needs_driver(self) -> bool:
         """Whether it can only be read from its start, on this machine."""
-        return self.records is not None or self.reading.limit is not None
+        return self.records is not None or self.reading.limit is not None or self.reading.labels_by_place
 
     def fingerprinted(self) -> "Corpus":
         return replace(self, reading=replace(self.reading, fingerprinted=True))
@@ -88,8 +115,12 @@ class Corpus:
         )
 
     def streams(self) -> Iterator[Stream]:
-        streams = self._all_streams()
-        return iter([_first(self.reading.limit, streams)]) if self.reading.limit else streams
+        if self.prepared:
+            return (part() for part in (self.prepared.opening, *self.prepared.parts))
+        reading, streams = self.reading, self._all_streams()
+        if reading.limit:
+            streams = iter([_first(reading.limit, streams)])
+        return iter([_with_places(reading, streams)]) if reading.labels_by_place else streams
 
     def batches(self) -> Iterator[Batch]:
         for chunk in chain.from_iterable(self.streams()):
@@ -114,6 +145,20 @@ def _first(records: int, streams: Iterable[Stream]) -> Stream:
         records -= taken
         if records == 0:
             return
+
+
+def _with_places(reading: Reading, streams: Iterable[Stream]) -> Stream:
+    """For a sequence of labels, a record's id is its place in the input."""
+    before = 0
+    for chunk in chain.from_iterable(streams):
+        for number, batch in enumerate(chunk.parse()):
+            keys = batch.keys | {ID: Texts.from_arrow(to_arrow(before + batch.places))}
+            yield Parsed.of(replace(batch, keys=keys), 0 if number else chunk.size)
+            before += batch.records
+    if reading.side_labels and before not in (given := reading.side_labels.size, reading.limit):
+        raise TermsiftError(
+            f"--labels has {counted(given, 'label')} for {counted(before, 'record')}; give one for each"
+        )
 
 
 def paths_or_records(inputs: object) -> tuple[list[str], object]:

@@ -7,17 +7,18 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from termsift import _kernel
 from termsift.arrays import Array, Texts
-from termsift.reading.labels import FILTERED, Labels
+from termsift.reading.labels import Labels
 
 OPENING_RECORDS = 64
 SAMPLE_SIZE = 1024
 LARGEST_HASH = 2**64 - 1
+LARGEST_ERROR = 4 / SAMPLE_SIZE**0.5  # as a share, of the number of documents that a ceiling implies
 
 
 class Opening(NamedTuple):
@@ -67,6 +68,28 @@ class Sample:
     def __neg__(self) -> "Sample":
         return Sample(self.hashes, -self.counts, self.ceiling)
 
+    def copies_among(self, documents: int) -> int:
+        """About how many repeat another, or exactly how many if the sample is complete.
+
+        The sample's own share of copies is 0 wherever there are none, but it misses a few texts that are very
+        common. Those show in a ceiling that is too high for so many documents.
+        """
+        if len(self.hashes) == 0:
+            return 0
+        by_counts = len(self.hashes) / max(1, int(self.counts.sum()))
+        by_ceiling = len(self.hashes) * (LARGEST_HASH / self.ceiling) / max(1, documents)
+        is_fair = abs(by_counts - by_ceiling) <= LARGEST_ERROR * by_counts
+        return max(0, round(documents * (1 - (by_counts if is_fair else by_ceiling))))
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Sample":
+        return cls(
+            np.array(stored["hashes"], np.uint64), np.array(stored["counts"], np.int64), stored["ceiling"]
+        )
+
     def up_to(self, ceiling: int) -> dict[int, int]:
         pairs = zip(self.hashes.tolist(), self.counts.tolist(), strict=True)
         return {document: count for document, count in pairs if document <= ceiling}
@@ -84,11 +107,17 @@ class Fingerprint:
         self.checksum += other.checksum
 
     @classmethod
-    def of(cls, fields: Sequence[Texts], labels: list[Labels], label_codes: Array) -> "Fingerprint":
-        """Of the documents that count. Each is known by its labels and its texts."""
-        names = Texts.of("\0".join(each or ()) for each in labels)
-        hashes = _kernel.hashes(names, np.zeros(len(labels), np.uint64))[label_codes]
-        for texts in fields:
-            hashes = _kernel.hashes(texts, hashes)
-        hashes = hashes[np.array([each not in (None, FILTERED) for each in labels], bool)[label_codes]]
-        return cls(set(), Sample.of(hashes, np.ones(len(hashes))), int((hashes >> np.uint64(32)).sum()))
+    def of(cls, hashes: Array, ceiling: int) -> "Fingerprint":
+        """Of some documents, for a sum whose sample has come down to a ceiling."""
+        return cls(
+            set(), Sample.of(hashes, np.ones(len(hashes)), ceiling), int((hashes >> np.uint64(32)).sum())
+        )
+
+
+def document_hashes(fields: Sequence[Texts], labels: list[Labels], label_codes: Array) -> Array:
+    """A document is known by its labels and its texts."""
+    names = Texts.of("\0".join(each or ()) for each in labels)
+    hashes: Array = _kernel.hashes(names, np.zeros(len(labels), np.uint64))[label_codes]
+    for texts in fields:
+        hashes = _kernel.hashes(texts, hashes)
+    return hashes

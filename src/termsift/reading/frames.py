@@ -81,7 +81,7 @@ def _column(chunks: pa.ChunkedArray, read: Callable[[object], Labels]) -> Column
 
 def _plain_texts(column: pa.ChunkedArray) -> Texts:
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    if kind not in TEXT:
+    if kind not in TEXT and not pa.types.is_integer(kind):
         raise BadRecord("not plain text")
     texts = Texts.from_arrow(whole(column).dictionary_decode() if kind != column.type else column)
     if np.diff(texts.offsets).max(initial=0) > LARGEST_RECORD or not _kernel.are_utf8(texts):
@@ -154,6 +154,11 @@ def is_frame(data: object) -> bool:
     )
 
 
+def has_columns(data: object) -> bool:
+    """A Series or an Arrow array has none."""
+    return hasattr(data, "columns") or hasattr(data, "schema")
+
+
 def rows_of_columns(columns: Mapping[Any, Any]) -> list[dict[Any, object]]:
     lengths = {
         len(each) if isinstance(each, Sized) and not isinstance(each, str) else None
@@ -178,7 +183,7 @@ def values_of(column: Any) -> Iterable[object]:
 def read_frame(frame: Any, parser: RecordParser) -> Stream:
     if hasattr(frame, "scanner"):  # a pyarrow Dataset
         yield from read_arrow(frame.to_batches(columns=wanted_columns(frame.schema.names, parser)), parser)
-    elif not hasattr(frame, "columns") and not hasattr(frame, "schema"):
+    elif not has_columns(frame):
         raise TermsiftError("a single column is no corpus; give a table, or pairs as in zip(labels, texts)")
     elif hasattr(frame, "iloc"):
         yield from _read_pandas(frame, parser)

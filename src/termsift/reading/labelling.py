@@ -9,14 +9,24 @@ from termsift.expressions import Expression
 from termsift.reading.bins import Bins
 from termsift.reading.columns import Column
 from termsift.reading.labels import Labels, labels_of
+from termsift.reading.periods import Periods
 
 # Its groups have all but the path. It may stand in JSON's quotes.
 PLAIN_URL = r'^("?<?https?://[\w.-]+(?::\d+)?)[/?#][^"]*("?)$'
+# Likewise, all but the time of a day in UTC.
+PLAIN_MOMENT = r'^("?\d{4}-\d\d-\d\d)[T ][\d:.]+(?:Z|\+00:?00)?("?)$'
 
 
 class Labelling:
-    def __init__(self, separator: str | None, host: bool, pattern: str | None, bins: str | None) -> None:
-        self._separator = separator
+    def __init__(
+        self,
+        separator: str | None = None,
+        host: bool = False,
+        pattern: str | None = None,
+        bins: str | None = None,
+        periods: Periods | None = None,
+    ) -> None:
+        self._separator, self._periods = separator, periods
         self._steps: list[Callable[[str], object]] = []
         if separator:
             self._steps.append(operator.methodcaller("split", separator))
@@ -26,6 +36,8 @@ class Labelling:
             self._steps.append(Expression("--label-pattern", pattern).extract)
         if bins is not None:
             self._steps.append(Bins(bins).name_for)
+        if periods is not None:
+            self._steps.append(periods.name_for)
 
     def classes(self, labels: Labels) -> Labels:
         """A record loses its label if a step leaves it none."""
@@ -36,6 +48,8 @@ class Labelling:
 
     def shortened(self, labels: Column) -> Column:
         """Labels with the same classes, and fewer distinct ones."""
+        if self._periods and len(self._steps) == 1:
+            return labels.rewritten(PLAIN_MOMENT, r"\1\2")
         return labels.rewritten(PLAIN_URL, r"\1\2") if self._steps[:1] == [_host] else labels
 
     def in_order(self, values: Sequence[str]) -> list[str]:

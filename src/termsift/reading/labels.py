@@ -78,6 +78,11 @@ def labels_of(value: object) -> Labels:
     return (label,) if label else None
 
 
+def key_of(labels: Labels) -> str:
+    """An id, a group or a stratum is spelled as a label is. It is empty if it is missing."""
+    return "\n".join(labels or ())
+
+
 def labels_in_cell(cell: object) -> Labels:
     return labels_of(list_in_cell(cell))
 

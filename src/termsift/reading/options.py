@@ -13,18 +13,29 @@ from termsift.options.shared import ReadingOptions
 from termsift.reading.conditions import Condition
 from termsift.reading.labelling import Labelling
 from termsift.reading.labels import BadRecord
+from termsift.reading.periods import Periods
+from termsift.reading.side_labels import SideLabels
 
 DEFAULTS = defaults_of(ReadingOptions)
 # The options that say what a document and its labels are.
 LABEL_OPTIONS = ("label_field", "label_from", "label_separator", "label_pattern", "label_bins")
-DOCUMENT_OPTIONS = ("text_field", *LABEL_OPTIONS, "min_tokens")
+DOCUMENT_OPTIONS = ("text_field", *LABEL_OPTIONS, "min_tokens", "dedupe", "group")
 BLOCK_SIZE = 1 << 20
 # For large files. What Python does for each batch holds the interpreter lock, whatever the batch's size.
 LARGE_BLOCK_SIZE = 4 * BLOCK_SIZE
 LARGEST_RECORD = 64 << 20
 TOO_LARGE = "the record is larger than 64 MB; split it into smaller documents"
 MOST_FIELDS = 62
+ID, GROUP, STRATUM = "id", "group", "stratum"  # the keys that a record may have
 RESULT_COLUMNS = ({"term", "score"}, {"term", "cluster"}, {"term", "idf"}, {"model", "measure", "top"})
+
+
+class MissingField(TermsiftError):
+    """`present` are the fields that the source does have."""
+
+    def __init__(self, message: str, present: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.present = list(present)
 
 
 @dataclass(frozen=True)
@@ -37,9 +48,15 @@ class Reading:
     label_separator: str | None = None
     label_pattern: str | None = None
     label_bins: str | None = None
+    periods: Periods | None = None  # set if labels are dates or numbers in order
+    side_labels: SideLabels | None = None
+    id_field: str | None = None
     many_classes: bool = False
     where: tuple[str, ...] = ()
     min_tokens: int = 0
+    dedupe: str | None = None
+    group: str | None = None
+    within: str | None = None
     delimiter: str | None = None
     quote: str | None = None
     no_header: bool = False
@@ -66,9 +83,11 @@ class Reading:
             "delimiter": delimiter_of(self.delimiter),
             "quote": "" if self.quote == "none" else self.quote,
         }
+        for name in ("id_field", "group", "within"):  # a column may be named by its number
+            tidied[name] = None if getattr(self, name) is None else str(getattr(self, name))
         for name, value in tidied.items():
             object.__setattr__(self, name, value)
-        if not self.text_field or len(self.text_field) + len(self.where) > MOST_FIELDS:
+        if not self.text_field or len(self.text_field) + len(self.where) + len(self.keys) > MOST_FIELDS:
             raise TermsiftError(
                 f"give at least one --text-field, and at most {MOST_FIELDS} of it and --where together"
             )
@@ -82,7 +101,33 @@ class Reading:
 
     @cached_property
     def labelling(self) -> Labelling:
-        return Labelling(self.label_separator, self.label_from == "host", self.label_pattern, self.label_bins)
+        from_host = self.label_from == "host" and self.side_labels is None
+        return Labelling(self.label_separator, from_host, self.label_pattern, self.label_bins, self.periods)
+
+    @cached_property
+    def own_labelling(self) -> Labelling:
+        """For what a record itself holds. Under --labels that is only the way to its label."""
+        return self.labelling if self.side_labels is None else Labelling(host=self.label_from == "host")
+
+    @property
+    def ignores_own_labels(self) -> bool:
+        return self.side_labels is not None and (self.label_from == "field" or self.labels_by_place)
+
+    @property
+    def labels_by_place(self) -> bool:
+        return self.side_labels is not None and self.side_labels.ids is None
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """The field of each key that is wanted."""
+        has_ids = self.ignores_own_labels and not self.labels_by_place
+        fields = {ID: (self.id_field or "id") if has_ids else None, GROUP: self.group, STRATUM: self.within}
+        return {key: path for key, path in fields.items() if path is not None}
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether each record is one document, as it stands."""
+        return self.dedupe is None and self.group is None
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -92,9 +137,10 @@ class Reading:
     def counted(self) -> dict[str, Any]:
         """The options that say what was counted, rather than how the files were saved."""
         names = (*DOCUMENT_OPTIONS, "where", "limit")
-        return {
+        options = {
             name: list(value) if isinstance(value := getattr(self, name), tuple) else value for name in names
         }
+        return options | {"labels": self.side_labels and self.side_labels.name}
 
     @property
     def saved(self) -> dict[str, Any]:
@@ -109,25 +155,26 @@ class Reading:
         names = ("record", "text_field", "label_field", "delimiter", "quote", "no_header", "skip_lines")
         return [name for name in names if getattr(self, name) != getattr(defaults, name)]
 
-    def lacks_field(self, source: str, path: str, present: Sequence[str]) -> TermsiftError:
+    def lacks_field(self, source: str, path: str, present: Sequence[str]) -> MissingField:
         if any(columns <= set(present) for columns in RESULT_COLUMNS):
-            return TermsiftError(
-                f"{source} has no field {path!r} and looks like a result; move it out of the input"
+            return MissingField(
+                f"{source} has no field {path!r} and looks like a result; move it out of the input", present
             )
-        option = (
-            "--text-field"
-            if path in self.text_field
-            else "--label-field"
-            if path == self.label_field
-            else "--id-field or --by"
-            if path in self.carried
-            else "--where"
-        )
+        options = {
+            "--text-field": self.text_field,
+            "--id-field": [self.keys.get(ID)],
+            "--group": [self.group],
+            "--within": [self.within],
+            "--label-field": [self.label_field],
+            "--id-field or --by": self.carried,
+        }
+        option = next((name for name, paths in options.items() if path in paths), "--where")
         other_case = path.casefold() in {name.casefold() for name in present if name != path}
-        return TermsiftError(
+        return MissingField(
             f"{source}: no record has the field {path!r}{' in that letter case' if other_case else ''}; "
             f"choose one with {option} from: {listing(present) or 'none'}"
-            + ("; or give a whole file one class, as NAME=PATH" if option == "--label-field" else "")
+            + ("; or give a whole file one class, as NAME=PATH" if option == "--label-field" else ""),
+            present,
         )
 
 

@@ -13,11 +13,21 @@ from termsift.reading.batch import Batch
 from termsift.reading.columns import Column
 from termsift.reading.conditions import Condition
 from termsift.reading.fingerprints import Fingerprint, Opening
-from termsift.reading.labels import FILTERED, BadRecord, Labels, UndecodablePage, labels_in_cell, labels_of
+from termsift.reading.labels import (
+    FILTERED,
+    BadRecord,
+    Labels,
+    UndecodablePage,
+    key_of,
+    labels_in_cell,
+    labels_of,
+)
 from termsift.reading.options import LARGEST_RECORD, TOO_LARGE, Reading
 from termsift.reading.paths import Record, field_names, matches, text_of, value_at
 
 Raw = TypeVar("Raw")
+
+TO_BE_JOINED = ("?",)  # until the scan takes the labels from --labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +45,15 @@ class RecordParser:
     _outcomes: set[tuple[str, Outcome]] = field(default_factory=set)
     _openings: list[Opening] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        if self.reading.ignores_own_labels:
+            object.__setattr__(self, "labels", TO_BE_JOINED)
+
     @cached_property
     def key_paths(self) -> tuple[str, ...]:
-        """The fields that decide a record's classes: the label's, and those that --where asks about."""
+        """The fields that decide how a record counts: its label, its keys, and those that --where asks about."""
         label = () if self.labels else (self.reading.label_field,)
-        return label + tuple(condition.path for condition in self.reading.conditions)
+        return (*label, *self.reading.keys.values(), *(each.path for each in self.reading.conditions))
 
     @cached_property
     def paths(self) -> tuple[str, ...]:
@@ -65,13 +79,13 @@ class RecordParser:
         read = labels_in_cell if self.lists_in_cells else labels_of
         if not all(self._holds(each, read(values.get(each.path))) for each in self.reading.conditions):
             return FILTERED
-        return self.reading.labelling.classes(self.labels or read(values.get(self.reading.label_field)))
+        return self.reading.own_labelling.classes(self.labels or read(values.get(self.reading.label_field)))
 
     def by_columns(
         self, fields: list[Texts], keys: Mapping[str, Column], survey: Survey | None = None
     ) -> Batch:
         """As `parse`, for records whose fields are at hand. If any is bad, it raises and names none."""
-        records, labelling = fields[0].size, self.reading.labelling
+        records, labelling = fields[0].size, self.reading.own_labelling
         kept = self._kept(keys, records) if self.reading.conditions else None
         column = Column.constant(self.labels, records) if self.labels else keys[self.reading.label_field]
         column = labelling.shortened(column)
@@ -86,7 +100,8 @@ class RecordParser:
         if kept is not None:
             codes[~kept] = numbering.setdefault(FILTERED, len(numbering))
         audit = Audit(surveys={self.source: survey or Survey([], [])} if records else {})
-        return self.audited(Batch(fields, list(numbering) if records else [], codes, audit))
+        own_keys = {key: keys[path].keys() for key, path in self.reading.keys.items()}
+        return self.audited(Batch(fields, list(numbering) if records else [], codes, audit, keys=own_keys))
 
     def by_values(self, values: Mapping[str, Sequence[object]]) -> Batch:
         """As `by_columns`, for Python's objects. Texts must be strings."""
@@ -146,12 +161,12 @@ class RecordParser:
             except RecursionError:
                 audit.report(self.problem(number, "the record is nested too deeply"))
             gaps.append(len(documents))
-        return self.audited(Batch.of(documents, audit, gaps))
+        return self.audited(Batch.of(documents, audit, gaps, list(self.reading.keys)))
 
     def audited(self, batch: Batch) -> Batch:
         batch.audit.outcomes |= self._outcomes
-        if self.reading.fingerprinted:
-            add_fingerprint(batch, self.reading, {(self.source, opening) for opening in self._openings})
+        if self._openings:
+            batch.audit.fingerprint = Fingerprint({(self.source, opening) for opening in self._openings})
         return batch
 
     def problem(self, number: int, cause: str) -> RecordError:
@@ -161,14 +176,12 @@ class RecordParser:
         texts = [text_of(matches(record, path)) for path in self.reading.fields]
         if sum(map(len, texts)) > LARGEST_RECORD:
             raise BadRecord(TOO_LARGE)
-        return self.classes({path: value_at(record, path) for path in self.key_paths}), texts
+        values = {path: value_at(record, path) for path in self.key_paths}
+        read = labels_in_cell if self.lists_in_cells else labels_of
+        return self.classes(values), texts + [
+            key_of(read(values[path])) for path in self.reading.keys.values()
+        ]
 
 
 def _fate(kept: bool) -> Outcome:
     return "kept" if kept else "dropped"
-
-
-def add_fingerprint(batch: Batch, reading: Reading, openings: set[tuple[str, Opening]]) -> None:
-    texts = batch.fields[: len(reading.text_field)]
-    batch.audit.fingerprint = Fingerprint.of(texts, batch.labels, batch.label_codes)
-    batch.audit.fingerprint.openings = openings

@@ -11,8 +11,11 @@ from termsift.reading.audit import Audit, TooManyBad
 from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk
 from termsift.reading.corpus import Corpus
-from termsift.reading.labels import FILTERED
-from termsift.reading.options import Reading
+from termsift.reading.fingerprints import Fingerprint, document_hashes
+from termsift.reading.labels import FILTERED, key_of
+from termsift.reading.options import ID, Reading
+from termsift.reading.side_labels import SideLabels
+from termsift.reading.strata import in_strata
 from termsift.threads import SharedStreams, Vessel, fill_together, map_in_order
 
 Result = TypeVar("Result")
@@ -85,16 +88,42 @@ class Scan:
 
     def _admitted(self, batch: Batch) -> Batch:
         reading = self._reading
+        if batch.layout or not batch.documents:
+            return batch
+        if reading.side_labels:
+            batch = self._joined(batch, reading.side_labels)
+        batch = self._filtered(batch)
+        if reading.within:
+            batch = in_strata(batch)
+        if not reading.every_record:
+            self._take_fingerprint(batch)
+        return batch
+
+    def _joined(self, batch: Batch, side: SideLabels) -> Batch:
+        own_labels = Texts.of(map(key_of, batch.labels))
+        rows = side.rows_of(batch.keys[ID] if ID in batch.keys else own_labels.take(batch.label_codes))
+        batch.audit.unmatched = side.unmatched(rows)
+        classes, codes = side.classes_of(rows, self._reading.labelling)
+        codes[batch.marks(FILTERED)] = len(classes)
+        return batch.relabelled([*classes, FILTERED], codes)
+
+    def _filtered(self, batch: Batch) -> Batch:
+        reading = self._reading
         if not reading.min_tokens and FILTERED not in batch.labels and None not in batch.labels:
             return batch
         filtered, unlabelled = batch.marks(FILTERED), batch.marks(None)
         if reading.every_record:
             unlabelled[:] = False
-        if reading.min_tokens and batch.documents:
+        if reading.min_tokens:
             words = self._count_words(batch.fields[: len(reading.text_field)])
             filtered |= (words < reading.min_tokens) & ~unlabelled
         batch.audit.filtered, batch.audit.unlabelled = int(filtered.sum()), int(unlabelled.sum())
         return batch.only(~(filtered | unlabelled))
+
+    def _take_fingerprint(self, batch: Batch) -> None:
+        texts, so_far = batch.fields[: len(self._reading.text_field)], self.audit.fingerprint or Fingerprint()
+        own = Fingerprint.of(document_hashes(texts, batch.labels, batch.label_codes), so_far.sample.ceiling)
+        batch.audit.add(Audit(fingerprint=own))
 
     def _note(self, audit: Audit) -> None:
         with self._lock:

@@ -14,7 +14,8 @@ TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(
 )
 # How CSV spells a number or a date that is missing.
 MISSING = {"na", "n/a", "nan", "nat", "null"}
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 YEAR_AND_MONTH = re.compile(rf"\d{{4}}[-/]\d\d|{MONTH}[ -]\d{{4}}", re.IGNORECASE)
 # A date has a day, a month and a year. dateutil would also make one of `May`, `10:30` or the version 1.2.3.
 DATE = re.compile(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from termsift.output.summary import cautions
 from termsift.reporting.giveaways import MOST_GIVEAWAYS
 from termsift.reporting.passages import Search
 from termsift.reporting.rankings import GIVEAWAYS, SHOWN_MEASURES, Lists, Row
@@ -69,11 +70,13 @@ class Contents:
             "accents dropped": analyser.fold_accents,
             f"stems in {analyser.stem}": analyser.stem,
             f"{len(analyser.stop_words):,} stop words dropped": analyser.stop_words,
+            "phrases within sentences": analyser.phrases,
             "{} to {} words a term".format(*analyser.ngrams): analyser.ngrams[1] > 1,
         }
         return {
             **self.rest,
             "totals": facts,
+            "cautions": cautions(totals, self.header.copies, self.header.counted),
             "analysis": [words for words, applies in analysis.items() if applies],
             "measures": SHOWN_MEASURES,
             "top": self.top,

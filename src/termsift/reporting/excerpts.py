@@ -52,7 +52,7 @@ class Words:
     """An analyser's single words."""
 
     def __init__(self, analyser: Analyser) -> None:
-        plain = replace(analyser, ngrams=(1, 1), fields=())
+        plain = analyser.of_words
         self.pattern, self._runs = analyser.token_pattern, regex.compile(_RUNS[analyser.tokens], regex.V1)
         self.of_text, self._of_token = Tokeniser(plain), Tokeniser(replace(plain, token_pattern="(?s).+"))
 

@@ -85,9 +85,11 @@ class _Finder:
         if 0 < 2 * self.unfinished < len(self._searches):
             self._narrow_down()
         fields = [stripped(texts, self._strip) for texts in batch.fields]
-        _, columns, starts = self._counter.rows(fields)
+        # A group's records are looked at one by one. What --dedupe passages hides is no reason to quote a record.
+        codes, layout = np.repeat(batch.label_codes, np.diff(batch.starts)), batch.layout
+        _, columns, starts = self._counter.rows(fields, layout and layout._replace(starts=None))
         for row in np.flatnonzero(np.diff(starts)).tolist():
-            labels = batch.labels[batch.label_codes[row]] or ()
+            labels = batch.labels[codes[row]] or ()
             present = columns[starts[row] : starts[row + 1]].tolist()
             sought = (self._by_label.get(label, {}) for label in (*labels, None))
             if hits := [(own, column) for own in sought for column in own.keys() & present]:

@@ -30,7 +30,8 @@ class Bounds(NamedTuple):
 
 def is_bounded(scoring: Scoring) -> bool:
     measure = MEASURES[scoring.measure]
-    return scoring.top_k is not None and (measure.bounded_by_n11 or measure.compute is None)
+    is_plain = scoring.within is None and scoring.max_q is None
+    return is_plain and scoring.top_k is not None and (measure.bounded_by_n11 or measure.compute is None)
 
 
 def bounds_after(found: Sequence[ScoredPairs], totals: Totals, scoring: Scoring) -> Bounds | None:

@@ -43,6 +43,10 @@ class Contingency:
     def n00(self) -> Array:
         return np.asarray(self.total - self.with_term - self.n01)
 
+    def take(self, chosen: Array) -> "Contingency":
+        total = self.total[chosen] if np.ndim(self.total) else self.total
+        return Contingency(self.n11[chosen], self.with_term[chosen], self.in_class[chosen], total)
+
     @cached_property
     def excess(self) -> Array:
         """n11·n00 − n10·n01, rounded only once it is subtracted. Its sign is the pair's direction."""
@@ -109,6 +113,19 @@ def log_odds(table: Contingency) -> Array:
     return _log_ratio((n11 + 0.5) * (n00 + 0.5), (n10 + 0.5) * (n01 + 0.5), difference)
 
 
+def log_odds_z(table: Contingency) -> Array:
+    """δ / σ, with the counts of both sides together as the Dirichlet prior (Monroe, Colaresi and Quinn, 2008).
+
+    With m = n11 + n10 and r = n01 + n00, δ = ln((n11 + m)(n00 + r) / ((n10 + m)(n01 + r))), and
+    σ² = 1 / (n11 + m) + 1 / (n10 + m).
+    """
+    having, lacking = np.maximum(table.with_term, 1.0), np.maximum(table.total - table.with_term, 1.0)
+    inside, outside = table.n11 + having, table.n10 + having
+    top, bottom = inside * (table.n00 + lacking), outside * (table.n01 + lacking)
+    ratio = np.where(table.excess == 0, 0, _log_ratio(top, bottom, 3 * table.excess))
+    return np.asarray(ratio / np.sqrt(1 / inside + 1 / outside))
+
+
 def _z_score(hits: Array, misses: Array) -> tuple[Array, Array]:
     """The normal quantile of a clipped rate, from its nearer tail, and whether it was clipped."""
     tail = _quotient(np.minimum(hits, misses), hits + misses)
@@ -147,6 +164,7 @@ MEASURES = {
     "cf": Measure(None, directed=False, scores_unseen=False),  # the term's occurrences in the class
     "g2": Measure(g2, bounded_by_n11=True),
     "log-odds": Measure(log_odds),
+    "log-odds-z": Measure(log_odds_z),
     "bns": Measure(bi_normal_separation, bounded_by_n11=True),
 }
 

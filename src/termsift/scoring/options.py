@@ -1,7 +1,7 @@
 """What `score` is asked, and the margins of the 2x2 tables that follow from it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -12,7 +12,9 @@ from termsift.errors import TermsiftError, listing
 from termsift.options.declaring import defaults_of
 from termsift.options.own import ScoringOptions
 from termsift.reading.labels import labels_of
+from termsift.scoring.discoveries import QValues
 from termsift.scoring.measures import MEASURES, Contingency
+from termsift.table.strata import Strata, pooled
 from termsift.table.totals import Totals
 
 DEFAULTS = defaults_of(ScoringOptions)
@@ -40,6 +42,9 @@ class Scoring:
     against: Any = None
     unit: str = DEFAULTS["unit"]
     stats: bool = False
+    max_q: float | None = None
+    within: str | None = None
+    q_values: QValues | None = field(default=None, compare=False)  # found in a first pass over the table
 
     def __post_init__(self) -> None:
         # Terms that are asked for by name are all shown, whichever way they point.
@@ -54,6 +59,20 @@ class Scoring:
         object.__setattr__(self, "against", labels_of(self.against) or ())
         if self.direction == "negative" and not MEASURES[self.measure].directed:
             raise TermsiftError(f"--measure {self.measure} has no direction; leave out --direction")
+        if self.within is not None and (self.measure, self.unit) != ("chi2", "documents"):
+            raise TermsiftError(
+                "--within scores documents by its own chi-square; leave out --measure and --unit"
+            )
+
+    @property
+    def needs_q(self) -> bool:
+        return self.stats or self.max_q is not None
+
+    def passes(self, classes: Array, log10_p: Array) -> Array:
+        """Which pairs are within `max_q`."""
+        if self.max_q is None or self.q_values is None:
+            return np.ones(len(classes), bool)
+        return self.q_values.of(classes, log10_p) <= math.log10(self.max_q)
 
     @property
     def top_k(self) -> int | None:
@@ -65,7 +84,15 @@ class Margins:
     """What is the same in all of a class's 2x2 tables. It refuses what the totals cannot answer."""
 
     def __init__(self, totals: Totals, scoring: Scoring) -> None:
-        classes = totals.classes
+        self._totals, self._scoring = totals, scoring
+        if scoring.within is not None:
+            strata, totals = Strata(totals), pooled(totals)
+            require_contrast(totals)
+            if not strata.is_mixed.any():
+                raise TermsiftError(
+                    f"--within {scoring.within!r} leaves nothing to compare, as each of its values has one class"
+                )
+        classes = self.classes = totals.classes
         require_contrast(totals)
         for name in {*(scoring.classes or ()), *scoring.against} - set(classes):
             raise TermsiftError(f"there is no class {name!r}; the classes are {listing(classes)}")
@@ -84,6 +111,10 @@ class Margins:
         self._total = totals.tokens if by_tokens else totals.documents
         chosen = set(scoring.classes or classes) - set(scoring.against)
         self.asked = np.array([name in chosen for name in classes])
+
+    def in_documents(self) -> "Margins":
+        """Tests count documents, whatever the unit."""
+        return Margins(self._totals, replace(self._scoring, unit="documents")) if self.column else self
 
     def total(self, sizes: Any) -> Any:
         """N, for classes of these sizes."""

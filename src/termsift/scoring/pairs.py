@@ -16,6 +16,9 @@ PAIR = np.dtype([("class", "i4"), ("term", "i4"), ("score", "f8"), ("n11", "i8")
 # Where the cells count occurrences, a test still needs the documents.
 DOCUMENTS = ("documents_in", "documents_out")
 TESTED_PAIR = np.dtype([*PAIR.descr, *((name, "i8") for name in DOCUMENTS)])
+# Within strata, the pooled cells tell neither the direction nor the statistics.
+OVER_STRATA = ("excess", "log_odds", "margin", "log10_p")
+STRATIFIED_PAIR = np.dtype([*PAIR.descr, *((name, "f8") for name in OVER_STRATA), ("is_exact", "?")])
 
 Key = tuple[int, float, str]  # pairs are in the order of their keys
 
@@ -29,11 +32,12 @@ def pair_rows(classes: Array | int, terms: Array, *others: Array | int) -> Array
 
 @dataclass(frozen=True)
 class ScoredPairs:
-    """`rows` are of type `PAIR` or `TESTED_PAIR`. Their classes index the totals' classes, and their terms `terms`."""
+    """`rows` are of type `PAIR` or a wider one. Their classes index the totals' classes, and their terms `terms`."""
 
     terms: pa.Array
     rows: Array
     spellings: pa.Array | None = None  # the commonest of each term, if terms are stems
+    covers: pa.Array | None = None  # for each term, the phrases that are folded into it
 
     @classmethod
     def join(cls, groups: Sequence["ScoredPairs"]) -> "ScoredPairs":
@@ -78,9 +82,10 @@ class ScoredPairs:
         """Some rows, with only the terms that they have."""
         rows = self.rows[chosen].copy()
         used, rows["term"] = np.unique(rows["term"], return_inverse=True)
-        return ScoredPairs(
-            take(self.terms, used), rows, None if self.spellings is None else take(self.spellings, used)
+        spellings, covers = (
+            None if each is None else take(each, used) for each in (self.spellings, self.covers)
         )
+        return ScoredPairs(take(self.terms, used), rows, spellings, covers)
 
     def key(self, row: int) -> Key:
         label, term, score, *_ = self.rows[row].tolist()

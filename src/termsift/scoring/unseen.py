@@ -21,10 +21,11 @@ def unseen_rows(
     allowed: Array,
     frequency: Array,
     margins: Margins,
+    asked: Array,
     measure: Callable[[Contingency], Array],
     top_k: int,
 ) -> Iterator[Array]:
-    """Yields up to `top_k` rows per class, among the `allowed` terms. `frequency` is each term's n10."""
+    """Up to `top_k` rows for each `asked` class, among the `allowed` terms. `frequency` is each term's n10."""
     term_rank = to_numpy(pc.rank(counts.terms.to_arrow())).astype(np.int64)
     terms = np.flatnonzero(allowed)
     terms = terms[np.lexsort((term_rank[terms], frequency[terms]))]
@@ -32,8 +33,8 @@ def unseen_rows(
     cell_counts = np.diff(counts.class_starts)
     seen = np.zeros(len(frequency), bool)
 
-    for size in np.unique(margins.sizes[margins.asked]).tolist():
-        classes, total = np.flatnonzero((margins.sizes == size) & margins.asked), margins.total(size)
+    for size in np.unique(margins.sizes[asked]).tolist():
+        classes, total = np.flatnonzero((margins.sizes == size) & asked), margins.total(size)
         if size == 0:
             continue  # a class without tokens has nothing against any term
         # A term in more documents than lie outside the class is in the class too.

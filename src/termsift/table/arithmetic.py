@@ -1,12 +1,13 @@
 """What merging needs beside adding: cutting a partial table into buckets, and subtracting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow.compute as pc
 
-from termsift.arrays import Array, places_by_bucket, starts_of
+from termsift.arrays import Array, places_by_bucket, positions_within, starts_of
 from termsift.errors import TermsiftError
 from termsift.table.counts import Counts, add_counts
 from termsift.table.spellings import places_among, split_spellings, summed
@@ -38,6 +39,23 @@ def subset(counts: Counts, kept: Array) -> Counts:
     cells[:, 0] = (np.cumsum(kept) - 1)[cells[:, 0]]
     starts = np.searchsorted(rows, counts.class_starts)
     return Counts(counts.terms.take(np.flatnonzero(kept)), counts.corpus[kept], counts.classes, starts, cells)
+
+
+def cells_of(counts: Counts, classes: Array) -> Array:
+    """The places of the cells of some classes, one after another."""
+    lengths = np.diff(counts.class_starts)[classes]
+    places: Array = np.repeat(counts.class_starts[classes], lengths) + positions_within(lengths)
+    return places
+
+
+def regrouped(counts: Counts, targets: Sequence[Sequence[str]], classes: list[str]) -> Counts:
+    """Adds the cells of class c to each of `targets[c]`, which are among `classes`. The terms keep their order."""
+    sources = np.repeat(np.arange(len(targets)), list(map(len, targets)))
+    lengths, cells = np.diff(counts.class_starts)[sources], counts.cells
+    if any(len(own) != 1 for own in targets):
+        cells = cells[cells_of(counts, sources)]
+    names = list(chain.from_iterable(targets))
+    return add_counts([replace(counts, classes=names, class_starts=starts_of(lengths), cells=cells)], classes)
 
 
 def subtract(plus: Counts, minus: Counts, totals: Totals) -> Counts:

@@ -16,6 +16,7 @@ from termsift.table.totals import Totals
 Tables = Sequence[Table]
 
 LEFT_OUT = ("no_label", "filtered", "bad", "undecodable")
+APART = ", within each merged table"
 
 
 def merged_header(plus: Tables, minus: Tables, allow_overlap: bool) -> Header:
@@ -28,6 +29,11 @@ def merged_header(plus: Tables, minus: Tables, allow_overlap: bool) -> Header:
     added, removed = ([table.inputs() for table in tables] for tables in (plus, minus))
     totals, inputs = _net_totals(plus, minus), net_inputs(added, removed)
     if not allow_overlap:
+        if minus and (option := next(filter(None, map(_regrouping, headers)), None)):
+            raise TermsiftError(
+                f"under {option} a table's documents are not those of its parts, so --minus would miscount; "
+                "count what is left again, or give --allow-overlap"
+            )
         _refuse_overlap(plus, added, removed)
         _refuse_overlap(minus, removed, [])
         if inputs.sample and (inputs.sample.counts < 0).any():
@@ -36,15 +42,21 @@ def merged_header(plus: Tables, minus: Tables, allow_overlap: bool) -> Header:
             )
     unicode_version = max(header.analyser.unicode_version for header in headers)
     analyser = replace(headers[0].analyser, unicode_version=unicode_version)
-    return Header(analyser, _common_options([header.counted for header in headers]), totals, inputs)
+    copies = inputs.sample.copies_among(totals.documents) if inputs.sample else 0
+    return Header(analyser, _common_options([header.counted for header in headers]), totals, inputs, copies)
 
 
 def merge_notes(tables: Tables) -> list[str]:
     """What may be meant, and may be a slip."""
     headers, notes = [table.header for table in tables], []
-    for name in DOCUMENT_OPTIONS:
+    for name in (*DOCUMENT_OPTIONS, "labels"):
         if len(values := dict.fromkeys(str(header.counted.get(name)) for header in headers)) > 1:
             notes.append(f"the tables were counted with different {flag(name)}: {listing(values, 4)}")
+    if len(tables) > 1 and (option := next(filter(None, map(_regrouping, headers)), None)):
+        notes.append(
+            f"{option} held only within each table, so what they share counts once for each; "
+            "count their inputs together to mend that"
+        )
     if len(versions := sorted({header.analyser.unicode_version for header in headers})) > 1:
         notes.append(
             f"the tables were counted under Unicode {' and '.join(versions)}; only the later knows new letters"
@@ -63,6 +75,11 @@ def merge_notes(tables: Tables) -> list[str]:
         if missing := [f"{number}/{total}" for number in range(1, total + 1) if number not in numbers]:
             notes.append(f"missing shards: {listing(missing, 10)}")
     return notes
+
+
+def _regrouping(header: Header) -> str | None:
+    """The option by which a table's documents depend on all its input, if it has one."""
+    return next((flag(name) for name in ("dedupe", "group") if header.counted.get(name)), None)
 
 
 def _refuse_overlap(tables: Tables, inputs: list[Inputs], removed: list[Inputs]) -> None:
@@ -85,6 +102,9 @@ def _common_options(counted: list[dict[str, Any]]) -> dict[str, Any]:
         name: value if all(each.get(name) == value for each in counted) else "mixed"
         for name, value in counted[0].items()
     }
+    for name in ("dedupe", "group"):
+        if len(counted) > 1 and (values := sorted({each[name] for each in counted if each.get(name)})):
+            common[name] = "mixed" if common.get(name) != values[0] else values[0].removesuffix(APART) + APART
     return common | {"suffixes": sorted({suffix for each in counted for suffix in each.get("suffixes", ())})}
 
 

@@ -4,8 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
 from termsift.reading.audit import Audit
 from termsift.reading.fingerprints import Fingerprint, Opening, Sample
 from termsift.reading.options import Reading
@@ -51,8 +49,7 @@ class Inputs:
                 for file, times in sorted(self.files.items())
                 if times
             ],
-            "sample": self.sample
-            and {name: np.asarray(value).tolist() for name, value in vars(self.sample).items()},
+            "sample": self.sample and self.sample.to_json(),
             "shard": self.shard and self.shard._asdict(),
         }
 
@@ -69,10 +66,7 @@ class Inputs:
         sample, shard = stored["sample"], stored["shard"]
         return cls(
             Counter(files),
-            sample
-            and Sample(
-                np.array(sample["hashes"], np.uint64), np.array(sample["counts"], np.int64), sample["ceiling"]
-            ),
+            sample and Sample.from_json(sample),
             shard and Shard(shard["listing"], shard["total"], tuple(shard["numbers"])),
         )
 

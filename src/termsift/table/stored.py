@@ -69,6 +69,7 @@ class TableLayout:
             "analyser": self.header.analyser.to_json(),
             "counted": self.header.counted,
             "totals": self.header.totals.to_json(),
+            "copies": self.header.copies,
             "parts": self.parts,
         }
         return json.dumps(marker, indent=1).encode() + b"\n"
@@ -87,6 +88,7 @@ class TableLayout:
                 marker["counted"],
                 Totals.from_json(marker["totals"]),
                 Inputs.of_format_1(marker["inputs"] if version == 1 else []),
+                int(marker.get("copies", 0)),
             )
             return cls(header, int(marker["parts"]), version, _checksum(marker))
         except (ValueError, KeyError, TypeError) as error:

@@ -19,6 +19,7 @@ class Header:
     counted: dict[str, Any]
     totals: Totals
     inputs: Inputs = field(default_factory=Inputs)  # of a table that is being written
+    copies: int = 0  # about how many documents repeat another
 
     @classmethod
     def of(cls, analyser: Analyser, reading: Reading, corpus_stats: CorpusStats, origin: Origin) -> "Header":
@@ -33,7 +34,8 @@ class Header:
             raise TermsiftError(f"the input has no documents: {why or 'it is empty'}")
         totals.require_classes(reading)
         counted = reading.counted | {"saved": reading.saved, "suffixes": list(origin.suffixes)}
-        return cls(analyser, counted, totals, Inputs.of(reading, corpus_stats.audit, origin.shard))
+        inputs = Inputs.of(reading, corpus_stats.audit, origin.shard)
+        return cls(analyser, counted, totals, inputs, corpus_stats.copies)
 
 
 class Table(Protocol):

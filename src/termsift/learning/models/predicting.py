@@ -47,14 +47,14 @@ class Predictor:
     def scored(self, batch: Batch) -> list[Scored]:
         """`batch` comes from the scan."""
         shape = batch.documents, len(self.model.vocabulary)
-        counts = sparse.csr_matrix(self._counter.rows(batch.fields[: self._texts]), shape)
-        labels, numbers = batch.labels_by_document(), np.arange(batch.documents)
+        counts = sparse.csr_matrix(self._counter.rows(batch.fields[: self._texts], batch.layout), shape)
+        labels, firsts = batch.labels_by_document(), batch.starts[:-1]
         step = max(1, SCORES_AT_ONCE // len(self.model.classes))
         return [
             Scored(
                 self.model.scores(counts[rows]),
                 labels[rows],
-                [each.take(numbers[rows]) for each in batch.fields[self._texts :]],
+                [each.take(firsts[rows]) for each in batch.fields[self._texts :]],
                 batch.places[rows],
             )
             for rows in (slice(start, start + step) for start in range(0, batch.documents, step))

@@ -11,7 +11,7 @@ from itertools import islice, product
 from typing import Literal
 
 from termsift.errors import TermsiftError, listing
-from termsift.reading.options import LARGEST_RECORD, undecodable
+from termsift.reading.options import LARGEST_RECORD, MissingField, undecodable
 from termsift.reading.paths import columns_named
 from termsift.reading.records import RecordParser
 
@@ -201,5 +201,5 @@ def _places(names: list[str], parser: RecordParser) -> dict[str, int]:
             if any("\0" in name or re.search("[\udc80-\udcff]", name) for name in names):
                 raise TermsiftError(f"{parser.source}: {undecodable(parser.reading.encoding)}")
             hint = "" if parser.reading.no_header else "; give --no-header if the first row is data"
-            raise TermsiftError(f"{parser.reading.lacks_field(parser.source, path, names)}{hint}")
+            raise MissingField(f"{parser.reading.lacks_field(parser.source, path, names)}{hint}", names)
     return places

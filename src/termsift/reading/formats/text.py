@@ -12,16 +12,23 @@ import numpy as np
 
 from termsift import _kernel
 from termsift.arrays import Texts
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, flag
 from termsift.reading.audit import Audit, RecordError
 from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk, Stream
 from termsift.reading.files import Source, open_source
-from termsift.reading.fingerprints import Opening
+from termsift.reading.fingerprints import Fingerprint, Opening
 from termsift.reading.grouping import group_sources
 from termsift.reading.labels import BadRecord, Labels
-from termsift.reading.options import BLOCK_SIZE, LARGE_BLOCK_SIZE, LARGEST_RECORD, TOO_LARGE, Reading, decoded
-from termsift.reading.records import add_fingerprint
+from termsift.reading.options import (
+    BLOCK_SIZE,
+    ID,
+    LARGE_BLOCK_SIZE,
+    LARGEST_RECORD,
+    TOO_LARGE,
+    Reading,
+    decoded,
+)
 from termsift.storage.storage import Storage
 
 MOST_FILES = 2048
@@ -47,8 +54,10 @@ class Documents:
 
     def parse(self) -> list[Batch]:
         audit, reading, sources = Audit(), self.reading, self.sources
-        if reading.where:
-            raise TermsiftError(f"{sources[0].name} is a document without fields, so --where cannot judge it")
+        if needing := [name for name in ("where", "group", "within") if getattr(reading, name)]:
+            raise TermsiftError(
+                f"{sources[0].name} is a document without fields, so {flag(needing[0])} cannot judge it"
+            )
         texts, causes = self._texts(self.load(sources))
         numbering: dict[Labels, int] = {}
         codes = np.array(
@@ -57,7 +66,7 @@ class Documents:
         labels = list(numbering)
         for code, given in enumerate(labels):
             try:
-                labels[code] = reading.labelling.classes(given)
+                labels[code] = reading.own_labelling.classes(given)
             except BadRecord as error:
                 causes |= dict.fromkeys(np.flatnonzero(codes == code).tolist(), str(error))
         is_good = np.ones(len(sources), bool)
@@ -67,9 +76,10 @@ class Documents:
         # A whole file counts as the first text field, and its name as any id.
         others = [Texts.of([""] * len(sources)) for _ in reading.text_field[1:]]
         names = [Texts.of(source.name for source in sources) for _ in reading.carried]
-        batch = Batch([texts, *others, *names], labels, codes, audit).only(is_good)
+        keys = {ID: Texts.of(source.name for source in sources)} if ID in reading.keys else {}
+        batch = Batch([texts, *others, *names], labels, codes, audit, keys=keys).only(is_good)
         if reading.fingerprinted:
-            add_fingerprint(batch, reading, set(compress(map(_opening, sources, texts.strings()), is_good)))
+            audit.fingerprint = Fingerprint(set(compress(map(_opening, sources, texts.strings()), is_good)))
         return [batch]
 
     def _texts(self, contents: Texts) -> tuple[Texts, dict[int, str]]:

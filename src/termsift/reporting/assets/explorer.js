@@ -2,7 +2,8 @@
 
 const MEASURE_NAMES = {
   chi2: "chi-square", mi: "mutual information", pmi: "pointwise mutual information", df: "documents", cf: "occurrences",
-  g2: "log-likelihood ratio", "log-odds": "log odds ratio", bns: "bi-normal separation",
+  g2: "log-likelihood ratio", "log-odds": "log odds ratio", "log-odds-z": "log odds z-score",
+  bns: "bi-normal separation",
 };
 const MOST_ELSEWHERE = 20;
 

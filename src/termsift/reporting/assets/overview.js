@@ -3,6 +3,8 @@
 const REMARKS = {
   several_classes: "in several classes", no_class: "in no class", no_text: "without text",
   no_label: "left out for lack of a label", filtered: "filtered out", bad: "skipped as bad",
+  copies: "left out as copies", repeated_words: "words left out as passages that recur",
+  grouped: "more records joined their groups", no_group: "without a group",
 };
 const FIRST_TERMS = 6;
 const FIRST_GIVEAWAYS = 8;
@@ -22,6 +24,7 @@ function drawTotals() {
   );
   const remarks = Object.entries(REMARKS).filter(([name]) => totals[name]).map(([name, words]) => `${whole(totals[name])} ${words}`);
   show("remarks", [...remarks, ...report.analysis].join(" · "));
+  show("cautions", report.cautions.map((words) => html("p", {}, html("mark", {}, "Take care:"), " ", isolated(`${words}.`))));
 }
 
 function visit(group, row) {

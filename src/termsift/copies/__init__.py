@@ -1,0 +1,1 @@
+"""What counts as one document: the jobs of --dedupe and --group."""

@@ -1,0 +1,65 @@
+"""--labels: the labels of documents by their ids, which every worker holds whole."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from termsift import _kernel
+from termsift.arrays import Array, Texts, to_numpy
+from termsift.errors import TermsiftError
+from termsift.reading.labelling import Labelling
+from termsift.reading.labels import BadRecord, Labels
+
+
+@dataclass(frozen=True, eq=False)
+class SideLabels:
+    """Row i has `labels[codes[i]]`. Without `ids`, it is for the record at place i of the input."""
+
+    name: str
+    ids: Texts | None
+    labels: list[Labels]
+    codes: Array
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SideLabels, (self.name, self.ids, self.labels, self.codes)
+
+    def __repr__(self) -> str:
+        """`count --parts` tells by it whether the labels have changed."""
+        pieces = (*(self.ids or ()), self.codes, ascii(self.labels).encode())
+        return f"<SideLabels {hashlib.sha256(b''.join(map(bytes, pieces))).hexdigest()}>"
+
+    @property
+    def size(self) -> int:
+        return len(self.codes)
+
+    def rows_of(self, ids: Texts) -> Array:
+        """An id that it lacks gets the row past the last."""
+        rows = self._numbering.find(ids) if self.ids else to_numpy(ids.to_arrow().cast(pa.int64()))
+        return np.minimum(rows, self.size)
+
+    def unmatched(self, rows: Array) -> int:
+        """A bit for each of the other rows."""
+        is_unmatched = np.ones(self.size + 1, bool)
+        is_unmatched[rows] = False
+        return int.from_bytes(np.packbits(is_unmatched[:-1], bitorder="little").tobytes(), "little")
+
+    def classes_of(self, rows: Array, labelling: Labelling) -> tuple[list[Labels], Array]:
+        """Some classes, and the code of each row's. Only labels that are used must make sense."""
+        found = rows < self.size
+        used, places = np.unique(self.codes[rows[found]], return_inverse=True)
+        codes = np.full(len(rows), len(used))
+        codes[found] = places
+        try:
+            return [*(labelling.classes(self.labels[code]) for code in used.tolist()), None], codes
+        except BadRecord as error:
+            raise TermsiftError(f"{self.name}: {error}") from None
+
+    @cached_property
+    def _numbering(self) -> _kernel.Numbering:
+        numbering = _kernel.Numbering()
+        numbering.number(self.ids or Texts.of([]))
+        return numbering
