@@ -2,6 +2,7 @@
 #pragma once
 
 #include "numpy.hpp"
+#include "partition.hpp"
 #include "rows.hpp"
 #include "shuffle.hpp"
 #include "sieve.hpp"
@@ -93,6 +94,15 @@ inline py::tuple rows_of(const NumpyIds& ids, const Numpy<u32>& column_of, std::
     return py::make_tuple(to_numpy<int>(std::move(rows.counts)), to_numpy<int>(std::move(rows.columns.ids)), to_numpy<i64>(std::move(rows.columns.offsets)));
 }
 
+inline py::tuple partition_rows(const Numpy<u16>& bucket_of, std::size_t buckets) {
+    Partition result = unlocked([&] { return partition(bucket_of.data(), size_of(bucket_of), buckets); });
+    return py::make_tuple(to_numpy<i64>(std::move(result.places)), to_numpy<i64>(std::move(result.starts)));
+}
+
+inline py::tuple take_texts(const NumpyTexts& texts, const Numpy<i64>& rows) {
+    return map_texts(texts, [&](TextsView each) { return take(each, rows.data(), size_of(rows)); });
+}
+
 inline void bind_counts(py::module_& module) {
     module.attr("FULL_COUNTER") = Sieve::full;
     module.def("return_freed_memory", return_freed_memory, py::call_guard<py::gil_scoped_release>());
@@ -103,6 +113,8 @@ inline void bind_counts(py::module_& module) {
     module.def("add_to_sieve", add_to_sieve);
     module.def("pass_sieve", pass_sieve);
     module.def("rows_of", rows_of);
+    module.def("partition", partition_rows);
+    module.def("take_texts", take_texts);
     py::class_<Tally>(module, "Tally").def(py::init()).def("add", tally_documents).def("bytes", &Tally::bytes);
     py::class_<Shuffle>(module, "Shuffle")
         .def(py::init([](const Numpy<u16>& bucket_of, u16 count) {

@@ -37,10 +37,21 @@ inline std::unique_ptr<Encoder> make_encoder(Lexicon& lexicon, py::function clas
     return std::make_unique<Encoder>(lexicon, Splitter(call_classify, longest), chosen->second, call_spell);
 }
 
-inline py::tuple words_of(Encoder& encoder, const std::vector<NumpyTexts>& fields, bool with_spellings, bool keep_dropped) {
+inline std::vector<TextsView> views_of(const std::vector<NumpyTexts>& fields) {
     std::vector<TextsView> views;
     for (const auto& field : fields) require(views.emplace_back(view(field)).size == views[0].size, "fields differ in length");
     require(!views.empty(), "no fields");
+    return views;
+}
+
+inline py::tuple hashes_of(Encoder& encoder, const std::vector<NumpyTexts>& fields) {
+    const std::vector<TextsView> views = views_of(fields);
+    Hashes hashes = unlocked([&] { return encoder.hashes(views); });
+    return py::make_tuple(to_numpy<u64>(std::move(hashes.values)), to_numpy<i64>(std::move(hashes.offsets)));
+}
+
+inline py::tuple words_of(Encoder& encoder, const std::vector<NumpyTexts>& fields, bool with_spellings, bool keep_dropped) {
+    const std::vector<TextsView> views = views_of(fields);
     Words words = unlocked([&] { return encoder.words(views, with_spellings, keep_dropped); });
     return py::make_tuple(to_python(std::move(words.terms)), with_spellings ? py::object(to_numpy<u32>(std::move(words.spellings))) : py::none());
 }
@@ -51,21 +62,20 @@ inline py::tuple number_phrases(Phrases& phrases, const NumpyIds& ids, std::size
     return to_python(unlocked([&] { return phrases.number(words, fields, wanted ? wanted->data() : nullptr); }));
 }
 
-inline WordHashes word_hashes(const NumpyIds& ids, std::size_t fields, const Numpy<u64>& hashes) {
-    const IdsView words = view(ids);
-    require(fields > 0 && words.size % fields == 0, "whole documents");
-    unlocked([&] { require_below(words, size_of(hashes)); });
-    return {words, fields, hashes.data()};
+inline WordHashes word_hashes(const Numpy<u64>& hashes, const Numpy<i64>& offsets, std::size_t fields) {
+    const std::size_t pieces = ranges(offsets, hashes.size());
+    require(fields > 0 && pieces % fields == 0, "whole documents");
+    return {hashes.data(), offsets.data(), pieces, fields};
 }
 
-inline py::array hash_documents(const NumpyIds& ids, std::size_t fields, const Numpy<u64>& hashes) {
-    const WordHashes words = word_hashes(ids, fields, hashes);
+inline py::array hash_documents(const Numpy<u64>& hashes, const Numpy<i64>& offsets, std::size_t fields) {
+    const WordHashes words = word_hashes(hashes, offsets, fields);
     return to_numpy<u64>(unlocked([&] { return words.of_documents(); }));
 }
 
-inline py::tuple hash_runs(const NumpyIds& ids, std::size_t fields, const Numpy<u64>& hashes, std::size_t length) {
+inline py::tuple hash_runs(const Numpy<u64>& hashes, const Numpy<i64>& offsets, std::size_t fields, std::size_t length) {
     require(length > 0, "a run has words");
-    const WordHashes words = word_hashes(ids, fields, hashes);
+    const WordHashes words = word_hashes(hashes, offsets, fields);
     WordHashes::Runs runs = unlocked([&] { return words.runs(length); });
     return py::make_tuple(to_numpy<u64>(std::move(runs.hashes)), to_numpy<u32>(std::move(runs.places)), to_numpy<i64>(std::move(runs.offsets)));
 }
@@ -108,7 +118,7 @@ inline void bind_terms(py::module_& module) {
         .def("bytes", &Lexicon::bytes)
         .def("texts", [](const Lexicon& lexicon, std::size_t first) { return to_python(copy_of(lexicon.words(), first)); })
         .def("release", [](Lexicon& lexicon) { return to_python(lexicon.release()); });
-    py::class_<Encoder>(module, "Encoder").def(py::init(&make_encoder), py::keep_alive<1, 2>()).def("words_of", words_of);
+    py::class_<Encoder>(module, "Encoder").def(py::init(&make_encoder), py::keep_alive<1, 2>()).def("words_of", words_of).def("hashes_of", hashes_of);
     py::class_<Phrases>(module, "Phrases")
         .def(py::init<std::size_t, std::size_t, std::vector<std::string>>())
         .def("__len__", &Phrases::size)

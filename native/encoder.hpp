@@ -11,6 +11,12 @@ struct Words {
     Array<u32> spellings;  // one for each term, if they are wanted
 };
 
+// A hash of each token's term, or 0 if it has none.
+struct Hashes {
+    Array<u64> values;
+    Array<i64> offsets;
+};
+
 class Encoder {
 public:
     // Gives a term for each spelling. An empty one drops its spelling.
@@ -32,6 +38,25 @@ public:
         if (unknown.size()) learn(ids, unknown, any_dropped);
         if (any_dropped && !keep_dropped) drop(words);
         return words;
+    }
+
+    // Most words need no number for this, and finding their numbers would take most of the time.
+    Hashes hashes(const std::vector<TextsView>& fields) {
+        Array<u64> values;
+        Ids others = tokeniser_.number(fields, &values);
+        Array<u32>& ids = others.ids;
+        bool any_dropped = false;
+        if (const Array<std::size_t> unknown = respell(ids, any_dropped); unknown.size()) learn(ids, unknown, any_dropped);
+        const auto held = lexicon_.hold();
+        const TextsView terms = lexicon_.words();
+        u64* value = values.data();
+        for (std::size_t i = 0; i < ids.size(); ++i, ++value) {
+            prefetch(terms.offsets, ids[std::min(i + 32, ids.size() - 1)]);
+            if (const u32 soon = ids[std::min(i + 16, ids.size() - 1)]; soon != Lexicon::dropped) prefetch(terms.data, terms.offsets[soon]);
+            value = std::find(value, values.end(), 0);
+            if (ids[i] != Lexicon::dropped) *value = Key::of(terms[ids[i]]).wide_hash();
+        }
+        return {std::move(values), std::move(others.offsets)};
     }
 
 private:

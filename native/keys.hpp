@@ -39,6 +39,9 @@ struct Key {
         return of(byte(0) | byte(size / 2) | byte(size - 1), 0);
     }
 
+    // It is never 0.
+    u64 wide_hash() const { return mix(head ^ 0xFF51AFD7ED558CCD, tail ^ 0x9E3779B97F4A7C15) | 1; }
+
     // Of a key that is not hashed.
     std::string_view text() const {
         std::string_view bytes(reinterpret_cast<const char*>(this), inline_size);

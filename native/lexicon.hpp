@@ -35,6 +35,8 @@ public:
         return std::shared_lock(moving_);
     }
 
+    bool respells_ascii() const { return respells_ascii_; }
+
     // These two may be called at any time.
     std::size_t size() const { return size_.load(); }
     std::size_t bytes() const { return bytes_.load(); }

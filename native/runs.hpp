@@ -1,4 +1,4 @@
-// Hashes of whole documents and of runs of words. They follow from the hashes of the words, and not from any numbering.
+// Hashes of whole documents and of runs of words, from the hashes of the words.
 #pragma once
 
 #include "support.hpp"
@@ -6,21 +6,23 @@
 namespace termsift {
 
 struct WordHashes {
-    IdsView words;
-    std::size_t fields;
-    const u64* of_id;
+    const u64* words;
+    const i64* offsets;  // of each field of each document
+    std::size_t pieces, fields;
 
     // Two for each document.
     Array<u64> of_documents() const {
         Array<u64> hashes;
-        for (std::size_t piece = 0; piece < words.size;) {
+        for (std::size_t piece = 0; piece < pieces;) {
             u64 first = 0, second = 0;
             const auto absorb = [&](u64 word) {
                 first = rotated(first ^ word, 29) * odd;
                 second = rotated(second + word, 37) * other_odd;
             };
             for (const std::size_t end = piece + fields; piece < end; ++piece) {
-                for (i64 at = words.offsets[piece]; at < words.offsets[piece + 1]; ++at) absorb(of_word(at));
+                for (i64 at = offsets[piece]; at < offsets[piece + 1]; ++at) {
+                    if (words[at]) absorb(words[at]);
+                }
                 absorb(odd);
             }
             hashes.push_back(scrambled(first));
@@ -38,22 +40,22 @@ struct WordHashes {
     // Every `length` words in a row within a field.
     Runs runs(std::size_t length) const {
         Runs found;
-        found.hashes.reserve(static_cast<std::size_t>(words.offsets[words.size]));
+        found.hashes.reserve(static_cast<std::size_t>(offsets[pieces]));
         found.places.reserve(found.hashes.bytes() / sizeof(u64));
         u64 oldest_weight = 1;
         for (std::size_t i = 1; i < length; ++i) oldest_weight *= odd;
         Array<u64> seen;
-        for (std::size_t piece = 0; piece < words.size;) {
-            const i64 first = words.offsets[piece];
+        for (std::size_t piece = 0; piece < pieces;) {
+            const i64 first = offsets[piece];
             const std::size_t before = found.hashes.size();
             for (const std::size_t end = piece + fields; piece < end; ++piece) {
                 u64 state = 0;
-                for (i64 at = words.offsets[piece], start = at + 1 - static_cast<i64>(length); at < words.offsets[piece + 1]; ++at, ++start) {
-                    state = state * odd + of_word(at);
-                    if (start < words.offsets[piece]) continue;
+                for (i64 at = offsets[piece], start = at + 1 - static_cast<i64>(length); at < offsets[piece + 1]; ++at, ++start) {
+                    state = state * odd + words[at];
+                    if (start < offsets[piece]) continue;
                     found.hashes.push_back(scrambled(state));
                     found.places.push_back(static_cast<u32>(start - first) * 2);
-                    state -= of_id[words.ids[start]] * oldest_weight;
+                    state -= words[start] * oldest_weight;
                 }
             }
             mark_repeats(found.hashes.data() + before, found.places.data() + before, found.hashes.size() - before, seen);
@@ -67,11 +69,6 @@ private:
 
     static u64 rotated(u64 bits, int count) { return bits << count | bits >> (64 - count); }
     static u64 scrambled(u64 state) { return (state ^ state >> 32) * other_odd; }
-
-    u64 of_word(i64 at) const {
-        prefetch(of_id, words.ids[std::min(at + 32, words.offsets[words.size] - 1)]);
-        return of_id[words.ids[at]];
-    }
 
     static void mark_repeats(const u64* hashes, u32* places, std::size_t count, Array<u64>& seen) {
         int shift = 60;

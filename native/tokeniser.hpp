@@ -19,25 +19,27 @@ public:
         }
     }
 
-    // The lexicon's ids.
-    Ids number(const std::vector<TextsView>& fields) {
+    // The lexicon's ids. With `hashes`, a token that is its own term gets a hash there and no id, and any other
+    // gets a 0 there. The offsets count all tokens.
+    Ids number(const std::vector<TextsView>& fields, Array<u64>* hashes = nullptr) {
         auto held = lexicon_.hold();
         result_ = {};
+        hashes_ = hashes;
         // The last call may have ended in an exception, such as Ctrl-C in a callback.
         queue_.size = 0;
         queue_.hashed.clear();
         new_tokens_.clear();
-        result_.ids.reserve(expected_);
+        hashes ? hashes->reserve(expected_) : result_.ids.reserve(expected_);
         for (std::size_t document = 0; document < fields[0].size; ++document) {
             for (const TextsView& field : fields) {
                 signs_.empty() ? scan<false>(field[document], held) : scan<true>(field[document], held);
-                result_.offsets.push_back(static_cast<i64>(result_.ids.size() + queue_.size));
+                result_.offsets.push_back(static_cast<i64>((hashes ? hashes->size() : result_.ids.size()) + queue_.size));
             }
         }
         look_up();
         held.unlock();
         add_new_words();
-        expected_ = result_.ids.size() * 9 / 8;
+        expected_ = static_cast<std::size_t>(result_.offsets.back()) * 9 / 8;
         return std::move(result_);
     }
 
@@ -142,7 +144,27 @@ private:
         prefetch_far(lexicon_.index().slot(queue_.keys[queue_.size - 1]));
     }
 
+    // Leaves in the queue only what the lexicon must know.
+    void hash_plain_keys() {
+        const std::size_t size = std::exchange(queue_.size, 0);
+        hashes_->resize(hashes_->size() + size);
+        u64* const hashes = hashes_->end() - size;
+        const bool is_own_term = !lexicon_.respells_ascii();
+        queue_.hashed.clear();
+        for (std::size_t i = 0; i < size; ++i) {
+            const Key key = queue_.keys[i];
+            hashes[i] = key.wide_hash();
+            if (is_own_term && ((key.head | key.tail) & high_bits) == 0) continue;
+            if (is_own_term && key.tail == Key::hashed && is_ascii(queue_.texts[i])) continue;
+            hashes[i] = 0;
+            if (key.tail == Key::hashed) queue_.hashed.push_back(static_cast<u32>(queue_.size));
+            queue_.texts[queue_.size] = queue_.texts[i];
+            queue_.keys[queue_.size++] = key;
+        }
+    }
+
     void look_up() {
+        if (hashes_) hash_plain_keys();
         const std::size_t first = result_.ids.size();
         result_.ids.resize(first + queue_.size);
         lexicon_.find_all(queue_, result_.ids.data() + first, [&](std::size_t i) {
@@ -169,6 +191,7 @@ private:
     std::vector<u32> edges_ = std::vector<u32>(window + 1 + 64);
     KeyQueue queue_{enough_keys + window};
     Ids result_;
+    Array<u64>* hashes_ = nullptr;
     // Tokens that the lexicon lacks have the ids of `new_words_` for now.
     Dictionary new_words_;
     Array<std::size_t> new_tokens_;

@@ -63,6 +63,10 @@ class Texts(NamedTuple):
     def bytes_at(self, place: int) -> bytes:
         return self.data[self.offsets[place] : self.offsets[place + 1]].tobytes()
 
+    def between(self, first: int, end: int) -> "Texts":
+        offsets = self.offsets[first : end + 1]
+        return Texts(self.data[offsets[0] : offsets[-1]], offsets - offsets[0])
+
     def take(self, places: Array) -> "Texts":
         return Texts.from_arrow(take(self.to_arrow(), places))
 
@@ -134,6 +138,8 @@ def scalar(value: str) -> pa.Scalar:
 def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if isinstance(column, pa.Array):
         return column
+    if column.num_chunks == 1:  # which combining would copy
+        return column.chunk(0)
     return column.combine_chunks() if column.num_chunks else pa.nulls(0, column.type)
 
 

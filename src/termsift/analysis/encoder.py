@@ -1,7 +1,7 @@
 """Runs an analyser: the kernel finds tokens, and asks the speller about each spelling once."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -68,7 +68,9 @@ class WordFinder:
         starts, hidden = layout or Layout()
         if not (self._ends or hidden):
             return self._numbered(self._stripped(fields), with_spellings)._replace(starts=starts)
-        tokens, sentence_starts = self.tokens(fields, with_spellings)
+        tokens, sentence_starts = self._tokens(
+            fields, partial(self._numbered, with_spellings=with_spellings, keep_dropped=True)
+        )
         is_hidden = hidden.data.view(bool) if hidden else np.zeros(len(tokens.terms), bool)
         kept = (tokens.terms != _kernel.DROPPED) & ~is_hidden
         words = tokens.only(kept)._replace(starts=starts)
@@ -79,15 +81,22 @@ class WordFinder:
         ends = self._ends.of(words.terms) if self._ends else None
         return words._replace(allowed=allowed_ngrams(is_joined, self._analyser.ngrams[1], ends))
 
-    def tokens(self, fields: Sequence[Texts], with_spellings: bool = False) -> tuple[Ids, Array]:
-        """With the dropped ones in their places. Also gives where each field starts, and for phrases each sentence."""
+    def hashes(self, fields: Sequence[Texts]) -> Ids:
+        """With the hash of each token's term in the place of an id, and 0 for one that is dropped."""
+        return self._tokens(fields, self._hashed)[0]
+
+    def _tokens(self, fields: Sequence[Texts], find: Callable[[list[Texts]], Ids]) -> tuple[Ids, Array]:
+        """Also gives where each field starts, and for phrases each sentence."""
         fields = self._stripped(fields)
         if not self._ends:
-            tokens = self._numbered(fields, with_spellings, keep_dropped=True)
+            tokens = find(fields)
             return tokens, tokens.offsets
         sentences, firsts = sentences_of(Texts.interleaved(fields))
-        tokens = self._numbered([sentences], with_spellings, keep_dropped=True)
+        tokens = find([sentences])
         return tokens._replace(offsets=tokens.offsets[firsts], fields=len(fields)), tokens.offsets
+
+    def _hashed(self, fields: Sequence[Texts]) -> Ids:
+        return Ids(*self._kernel.hashes_of(list(map(self._prepared, fields))), len(fields))
 
     def _stripped(self, fields: Sequence[Texts]) -> list[Texts]:
         return [stripped(texts, self._analyser.strip) for texts in fields]
@@ -121,7 +130,7 @@ class Encoder:
         self._lexicon = new_lexicon(analyser)
         self._phrases = None if analyser.counts_words else new_phrases(analyser)
         finder = WordFinder(analyser, self._lexicon, instructions)
-        self.words, self.tokens = finder.words, finder.tokens
+        self.words, self.hashes = finder.words, finder.hashes
 
     @property
     def bytes(self) -> int:

@@ -15,10 +15,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termsift.arrays import Array, Texts, take, to_numpy, whole
+from termsift.arrays import Array, Texts, to_numpy, whole
 from termsift.copies.rows import LABELS, as_batches, as_rows, field_columns, sorted_order
 from termsift.errors import TermsiftError
-from termsift.mapreduce.pieces import Piece, Space, in_order, joined, size_of
+from termsift.mapreduce.pieces import Piece, Space, in_order, joined, rows_at, size_of
 from termsift.mapreduce.shuffling import CorpusJob, Output
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
@@ -60,7 +60,7 @@ def _grouped(are_whole: bool, pieces: list[Piece], space: Space) -> Iterator[Out
 
 
 def _documents(rows: pa.Table) -> Iterator[Output]:
-    rows = take(rows, sorted_order(rows, [LABELS]))
+    rows = rows_at(rows, sorted_order(rows, [LABELS]))
     alone = to_numpy(pc.binary_length(rows[GROUP])) == 0
     starts = np.flatnonzero(np.append(alone | _differs(rows[LABELS]) | _differs(rows[GROUP]), True))
     yield Audit(tallies=Counter(grouped=len(rows) + 1 - len(starts), no_group=int(alone.sum())))

@@ -13,14 +13,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from termsift.analysis import hashing
 from termsift.analysis.hashing import WordHasher
-from termsift.arrays import Array, Texts, starts_of, take, to_arrow, to_numpy
+from termsift.arrays import Array, Texts, starts_of, to_arrow, to_numpy
+from termsift.copies.documents import hashes_by_words
 from termsift.copies.rows import HIDDEN, as_batches, as_rows, sorted_order
-from termsift.mapreduce.pieces import HASH, Piece, Space, hashes_of, in_order, joined, size_of
+from termsift.mapreduce.pieces import HASH, Piece, Space, hashes_of, in_order, joined, rows_at, size_of
 from termsift.mapreduce.shuffling import CorpusJob, Output
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
-from termsift.reading.fingerprints import document_hashes
 
 LEAST_DOCUMENTS = 3
 SHORTEST_RUN = 6
@@ -40,17 +41,16 @@ def without_passages(hasher: WordHasher, text_fields: int, length: int) -> Corpu
 
 
 def _runs(hasher: WordHasher, text_fields: int, length: int, batch: Batch) -> Iterator[pa.Table]:
-    (hashes, places, starts), tokens = hasher.of_runs(batch.fields[:text_fields], length)
-    documents = document_hashes(batch.fields, batch.labels, batch.label_codes)
-    yield as_rows(batch, documents).append_column(TOKENS, to_arrow(tokens))
+    words = hasher(batch.fields[:text_fields])
+    documents, (hashes, places, starts) = hashes_by_words(batch, words)[:, 0], hashing.of_runs(words, length)
+    yield as_rows(batch, documents).append_column(TOKENS, to_arrow(words.ngram_counts((1, 1))))
     columns = (hashes, np.repeat(documents, np.diff(starts)), places)
     yield pa.Table.from_arrays(list(map(to_arrow, columns)), [HASH, DOCUMENT, PLACE])
 
 
 def _recurring(pieces: list[Piece], space: Space) -> Iterator[Output]:
     documents, runs = _parted(pieces)
-    while documents:
-        yield documents.pop().load()
+    yield from documents
     for some in in_order(runs, space):
         if size_of(some) <= space.room:
             rows = joined(some)
@@ -64,7 +64,6 @@ def _recurring(pieces: list[Piece], space: Space) -> Iterator[Output]:
 
 
 def _once_a_document(runs: pa.Table) -> Array:
-    """The kernel makes the place odd where a document has had the run before."""
     hashes: Array = hashes_of(runs)[to_numpy(runs[PLACE]) & 1 == 0]
     return hashes
 
@@ -76,7 +75,8 @@ def _places(runs: pa.Table) -> pa.Table:
 def _hiding(length: int, pieces: list[Piece], space: Space) -> Iterator[Output]:
     for some in in_order(pieces, space):
         documents, places = _parted(some)
-        rows = take(rows := joined(documents), sorted_order(rows, []))
+        rows = joined(documents)
+        rows = rows_at(rows, sorted_order(rows, []))
         starts = starts_of(to_numpy(rows[TOKENS]))
         opens_run = np.zeros(starts[-1], bool)
         if places:

@@ -23,10 +23,9 @@ def prepared(engine: Engine, corpus: Corpus, analyser: Analyser, whole_groups: b
     reading, text_fields = corpus.reading, len(corpus.reading.text_field)
     hasher = WordHasher(analyser, min(LARGEST_NUMBERING, engine.task_memory // 3))
     if reading.dedupe:
-        corpus = after(without_copies(hasher, text_fields))
+        corpus = after(without_copies(hasher, text_fields, is_awaited=reading.dedupe == "passages"))
     if reading.dedupe == "passages" and corpus.prepared:
         corpus = after(
             without_passages(hasher, text_fields, run_length(corpus.prepared.audit.tallies[WORDS]))
         )
-    del hasher
     return after(in_groups(whole_groups)) if reading.group else corpus

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import cast
 
 import pyarrow as pa
 
 from termsift.analysis import Analyser
 from termsift.analysis.encoder import WordCounter
 from termsift.mapreduce.budget import Budget
-from termsift.mapreduce.pieces import Piece, Shelf, Space, by_key
+from termsift.mapreduce.pieces import Piece, Shelf, Space, by_key, size_of
 from termsift.mapreduce.shuffling import CorpusJob, Output, Reducer
 from termsift.output.messages import progress
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
-from termsift.reading.chunks import Parsed
+from termsift.reading.chunks import Parsed, Stream
 from termsift.reading.corpus import Corpus, Prepared
 from termsift.reading.scan import Scan
 from termsift.threads import map_together
@@ -36,6 +37,8 @@ class _Outputs:
         for output in outputs:
             if isinstance(output, Audit):
                 self.audits.append(output)
+            elif isinstance(output, Piece):
+                self.pieces[key].append(output)
             elif isinstance(output, Batch):
                 self.chunks[key].append(Parsed(self._shelf.keep(output, output.nbytes), output.nbytes))
             else:
@@ -61,13 +64,20 @@ def shuffled(corpus: Corpus, analyser: Analyser, job: CorpusJob, budget: Budget,
     with progress(job.title, corpus.size, quiet) as advance:
         scan = Scan(corpus.reading, WordCounter(analyser), advance)
         scan.in_any_order(corpus, _Mapping(job.mapper, outputs), lambda: None, budget.workers)
-    with progress(job.title, keys * len(job.reducers), quiet) as advance:
-        for reducer in job.reducers:
-            waiting, outputs = outputs.pieces, _Outputs(keys, budget)
-            reduce = partial(_reduce, reducer, space, waiting, outputs, advance)
-            map_together(reduce, range(keys), budget.workers)
-            for audit in outputs.audits:
-                scan.audit.add(audit)
+    for reducer in job.reducers:
+        size = sum(map(size_of, outputs.pieces))
+        # Fresh memory takes longer to fill than the last step takes, so where there is room its output is not kept.
+        if reducer is job.reducers[-1] and not job.is_awaited and size <= budget.memory // HELD_SHARE:
+            return Prepared(
+                [partial(_reduced, reducer, space, own) for own in outputs.pieces], size, scan.audit
+            )
+        waiting, outputs = outputs.pieces, _Outputs(keys, budget)
+        with progress(job.title, keys, quiet) as advance:
+            map_together(
+                partial(_reduce, reducer, space, waiting, outputs, advance), range(keys), budget.workers
+            )
+        for audit in outputs.audits:
+            scan.audit.add(audit)
     size = sum(chunk.size for own in outputs.chunks for chunk in own)
     return Prepared([partial(iter, own) for own in outputs.chunks], size, scan.audit)
 
@@ -83,3 +93,12 @@ def _reduce(
     outputs.take(reducer(waiting[key], space), key)
     waiting[key].clear()
     advance(1)
+
+
+def _reduced(reducer: Reducer, space: Space, pieces: list[Piece]) -> Stream:
+    for output in reducer(list(pieces), space):
+        yield (
+            Parsed.of(output, output.nbytes)
+            if isinstance(output, Batch)
+            else Parsed.telling(cast(Audit, output))
+        )

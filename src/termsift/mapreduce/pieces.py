@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from termsift.arrays import Array, places_by_bucket, take, to_numpy
+from termsift import _kernel
+from termsift.arrays import Array, Texts, to_arrow, to_numpy
 from termsift.mapreduce.spilling import Spill
 
 Item = TypeVar("Item")
@@ -111,7 +112,38 @@ def _some_of(pieces: list[Piece], room: int) -> pa.Table:
     return joined(taken)
 
 
-def _split(rows: pa.Table, part_of: Any, parts: int) -> Iterator[tuple[int, pa.Table]]:
-    for index, places in enumerate(places_by_bucket(part_of, parts)):
-        if len(places):
-            yield index, rows if len(places) == len(rows) else take(rows, places)
+def rows_at(rows: pa.Table, places: Array) -> pa.Table:
+    return pa.Table.from_arrays([_taken(column, places) for column in rows.columns], rows.column_names)
+
+
+def _taken(column: pa.ChunkedArray, places: Array) -> pa.Array:
+    if column.type != pa.large_string():
+        return to_arrow(to_numpy(column)[places])
+    return Texts(*_kernel.take_texts(Texts.from_arrow(column), places.astype(np.int64))).to_arrow()
+
+
+def _split(rows: pa.Table, part_of: Array, parts: int) -> Iterator[tuple[int, pa.Table]]:
+    """Each part has buffers of its own size, since a slice of Arrow's is pickled with all that lies around it."""
+    places, starts = _kernel.partition(part_of.astype(np.uint16, copy=False), parts)
+    is_in_order = bool((part_of[1:] >= part_of[:-1]).all())
+    columns = [_in_parts(column if is_in_order else _moved(column, places)) for column in rows.columns]
+    for index in np.flatnonzero(np.diff(starts)).tolist():
+        arrays = [part(starts[index], starts[index + 1]) for part in columns]
+        yield index, pa.Table.from_arrays(arrays, rows.column_names)
+
+
+def _moved(column: pa.ChunkedArray, places: Array) -> pa.Array:
+    """Numbers are put in their places, since fetching them from where they are would miss the cache for each."""
+    is_text = column.type == pa.large_string()
+    values = np.arange(len(places)) if is_text else to_numpy(column)
+    moved = np.empty_like(values)
+    moved[places] = values
+    return _taken(column, moved) if is_text else to_arrow(moved)
+
+
+def _in_parts(column: pa.Array) -> Callable[[int, int], pa.Array]:
+    if column.type == pa.large_string():
+        texts = Texts.from_arrow(column)
+        return lambda first, end: texts.between(first, end).to_arrow()
+    numbers = to_numpy(column)
+    return lambda first, end: to_arrow(numbers[first:end])

@@ -15,7 +15,7 @@ from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
 from termsift.reading.scan import Scan
 
-Output: TypeAlias = pa.Table | Batch | Audit
+Output: TypeAlias = pa.Table | Piece | Batch | Audit  # a piece goes on to the same key, as it is
 Reducer = Callable[[list[Piece], Space], Iterable[Output]]
 
 MOST_KEYS = 1 << 15
@@ -30,6 +30,7 @@ class CorpusJob:
     mapper: Callable[[Batch], Iterable[pa.Table]]
     reducers: Sequence[Reducer]
     growth: int = 1  # of the rows, over the text
+    is_awaited: bool = False  # whether its whole audit is needed before its documents are read
 
     def keys_for(self, size: int, size_per_key: int, least: int) -> int:
         wanted = max(least, -(-size * self.growth // size_per_key))
@@ -65,7 +66,7 @@ class ShufflePlan:
                 if isinstance(output, Audit):
                     audit.add(output)
                 else:
-                    yield output
+                    yield output.load() if isinstance(output, Piece) else output
 
         yield from self._sent(key, outputs())
         yield 0, audit

@@ -8,7 +8,7 @@ from typing import IO, ClassVar, Protocol
 
 from termsift.arrays import Array
 from termsift.reading.audit import Audit, RecordError
-from termsift.reading.batch import Batch
+from termsift.reading.batch import Batch, Layout
 from termsift.reading.files import after_lines, line_blocks, lines_of, with_line_feeds
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import TOO_LARGE
@@ -56,6 +56,11 @@ class Parsed:
     @classmethod
     def of(cls, batch: Batch, size: int = 0) -> "Parsed":
         return cls(lambda: batch, size)
+
+    @classmethod
+    def telling(cls, audit: Audit) -> "Parsed":
+        """It has no documents, and tells a scan what an earlier job found."""
+        return cls.of(replace(Batch.of([], audit), layout=Layout()))
 
     def head(self, records: int) -> tuple[Chunk, int]:
         raise NotImplementedError("--limit is applied before anything is parsed")

@@ -11,7 +11,7 @@ import numpy as np
 from termsift.arrays import Texts, to_arrow
 from termsift.errors import TermsiftError, counted
 from termsift.reading.audit import Audit
-from termsift.reading.batch import Batch, Layout
+from termsift.reading.batch import Batch
 from termsift.reading.chunks import Parsed, Stream
 from termsift.reading.files import Source, expect, has_plain_lines
 from termsift.reading.formats import is_by_lines, streams_of
@@ -44,8 +44,7 @@ class Prepared:
     kept: Any = None  # the same parts as a DataFrame, on Spark
 
     def opening(self) -> Stream:
-        """Tells the next scan what the earlier ones found."""
-        yield Parsed.of(replace(Batch.of([], self.audit), layout=Layout()))
+        yield Parsed.telling(self.audit)
 
 
 @dataclass(frozen=True)

@@ -38,13 +38,17 @@ def folded(candidates: Candidates, top_k: int | None, analyser: Analyser) -> Sco
             if top_k and len(folds) < top_k and len(rows) == depth:
                 unfinished.append(label)
                 continue
+            # Of equal scores, which a small class has many of, a longer phrase says more.
+            strength = np.abs(pairs.rows["score"][rows]).tolist()
+            folds.sort(key=lambda fold: (-strength[fold[0]], -own[fold[0]].count(" "), fold[0]))
             for shown, others in folds[:top_k]:
                 kept.append(rows[shown])
                 covers.append(", ".join(own[place] for place in others))
         found.append((_a_term_for_each_row(pairs, np.array(kept, np.int64)), covers))
         depth = depth and depth * DEEPER
     covers = [text for _, own in found for text in own]
-    return replace(ScoredPairs.join([pairs for pairs, _ in found]), covers=strings(covers)).best(None)
+    pairs = replace(ScoredPairs.join([pairs for pairs, _ in found]), covers=strings(covers))
+    return pairs.subset(np.argsort(pairs.rows["class"], kind="stable"))
 
 
 def _a_term_for_each_row(pairs: ScoredPairs, chosen: Array) -> ScoredPairs:
@@ -80,7 +84,7 @@ def _folds(terms: list[str], documents: list[int], analyser: Analyser) -> list[t
         close = (place for place in places if _are_close(documents[place], documents[first]))
         shown = max(close, key=lambda place: terms[place].count(" "))
         folds.append((shown, [place for place in places if place != shown]))
-    return sorted(folds)
+    return folds
 
 
 def _are_close(one: int, other: int) -> bool:

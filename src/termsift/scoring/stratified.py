@@ -1,6 +1,6 @@
 """The reducer for --within. Its part has the classes of each stratum, and its pairs have the pooled ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +12,14 @@ from termsift.scoring.measures import ROUNDING_SLACK, Contingency, round_signifi
 from termsift.scoring.options import Margins, Scoring, frequency_range
 from termsift.scoring.pairs import STRATIFIED_PAIR, ScoredPairs
 from termsift.scoring.scorer import allowed_terms, best_of_part, contenders
-from termsift.table.arithmetic import cells_of, subset
+from termsift.table.arithmetic import cells_of, regrouped, subset
 from termsift.table.counts import Counts
 from termsift.table.strata import Strata
 from termsift.table.totals import Totals
 
-COMMON_SHARE = 64  # one in so many terms is scored first, to show how common a term must be to compete
+SIGNS = {"positive": 1, "negative": -1, "both": 0}
+ROUGH_ERROR = 1e-10  # of an excess, as a share of the term's documents, at most
+DENSE_ENOUGH = 4  # a matrix of strata and terms is faster if one in so many of its entries is filled
 
 
 class Comparison(NamedTuple):
@@ -35,17 +37,12 @@ class StratifiedScorer:
         self._frequencies = frequency_range(scoring.min_df, scoring.max_df, totals.documents)
 
     def best_pairs(self, counts: Counts) -> ScoredPairs:
-        allowed, frequency = (
-            allowed_terms(counts, self._frequencies, self._scoring.terms),
-            counts.corpus[:, 0],
-        )
-        top_k, common = self._scoring.top_k, 0
-        if top_k and allowed.any():
-            common = int(np.quantile(frequency[allowed], 1 - 1 / COMMON_SHARE))
-        pairs = self._best_among(counts, allowed & (frequency >= common))
-        if common > 1 and (least := self._least_frequency(pairs)) < common:
-            pairs = self._best_among(counts, allowed & (frequency >= least))
-        return best_of_part(pairs, counts, top_k)
+        scoring, kept = self._scoring, allowed_terms(counts, self._frequencies, self._scoring.terms)
+        if scoring.top_k and scoring.max_q is None and not scoring.against:
+            kept = self._hopeful(counts, kept, scoring.top_k)
+        some = subset(counts, kept)
+        rows = np.concatenate([np.empty(0, STRATIFIED_PAIR), *map(self._rows, self._comparisons(some))])
+        return best_of_part(ScoredPairs(some.terms.to_arrow(), rows), counts, scoring.top_k)
 
     def p_values(self, counts: Counts) -> tuple[Histogram]:
         comparisons = self._comparisons(subset(counts, allowed_terms(counts, self._frequencies)))
@@ -54,28 +51,23 @@ class StratifiedScorer:
     def q_values(self, histogram: Histogram) -> QValues:
         return QValues.from_histogram(histogram, len(self._margins.sizes))
 
-    def _least_frequency(self, found: ScoredPairs) -> float:
-        """A score is at most the sum of the strata's own, to which a document adds at most N over its side's size."""
-        rows, least = found.best(self._scoring.top_k).rows, np.inf
+    def _hopeful(self, counts: Counts, allowed: Array, top_k: int) -> Array:
+        """The terms that may be among some class's best. Summing a and E apart is fast, but loses digits."""
+        strata, size, sign = self._strata, len(allowed), SIGNS[self._scoring.direction]
+        expected, variance = _sums_over_strata(counts, strata)
+        error, hopeful = ROUGH_ERROR * counts.corpus[:, 0], np.zeros(size, bool)
         for label in np.flatnonzero(self._margins.asked).tolist():
-            inside, total = self._sizes(label)
-            sides = {
-                "positive": inside,
-                "negative": total - inside,
-                "both": np.minimum(inside, total - inside),
-            }
-            is_mixed = (inside > 0) & (inside < total)
-            reach = (total[is_mixed] / sides[self._scoring.direction][is_mixed]).max(initial=0)
-            scores = rows["score"][rows["class"] == label]
-            last = scores[-1] if len(scores) == self._scoring.top_k else 0
-            if reach or self._scoring.direction == "both":
-                least = min(least, last * (1 - ROUNDING_SLACK) / max(reach, 1))
-        return least
-
-    def _best_among(self, counts: Counts, kept: Array) -> ScoredPairs:
-        counts = subset(counts, kept)
-        groups = [np.empty(0, STRATIFIED_PAIR), *map(self._rows, self._comparisons(counts))]
-        return ScoredPairs(counts.terms.to_arrow(), np.concatenate(groups))
+            rates, classes = self._sizes(label)[0] / strata.sizes, np.flatnonzero(strata.label == label)
+            cells = np.concatenate(
+                [counts.cells[slice(*counts.class_starts[own : own + 2])] for own in classes]
+            )
+            excess = np.bincount(cells[:, 0].astype(np.int64), cells[:, 1], size) - expected(rates)
+            excess = excess * sign if sign else np.abs(excess)
+            deviation = np.sqrt(variance(rates * (1 - rates))) + ROUGH_ERROR**2
+            least = ((excess - error) / deviation)[allowed]
+            last = max(0, np.partition(least, -top_k)[-top_k]) if len(least) > top_k else 0
+            hopeful |= excess + error >= last * (1 - ROUNDING_SLACK) * deviation
+        return np.asarray(allowed & hopeful)
 
     def _rows(self, comparison: Comparison) -> Array:
         scoring, (label, tables, n11, with_term) = self._scoring, comparison
@@ -107,7 +99,9 @@ class StratifiedScorer:
         """An entry is a term in a stratum that has it. They are in the order of the strata."""
         strata, against, width = self._strata, self._margins.against, max(1, len(counts.corpus))
         cell_terms, documents = counts.cells[:, :2].astype(np.int64).T
-        entries, entry_of = _numbered(strata.stratum[counts.cell_classes] * width + cell_terms)
+        entries, entry_of = np.unique(
+            strata.stratum[counts.cell_classes] * width + cell_terms, return_inverse=True
+        )
         stratum_of, term_of = np.divmod(entries, width)
 
         def in_classes(chosen: Array) -> Array:
@@ -129,9 +123,22 @@ class StratifiedScorer:
             )
 
 
-def _numbered(keys: Array) -> tuple[Array, Array]:
-    """As `np.unique` with the inverse, but with no sort where the keys are dense."""
-    if keys.max(initial=0) > 8 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    is_used = np.bincount(keys) > 0
-    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[keys]
+def _sums_over_strata(counts: Counts, strata: Strata) -> list[Callable[[Array], Array]]:
+    """For a weight of each stratum, each term's Σ weight·m and its Σ weight·m(N − m)/(N − 1), where m have it."""
+    names, size = list(map(str, range(len(strata.sizes)))), len(counts.corpus)
+    # The further classes of a document are put aside, in one more stratum.
+    stratum_of = np.where(strata.is_first, strata.stratum, len(names))
+    summed = regrouped(counts, [[str(stratum)] for stratum in stratum_of.tolist()], [*names, str(len(names))])
+    starts = summed.class_starts[:-1]
+    terms, having = summed.cells[: starts[-1], :2].T
+    terms, own = terms.astype(np.int64), np.repeat(np.arange(len(names)), np.diff(starts))
+    spread = having * (strata.sizes[own] * 1.0 - having) / np.maximum(strata.sizes - 1, 1)[own]
+
+    def weighted(values: Array) -> Callable[[Array], Array]:
+        if len(names) * size > DENSE_ENOUGH * len(terms):
+            return lambda weights: np.bincount(terms, values * weights[own], size)
+        matrix = np.zeros((len(names), size))
+        matrix[own, terms] = values
+        return lambda weights: np.einsum("s,st->t", weights, matrix)
+
+    return [weighted(having), weighted(spread)]
