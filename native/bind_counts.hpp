@@ -72,13 +72,14 @@ py::tuple bucket_counts(const Shuffle& shuffle, std::size_t bucket, const NumpyT
 }
 
 inline void add_to_sieve(const NumpyIds& ids, const Numpy<u32>& hashes, std::pair<std::size_t, std::size_t> ngrams, const Numpy<u32>& weights,
-                         const std::optional<Numpy<u8>>& allowed, Numpy<u32>& counters) {
+                         const std::optional<Numpy<u8>>& allowed, u32 counter_count, u32 first, Numpy<u16>& counters) {
     const IdsView words = view(ids);
     require(words.size == size_of(weights) && counters.size() > 0, "one weight per piece");
     require(!allowed || allowed->size() == ids.first.size(), "one byte per word");
-    const Sieve sieve{ngrams.first, ngrams.second, hashes.data(), size_of(counters)};
-    u32* const counter = counters.mutable_data();
-    unlocked([&] { require_below(words, size_of(hashes)), sieve.add(words, weights.data(), allowed ? allowed->data() : nullptr, counter); });
+    const Sieve sieve{ngrams.first, ngrams.second, hashes.data(), counter_count};
+    u16* const counter = counters.mutable_data();
+    const auto size = static_cast<u32>(counters.size() - 1);
+    unlocked([&] { require_below(words, size_of(hashes)), sieve.add(words, weights.data(), allowed ? allowed->data() : nullptr, first, counter, size); });
 }
 
 inline py::array pass_sieve(const NumpyIds& ids, const Numpy<u32>& hashes, std::pair<std::size_t, std::size_t> ngrams, const Numpy<u8>& is_full) {

@@ -6,20 +6,20 @@
 namespace termsift {
 
 struct Sieve {
-    static constexpr u32 full = 1u << 30;
+    static constexpr u32 full = 1u << 14;
 
     std::size_t shortest, longest;
     const u32* word_hashes;
     std::size_t counter_count;
 
     // Each n-gram adds the weight of its piece, up to `full`. Any `allowed` are as `Phrases::number` takes them.
-    void add(IdsView words, const u32* weights, const u8* allowed, u32* counters) const {
-        each(words, [=](std::size_t piece, std::size_t start, std::size_t n, const u32* places, std::size_t count) {
+    // `counters` are those from `first` on, and have one more for all that is not counted.
+    void add(IdsView words, const u32* weights, const u8* allowed, u32 first, u16* counters, u32 size) const {
+        each(words, [=](std::size_t piece, std::size_t start, std::size_t n, u32* places, std::size_t count) {
             const u32 weight = std::min(weights[piece], full);
-            for (std::size_t i = 0; i < count; ++i) {
-                const u32 own = allowed ? weight * (allowed[start + i] >> (n - 1) & 1) : weight;
-                counters[places[i]] = std::min(counters[places[i]] + own, full);
-            }
+            for (std::size_t i = 0; i < count; ++i) places[i] = std::min(places[i] - first, size);
+            for (std::size_t i = 0; allowed && i < count; ++i) places[i] = allowed[start + i] >> (n - 1) & 1 ? places[i] : size;
+            for (std::size_t i = 0; i < count; ++i) counters[places[i]] = static_cast<u16>(std::min(counters[places[i]] + weight, full));
         });
     }
 

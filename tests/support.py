@@ -142,3 +142,25 @@ def kill_executors(pid, most):
                 child.kill()
                 most -= 1
     assert most == 0
+
+
+def untidy_corpus(seed, size=150):
+    """Records with copies, signatures, authors, eras and dates, of which some are missing."""
+    generator = random.Random(seed)
+    signatures = [
+        " ".join(f"sig{number}x{place}" for place in range(length)) for number, length in enumerate((5, 6, 9))
+    ]
+    records = []
+    for labels, text in random_corpus(seed, size):
+        text += generator.choice(["", "", ". ", " of the "]) + generator.choice(["", *signatures])
+        for spelled in [text, text.title() + "!", f" {text}"][: generator.choice([1, 1, 2, 3])]:
+            keys = {"author": generator.choice([None, "", 7, *"pqrstuvw"]), "era": generator.choice("xxyyz")}
+            date = f"20{generator.choice([19, 20, 20, 23])}-{generator.randint(1, 12):02}-{generator.randint(1, 28):02}"
+            records.append({"id": len(records), "label": labels, "text": spelled, "date": date, **keys})
+    generator.shuffle(records)
+    return records
+
+
+def triples(records, key):
+    """As the reference takes records."""
+    return [(record["label"], record["text"], str(record[key] or "")) for record in records]

@@ -83,6 +83,8 @@ def add_to_sieve(
     ngrams: tuple[int, int],
     weights: _Array,
     allowed: _Array | None,
+    counter_count: int,
+    first: int,
     counters: _Array,
     /,
 ) -> None: ...

@@ -25,8 +25,11 @@ from tests.support import (
     random_corpus,
     rows_of,
     run,
+    triples,
+    untidy_corpus,
     write,
     write_jsonl,
+    write_records,
 )
 
 SMALL_SPLITS = ["--conf", "mapreduce.input.fileinputformat.split.minsize=1", "--conf", "mapreduce.job.maps=3"]
@@ -225,6 +228,55 @@ def test_files_as_users_have_them(engine):
     assert found.stdout == local.stdout, found.stderr.decode()
     assert found.stderr.endswith(local.stderr)
     assert {"bundestag", "cœur", "ışık", "cherry", "brave"} <= {row[1] for row in parse_scores(found.stdout)}
+
+
+def same_as_local(engine, *arguments):
+    """The rows, once the engine has printed what the local one does."""
+    local, found = run(*arguments), engine.run(*arguments)
+    assert (found.returncode, found.stdout) == (0, local.stdout), found.stderr.decode()
+    assert found.stderr.endswith(local.stderr)
+    return [line.split("\t") for line in found.stdout.decode().splitlines()[1:]]
+
+
+def as_printed(rows, text=(0, 1, 8, 9)):
+    """With each number as a float, unless its column is `text`."""
+    return [tuple(cell if place in text else float(cell) for place, cell in enumerate(row)) for row in rows]
+
+
+def test_copies_passages_and_groups(engine):
+    """With so little memory, the largest groups are counted in pieces."""
+    records = untidy_corpus(4)
+    records += [
+        {"label": ["a"], "author": "p", "text": f"n{number} " + f"long{number} " * 3000}
+        for number in range(9)
+    ]
+    write("a.jsonl", write_records("a.jsonl", records[::2]).read_bytes() + b"bad\n")
+    inputs = ["a.jsonl", write_records("b.jsonl", records[1::2]), "--skip-bad", 1, "--memory", "1MB"]
+    options = ["--dedupe", "passages", "--group", "author", "--ngrams", 2, "--measure", "log-odds-z"]
+    documents = reference.documents_of(triples(records, "author"), "passages", group=True, longest=2)
+    expected = reference.score(documents, "log-odds-z", analyse=reference.as_analysed)
+    assert as_printed(same_as_local(engine, "score", *inputs, *options)) == expected
+
+
+def test_strata_and_q_values_under_side_labels(engine):
+    records = [each for each in untidy_corpus(5) if each["label"]]
+    write_records("a.jsonl", [each | {"label": "own"} for each in records])
+    rows = [f"{each['id']},{label}\n" for each in records for label in each["label"]]
+    write("labels.csv", "".join(["id,label\n", "unmatched,a\n", *rows]))
+    options = ["--labels", "labels.csv", "--within", "era", "--top", 3, "--stats", "--max-q", 1]
+    found = same_as_local(engine, "score", "a.jsonl", *options)
+    assert as_printed(row[:9] for row in found) == reference.score_within(triples(records, "era"), 3)
+
+
+def test_phrases_and_trends(engine):
+    records = untidy_corpus(6, 80)
+    write_records("a.jsonl", records)
+    found = same_as_local(engine, "score", "a.jsonl", "--phrases", "--top", 4, "--max-q", 1)
+    documents = [(each["label"], each["text"]) for each in records]
+    assert as_printed(found) == reference.phrase_scores(documents, {"of", "the"}, 4)
+    found = same_as_local(engine, "trend", "a.jsonl", "--label-field", "date", "--per", "year")
+    years = [(int(each["date"][:4]), each["text"]) for each in records]
+    assert as_printed((row[:4] for row in found), text=(0, 3)) == reference.trend(years)
 
 
 def test_a_bad_record_gives_the_same_line(engine):

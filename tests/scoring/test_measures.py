@@ -48,7 +48,7 @@ def test_an_empty_margin_scores_zero(name, cells):
     assert value(name, *cells) == 0
 
 
-@pytest.mark.parametrize("name", ["chi2", "mi", "g2", "pmi", "log-odds", "bns"])
+@pytest.mark.parametrize("name", ["chi2", "mi", "g2", "pmi", "log-odds", "log-odds-z", "bns"])
 def test_nine_digits_up_to_ten_trillion_documents(name):
     generator = random.Random(name)
     for _ in range(400):

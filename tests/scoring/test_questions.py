@@ -101,7 +101,7 @@ def test_statistics_equal_scipy():
         assert found["rate_in"] == pytest.approx(cells[0] / (cells[0] + cells[2]))
         spread = stats.norm.ppf(0.975) * math.sqrt(sum(1 / (cell + 0.5) for cell in cells))
         assert found["log_odds_high"] == pytest.approx(float(reference.measure("log-odds", *cells)) + spread)
-    assert termsift.score(DOCUMENTS, stats=True).schema.names[9:] == [*STATISTICS, "test"]
+    assert termsift.score(DOCUMENTS, stats=True).schema.names[9:] == [*STATISTICS, "test", "log10_q"]
 
 
 def assert_vocabulary(found, scores, top):

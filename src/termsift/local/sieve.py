@@ -8,16 +8,17 @@ import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.arrays import Array, Texts, strings, to_numpy
-from termsift.local.spool import Volume, WordSpool
+from termsift.local.spool import WordSpool
 from termsift.mapreduce.budget import Budget
 from termsift.mapreduce.tally import LabelledWords
 from termsift.table.large_groups import labels_of_class
 from termsift.table.totals import Totals
-from termsift.threads import PerThread, map_together
+from termsift.threads import map_together
 
 FULL = _kernel.FULL_COUNTER
 # With so many counters for each that could get full, few do by chance.
 SPARE_COUNTERS = 4
+MOST_COUNTERS = 1 << 31
 
 
 class Sieve:
@@ -34,29 +35,42 @@ class Sieve:
             for name in spool.totals.classes
         }
         could_fill = sum(totals.class_tokens[name] * weight for name, weight in weight_of.items()) // FULL
-        affordable = min(int(budget.for_counting / 4) // (4 * (budget.workers + 1)), 1 << 30)
-        counters = np.zeros(min(SPARE_COUNTERS * could_fill, affordable) // 8 * 8 + 8, np.uint32)
-        for volume in spool.volumes():
-            for own in self._filled(volume, len(counters)):
-                np.minimum(counters + own, FULL, out=counters)
-        self._is_full = np.packbits(counters == FULL, bitorder="little")
+        self._size = min(SPARE_COUNTERS * could_fill, MOST_COUNTERS, int(budget.for_counting)) // 8 * 8 + 8
+        # Too few counters would all get full. If they do not fit at once, the spool is gone through for each share.
+        rounds = -(-self._size * 2 * budget.workers // int(budget.for_counting / 2))
+        step = -(-self._size // rounds // 8) * 8
+        self._is_full = np.concatenate(
+            [
+                self._full_among(spool, first, min(step, self._size - first))
+                for first in range(0, self._size, step)
+            ]
+        )
         self._ambiguous = spool.ambiguous_words
 
-    def _filled(self, volume: Volume, size: int) -> list[Array]:
-        hashes, counters = _hashes_of(volume.words), PerThread(partial(np.zeros, size, np.uint32))
+    def _full_among(self, spool: WordSpool, first: int, size: int) -> Array:
+        """A bit for each of some counters."""
+        idle = [
+            np.zeros(size + 1, np.uint16) for _ in range(self._workers)
+        ]  # a thread takes one for each page
 
-        def add(page: Callable[[], LabelledWords]) -> None:
+        def add(hashes: Array, page: Callable[[], LabelledWords]) -> None:
             words, _, labels, label_codes, _ = page()
             weights = [
                 max(map(self._weight_of.__getitem__, each or ()), default=self._classless) for each in labels
             ]
             of_fields = words.for_fields(np.array(weights, np.uint32)[label_codes])
+            ids, counters = (words.terms, words.offsets), idle.pop()
             _kernel.add_to_sieve(
-                (words.terms, words.offsets), hashes, self._ngrams, of_fields, words.allowed, counters.own()
+                ids, hashes, self._ngrams, of_fields, words.allowed, self._size, first, counters
             )
+            idle.append(counters)
 
-        map_together(add, volume.pages, self._workers)
-        return counters.all
+        for volume in spool.volumes():
+            map_together(partial(add, _hashes_of(volume.words)), volume.pages, self._workers)
+        total = idle.pop()
+        while idle:
+            np.minimum(np.add(total, idle.pop(), out=total), FULL, out=total)
+        return np.packbits(total[:-1] == FULL, bitorder="little")
 
     def test_for(self, words: Texts) -> Callable[[LabelledWords], Array]:
         """For the documents of one volume. It gives what a tally takes as `wanted`."""

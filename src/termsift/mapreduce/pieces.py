@@ -71,7 +71,10 @@ def joined(pieces: Sequence[Piece]) -> pa.Table:
 
 def by_key(rows: pa.Table, keys: int) -> Iterator[tuple[int, pa.Table]]:
     """Each key is a range of hashes. Their number is a power of two."""
-    return _split(rows, (hashes_of(rows) >> np.uint64(48)).astype(np.uint16) >> 17 - keys.bit_length(), keys)
+    if len(rows):
+        yield from _split(
+            rows, (hashes_of(rows) >> np.uint64(48)).astype(np.uint16) >> 17 - keys.bit_length(), keys
+        )
 
 
 def in_order(pieces: list[Piece], space: Space) -> Iterator[list[Piece]]:
