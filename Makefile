@@ -42,6 +42,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.interfaces
 	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.options
+	$(BIN)/python -m benchmarks.cleaning
 
 bench-clusters: $(INSTALLED)
 	$(BIN)/python -m benchmarks.spark

@@ -84,7 +84,7 @@ class SparkEngine(ClusterEngine):
         header = Header.of(analyser, plan.reading, corpus_stats, plan.origin)
         return CachedTable(header, plan.buckets, messages), corpus_stats
 
-    def frame_of(self, rows: pa.Table) -> DataFrame:
+    def from_arrow(self, rows: pa.Table) -> DataFrame:
         return frames.from_arrow(self.run.executors.spark, rows)
 
     def score_frame(
@@ -95,7 +95,7 @@ class SparkEngine(ClusterEngine):
         if not has_many_pairs(scoring, classes=2):
             corpus_stats, ranges = self.score(source, analyser, scoring, None)
             rows = Results(corpus_stats.totals, scoring, analyser).reader(ranges or []).read_all()
-            return corpus_stats, self.frame_of(rows)
+            return corpus_stats, self.from_arrow(rows)
         table, corpus_stats = self.table_of(source, analyser)
         results = Results(corpus_stats.totals, scoring, analyser)
         ranked = self._messages_of(table, range(len(table.parts)), self._sorting(table, scoring, None), None)

@@ -11,7 +11,7 @@ import termsift
 from termsift.spark_jobs.ml import vectoriser
 from tests import reference
 from tests.graphs import distance, random_graph, true_ranks
-from tests.support import random_corpus, rows_of
+from tests.support import random_corpus, rows_of, untidy_corpus
 
 DOCUMENTS = random_corpus(21, 300)
 master = sys.argv[1]
@@ -72,6 +72,28 @@ if not master.startswith("local-cluster"):
 model, documents = termsift.train(DOCUMENTS, model="bernoulli-nb"), [("1", "topic0"), ("2", "topic2 topic3")]
 predicted = termsift.predict(model, spark.createDataFrame(documents, "id string, text string"), id_field="id")
 assert sorted(map(tuple, predicted.collect())) == sorted(rows_of(termsift.predict(model, documents)))
+
+records = [each | {"author": str(each["author"] or "")} for each in untidy_corpus(7, 60)]
+untidy = spark.createDataFrame(
+    records, "id long, label array<string>, text string, author string, era string"
+)
+for options in (
+    {"dedupe": "documents", "phrases": True, "top": 3},
+    {"within": "era", "stats": True, "top": "all"},
+):
+    assert list(map(tuple, termsift.score(untidy, **options).collect())) == rows_of(
+        termsift.score(records, **options)
+    )
+if master == "local[2]":
+    by_author = [termsift.predict(model, each, group="author") for each in (untidy, records)]
+    assert sorted(map(tuple, by_author[0].collect())) == sorted(rows_of(by_author[1]))
+    there, here = (
+        termsift.matrix(each, vocabulary=["w1", "w2"], dedupe="passages") for each in (untidy, records)
+    )
+    assert (there.labels, there.to_scipy().toarray().tolist()) == (
+        here.labels,
+        here.to_scipy().toarray().tolist(),
+    )
 
 if master != "connect":
     chosen = termsift.select([("a", "running dogs"), ("b", "cats")], top=3, stem="english")

@@ -29,6 +29,7 @@ from tests.support import (
     topical,
     write,
     write_jsonl,
+    write_records,
 )
 
 SIM = {"engine": "sim", "task_size": "2KB", "conf": {"mapreduce.job.reduces": 2}, "quiet": True}
@@ -47,6 +48,21 @@ class TestInTheSimulator:
         assert [len(list(Path(name).glob("part-*"))) for name in ("one", "two", "eight")] == [1, 2, 8]
         found = termsift.merge(["one", "two", "eight"], "sum", minus="two", **SIM)
         assert found.score(top="all") == termsift.score(days[0] + days[2], stem="en", top="all")
+
+    @pytest.mark.parametrize("combine", ["mapper", "combiner"])
+    def test_groups_that_are_counted_in_pieces(self, combine):
+        records = [{"label": "ab"[n % 2], "by": n % 5 // 4, "text": f"n{n % 7} " * 3000} for n in range(60)]
+        lines, options = write_records("a.jsonl", records), {"group": "by", "top": "all", "direction": "both"}
+        on_cluster = SIM | {"memory": "1MB", "task_size": "300KB", "combine": combine}
+        assert termsift.score(lines, **options, **on_cluster) == termsift.score(lines, **options)
+
+    def test_a_model_of_documents_that_the_cluster_prepared(self):
+        lines, options = (
+            write_jsonl("a.jsonl", topical(1, 1) * 2),
+            {"dedupe": "documents", "model": "centroid"},
+        )
+        there, here = (termsift.train(lines, **options, **own) for own in (SIM | {"task_size": "20KB"}, {}))
+        assert termsift.predict(there, lines) == termsift.predict(here, lines)
 
     def test_what_is_built_on_a_table(self):
         documents = topical(1, 1)

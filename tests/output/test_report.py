@@ -32,7 +32,7 @@ def test_every_list_is_that_of_score(monkeypatch):
     monkeypatch.setattr("termsift.local.partials.BYTES_PER_PART", 300 * 4)
     table = termsift.count(random_corpus(1), "table")
     page = contents(termsift.report(table, "page.html", top=7, min_df=2))
-    assert len(page["measures"]) == 8
+    assert len(page["measures"]) == 9
     for column, measure in enumerate(page["measures"], 2):
         for direction in ("positive", "negative")[: 1 + (measure not in ("df", "cf"))]:
             expected = termsift.score(

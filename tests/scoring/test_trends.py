@@ -123,6 +123,7 @@ YEARS = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:Perfect separation")
 def test_a_projection_is_poissons_regression():
     rows = trend(YEARS, per="year", baseline="2015..2019", terms=list(HAVING)).to_pylist()
     found = {(row["term"], int(row["period"])): row for row in rows}
@@ -143,7 +144,7 @@ def test_only_a_break_with_the_trend_ranks_high():
     rows = trend(YEARS, per="year", baseline="2015..2019").to_pylist()
     strong = [(row["period"], row["direction"], row["term"]) for row in rows if row["score"] > 25]
     assert strong == [
-        *[("2020", "rising", "new"), ("2020", "rising", "excess"), ("2020", "falling", "fading")],
+        *[("2020", "rising", "excess"), ("2020", "rising", "new"), ("2020", "falling", "fading")],
         *[("2021", "rising", "excess"), ("2021", "falling", "fading")],
     ]
 

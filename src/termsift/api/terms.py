@@ -74,7 +74,7 @@ def score(
         if groups is None:
             return frame
         rows = _rows(session, groups, scored.totals, scoring, analyser)
-        return session.spark.frame_of(rows.read_all()) if as_frame else session.deliver(rows)
+        return session.spark.from_arrow(rows.read_all()) if as_frame else session.deliver(rows)
 
 
 def _rows(
