@@ -63,11 +63,7 @@ inline py::array hashes(const NumpyTexts& texts, const Numpy<u64>& seeds) {
     const TextsView strings = view(texts);
     require(strings.size == static_cast<std::size_t>(seeds.size()), "one seed per text");
     const u64* const seed = seeds.data();
-    return to_numpy<u64>(unlocked([&] {
-        Array<u64> result(strings.size);
-        for (std::size_t i = 0; i < strings.size; ++i) result[i] = stable_hash(strings[i], seed[i]);
-        return result;
-    }));
+    return to_numpy<u64>(unlocked([&] { return stable_hashes(strings, seed); }));
 }
 
 inline std::size_t count_newlines(std::string_view block) {

@@ -6,6 +6,7 @@ from typing import cast
 
 import pyarrow as pa
 
+from termsift import _kernel
 from termsift.analysis import Analyser
 from termsift.analysis.encoder import WordCounter
 from termsift.mapreduce.budget import Budget
@@ -76,6 +77,8 @@ def shuffled(corpus: Corpus, analyser: Analyser, job: CorpusJob, budget: Budget,
             map_together(
                 partial(_reduce, reducer, space, waiting, outputs, advance), range(keys), budget.workers
             )
+        pa.default_memory_pool().release_unused()
+        _kernel.return_freed_memory()
         for audit in outputs.audits:
             scan.audit.add(audit)
     size = sum(chunk.size for own in outputs.chunks for chunk in own)

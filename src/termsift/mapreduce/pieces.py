@@ -29,7 +29,7 @@ class Space:
     @property
     def room(self) -> int:
         """For the rows that it works on at once, which it copies several times."""
-        return min(LARGEST_ROOM, self.memory // 8)
+        return min(LARGEST_ROOM, self.memory // 12)
 
 
 class Piece(NamedTuple):
