@@ -165,7 +165,7 @@ def documents_of(records, dedupe=None, group=False, longest=1):
     return list(documents.values())
 
 
-SENTENCE_END = regex.compile(r"(?<!(?:^|[ .\n(])[A-Z])\.(?![A-Za-z0-9])|[!?…。！？؟۔।॥]|\n[\0- ]{0,3}\n")
+SENTENCE_END = regex.compile(r"(?<!(?:^|[ .\n(])[A-Z])\.(?![A-Za-z0-9])|[!?…。！？؟۔।॥]|\n[\0- ]*\n")
 
 
 def phrases(text, function_words, dropped=()):

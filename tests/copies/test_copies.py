@@ -254,3 +254,13 @@ def test_unequal_lengths_are_said(capfd):
     assert "of 'b' are 3.0 times as long as the others" in said(capfd, documents)
     assert "as long" not in said(capfd, documents, unit="occurrences")
     assert "as long" not in said(capfd, [(label, text[:40].ljust(40)) for label, text in documents])
+
+
+@pytest.mark.parametrize("options", [{"group": "author"}, {"dedupe": "documents", "id_field": "author"}])
+def test_the_inputs_own_labels_sway_no_prediction(options):
+    model = termsift.train([("cats", "it purrs"), ("dogs", "it barks")], quiet=True)
+    records = [{"author": "a", "text": "he barks", "label": label} for label in ("cats", "dogs", None)]
+    bare = [each | {"label": None} for each in records]
+    found = termsift.predict(model, records, quiet=True, **options)
+    assert len(found) == 1
+    assert found == termsift.predict(model, bare, quiet=True, **options)

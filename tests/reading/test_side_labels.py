@@ -1,6 +1,7 @@
 """--labels: labels from a side table, a mapping or a sequence."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -157,3 +158,21 @@ def test_kept_parts_are_counted_again_when_the_labels_change():
             "a.jsonl", "t", labels=side, parts="kept", overwrite=True, quiet=True
         ).classes == {label: 1}
     assert json.loads(Path("t/_termsift.json").read_text())["counted"]["labels"] == "l.csv"
+
+
+def test_ids_that_pandas_wrote_as_floats():
+    SIDE.astype({"id": float}).to_csv("floats.csv", index=False)
+    pd.DataFrame(RECORDS).astype({"id": float}).to_csv("a.csv", index=False)
+    assert scores(RECORDS, labels="floats.csv") == expected()
+    assert scores("a.csv", labels="floats.csv") == expected()
+    assert scores("a.csv", labels=SIDE) == expected()
+
+
+def test_labels_that_could_be_misread_are_refused():
+    frame, pairs = pd.DataFrame(RECORDS), list(zip(LABELS, TEXTS, strict=True))
+    assert "no column 'topic'" in refusal(scores, RECORDS, labels=SIDE, label_field="topic")
+    assert "another order" in refusal(scores, frame, labels=SIDE["label"])
+    assert "argmax" in refusal(scores, frame, labels=np.eye(SIZE, 3))
+    assert "two corpora" in refusal(termsift.sweep, pairs, pairs, labels=LABELS)
+    os.mkfifo("pipe")
+    assert "cannot come from a pipe" in refusal(scores, RECORDS, labels="pipe")

@@ -123,3 +123,9 @@ def test_a_vocabulary_and_a_model_find_the_same_phrases():
     assert matrix.to_scipy().sum(axis=0).tolist() == [[occurrences[term, None] for term in matrix.terms]]
     termsift.train(documents, "model", phrases=True, quiet=True)
     assert termsift.predict("model", [(None, "s1 s2 s3")], quiet=True)["class"].to_pylist() == ["a"]
+
+
+def test_a_blank_line_of_any_width_ends_a_sentence():
+    pairs = [("a", "red\r\n \t        \r\nwine"), ("b", "red\n      wine")]
+    rows = termsift.score(pairs, phrases=True, terms="red wine", quiet=True).to_pylist()
+    assert {row["class"]: row["n11"] for row in rows} == {"a": 0, "b": 1}

@@ -193,3 +193,31 @@ def test_phrases_and_groups_over_time():
     records += [{"label": year, "by": by, "text": "fax"} for year in (2020, 2021) for by in range(2)]
     row = trend(records, phrases=True, group="by").to_pylist()[0]
     assert (row["term"], row["documents"], row["covers"].count(",")) == ("large language model", 2, 4)
+
+
+@pytest.mark.parametrize("spelling", ["%Y%m", "%m/%Y", "%-m-%Y", "%-dth %B %Y"])
+def test_any_spelling_of_months(spelling):
+    assert trend([(day.strftime(spelling), text) for day, text in DATED], per="month") == trend(
+        DATED, per="month"
+    )
+
+
+@pytest.mark.parametrize("spelling", ["{year}Q{quarter}", "Q{quarter} {year}"])
+def test_quarters(spelling):
+    quarters = [(day.year, (day.month + 2) // 3, text) for day, text in DATED]
+    spelled = [(spelling.format(year=year, quarter=quarter), text) for year, quarter, text in quarters]
+    assert trend(spelled) == trend(
+        [(date(year, 3 * quarter - 2, 1), text) for year, quarter, text in quarters]
+    )
+
+
+@pytest.mark.parametrize("label", ["31/02/2024", "45/45/2024", "1e400"])
+def test_an_impossible_period_is_a_bad_record(label):
+    records = [("13/01/2024", "x"), (label, "z"), ("13/02/2024", "y")]
+    assert "item 2" in refusal(trend, records)
+    assert trend(records, skip_bad=1) == trend(records[::2])
+
+
+@pytest.mark.parametrize("options", [{}, {"phrases": True}, {"baseline": "2019..2020"}])
+def test_no_term_gives_no_row(options):
+    assert len(trend(DATED, per="year", min_df=1000, **options)) == 0

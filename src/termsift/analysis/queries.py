@@ -34,6 +34,10 @@ def read_query(phrases: str | Iterable[str], analyser: Analyser) -> Query:
             notes.append(
                 f"--terms {phrase!r} is read as {spelled[0]!r}, and terms have {shortest} to {longest} words"
             )
+        elif ends := {words[0], words[-1]}.intersection(analyser.function_words):
+            notes.append(
+                f"--terms {phrase!r} is not counted, since no phrase starts or ends with {min(ends)!r}"
+            )
         elif spelled != [text.lower()]:
             reason = ", since terms are single words" if len(spelled) > 1 else ""
             notes.append(f"--terms {phrase!r} is read as {listing(spelled)}{reason}")

@@ -8,7 +8,6 @@ from termsift.arrays import Array, Texts
 OTHER_ENDS = [mark.encode() for mark in "…。！？؟۔।॥"]
 IS_ALPHANUMERIC = np.array([bytes([byte]).isalnum() for byte in range(256)])
 IS_CAPITAL = np.array([bytes([byte]).isupper() for byte in range(256)])
-WIDEST_BLANK_LINE = 3
 
 
 def sentences_of(texts: Texts) -> tuple[Texts, Array]:
@@ -38,10 +37,7 @@ def _after_full_stops(texts: Texts) -> Array:
 def _after_paragraphs(data: Array) -> Array:
     """A single line break may lie within a sentence, and a blank line does not."""
     breaks = np.flatnonzero(data == ord("\n"))
-    widths = np.diff(breaks) - 1
-    is_blank = widths <= WIDEST_BLANK_LINE
-    for step in range(1, WIDEST_BLANK_LINE + 1):
-        is_blank &= data[breaks[:-1] + np.minimum(step, widths)] <= ord(" ")
+    is_blank = np.maximum.reduceat(data, breaks)[:-1] <= ord(" ")
     after: Array = breaks[1:][is_blank]
     return after
 

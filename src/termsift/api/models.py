@@ -1,6 +1,7 @@
 """`train` and `predict`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack, overload
 
 import pyarrow as pa
@@ -94,7 +95,8 @@ def predict(
         from termsift.learning.models.predicting import SCHEMA, carrying
 
         inherit(session, model, inputs, options, INHERITED[:1])
-        corpus = session.corpus(inputs, carrying(session.reading, session["id_field"] or session["group"]))
+        reading = replace(session.reading, unlabelled=True, side_labels=None)
+        corpus = session.corpus(inputs, carrying(reading, session["id_field"] or session["group"]))
         session.check_results(corpus)
         session.refuse_clusters("predict", but_spark=True)
         if not corpus.reading.carried and (session.is_on_spark or corpus.reading.dedupe):

@@ -24,7 +24,7 @@ from termsift.output.replacing import check_file
 from termsift.output.summary import cautions, describe, look_alikes, reading_notes, strata_note
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
 from termsift.reading.file_lists import listed_in
-from termsift.reading.frames import has_columns, is_spark_frame, values_of
+from termsift.reading.frames import has_columns, is_spark_frame, require_same_order, values_of
 from termsift.reading.options import Reading
 from termsift.reading.sources import notes_on, require_records
 from termsift.settings import Settings
@@ -162,7 +162,10 @@ class Session(Settings):
         is_column = (
             isinstance(inputs, Sized) and not isinstance(inputs, str | Mapping) and not has_columns(inputs)
         )
-        if "labels" not in self._given or not (is_column and self.reading.labels_by_place):
+        if "labels" not in self._given or not self.reading.labels_by_place:
+            return inputs
+        require_same_order(inputs, self._given["labels"])
+        if not is_column:
             return inputs
         texts = list(values_of(inputs))
         is_text = bool(texts) and not isinstance(texts[0], tuple | list | Mapping | os.PathLike)
@@ -278,10 +281,9 @@ class Session(Settings):
             if source.reading.within:
                 totals, notes = pooled(totals), [*notes, strata_note(Strata(totals))]
         self.record.note_totals(totals)
-        # A command that counts occurrences has allowed for length already.
-        notes += look_alikes(totals) + cautions(
-            totals, copies, options, self._given.get("unit") != "occurrences"
-        )
+        # A command that counts occurrences has allowed for length already, and --within cannot count them.
+        of_lengths = self._given.get("unit") != "occurrences" and not self._given.get("within")
+        notes += look_alikes(totals) + cautions(totals, copies, options, of_lengths)
         self.tell(*notes, describe(totals, self.analyser_of(source), options))
 
     def tell(self, *lines: str) -> None:

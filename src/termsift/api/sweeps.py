@@ -56,6 +56,8 @@ def sweep(
         if not (trials := grid(models, reductions, measures, tops, **common)):
             raise TermsiftError("Naive Bayes needs counts, which svd does not give; choose another --model")
 
+        if session.reading.labels_by_place:
+            raise TermsiftError("one sequence cannot label two corpora; give --labels by id, with --id-field")
         corpus, held_out = session.corpus(train), session.corpus(test)
         metric, plot = session["metric"], session["plot"] and plain_path(session["plot"])
         session.check_results(corpus, held_out)

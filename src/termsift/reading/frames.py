@@ -180,6 +180,17 @@ def values_of(column: Any) -> Iterable[object]:
     return list(column.to_pylist() if hasattr(column, "to_pylist") else column)
 
 
+def require_same_order(records: Any, labels: Any) -> None:
+    """pandas would match the two by their index, and scikit-learn by their order."""
+    if not (hasattr(records, "iloc") and hasattr(labels, "iloc")) or records.index.equals(labels.index):
+        return
+    if records.index.symmetric_difference(labels.index).empty:
+        raise TermsiftError(
+            "the labels have the input's index in another order; give labels.loc[frame.index] to match "
+            "them by index, or labels.to_numpy() to take them in order"
+        )
+
+
 def read_frame(frame: Any, parser: RecordParser) -> Stream:
     if hasattr(frame, "scanner"):  # a pyarrow Dataset
         yield from read_arrow(frame.to_batches(columns=wanted_columns(frame.schema.names, parser)), parser)

@@ -17,8 +17,9 @@ from termsift.reading.frames import has_columns, is_spark_frame, values_of
 from termsift.reading.labels import BadRecord, Labels, labels_of
 from termsift.reading.options import MissingField, Reading
 from termsift.reading.paths import columns_named
-from termsift.reading.side_labels import SideLabels
+from termsift.reading.side_labels import WHOLE_FLOAT, SideLabels, as_integers
 from termsift.reading.suffixes import FORMAT_OF_SUFFIX, suffix_of
+from termsift.storage.disk import is_stream
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path, public
 
@@ -35,6 +36,8 @@ def side_labels(given: Any, reading: Reading, storage: Storage) -> tuple[SideLab
         )
     if isinstance(given, str | os.PathLike):
         path = plain_path(given)
+        if is_stream(path):
+            raise TermsiftError("--labels is read twice, so it cannot come from a pipe; save it to a file")
         is_folder = (entry := storage.at(path).entry(path)) is not None and entry.is_folder
         format = None if is_folder or suffix_of(path) in FORMAT_OF_SUFFIX else "tsv"
         table = find_corpus(path, Reading(format, every_record=True, needs_labels=True), storage)
@@ -52,6 +55,8 @@ def side_labels(given: Any, reading: Reading, storage: Storage) -> tuple[SideLab
 def _of_sequence(given: Any) -> SideLabels:
     if not isinstance(given, Iterable):
         raise TermsiftError(f"--labels takes a file, a table, a mapping or a sequence; not {given!r}")
+    if isinstance(given, np.ndarray) and given.ndim > 1 and given.dtype.kind in "biuf":
+        raise TermsiftError("--labels is a matrix of numbers; give each row's class, as from argmax(axis=1)")
     numbering: dict[Labels, int] = {}
     try:
         codes = [numbering.setdefault(labels_of(label), len(numbering)) for label in values_of(given)]
@@ -63,7 +68,10 @@ def _of_sequence(given: Any) -> SideLabels:
 def _of_table(name: str, table: Corpus, reading: Reading) -> tuple[SideLabels, list[str]]:
     batches = _read(replace(table, reading=_with_columns(name, table, reading)))
     written = Texts.join(batch.fields[0] for batch in batches).to_arrow()
-    rows, ids = numbered(Texts.from_arrow(pc.utf8_trim_whitespace(written)))
+    written = pc.utf8_trim_whitespace(written)
+    if pc.all(pc.match_substring_regex(written, f"{WHOLE_FLOAT}|^$")).as_py():
+        written = as_integers(written)
+    rows, ids = numbered(Texts.from_arrow(written))
     labels_by_id: list[Labels] = [None] * ids.size
     given = (labels for batch in batches for labels in batch.labels_by_document())
     for row, labels in zip(rows.tolist(), given, strict=True):
@@ -85,6 +93,10 @@ def _with_columns(name: str, table: Corpus, reading: Reading) -> Reading:
     names = [each for each in _column_names(name, table) if each.strip()]  # pandas' index has no name
     own_label = [reading.label_field] if reading.label_from != "host" else []
     ids = _first_among(names, [*filter(None, [reading.id_field]), *ID_COLUMNS])
+    if own_label not in ([], [Reading().label_field]) and not _first_among(names, own_label):
+        raise TermsiftError(
+            f"{name} has no column {reading.label_field!r}; choose one with --label-field from: {listing(names)}"
+        )
     labels = _first_among([each for each in names if each != ids], [*own_label, *LABEL_COLUMNS])
     if len(names) == 2 and (ids or labels):
         [other] = [each for each in names if each != (ids or labels)]

@@ -67,6 +67,7 @@ class Reading:
     shard: str | None = None
     every_record: bool = False  # keeps the records' order, and needs no labels unless it says so
     needs_labels: bool = False
+    unlabelled: bool = False  # for predictions, which a record's own labels must not sway
     fingerprinted: bool = False  # whether audits get fingerprints, which only tables and second passes need
     carried: tuple[str, ...] = ()  # read like text fields and after them, such as an id
     # These two come from the run's budget, and change no result.
@@ -107,11 +108,17 @@ class Reading:
     @cached_property
     def own_labelling(self) -> Labelling:
         """For what a record itself holds. Under --labels that is only the way to its label."""
+        if self.unlabelled:
+            return Labelling()
         return self.labelling if self.side_labels is None else Labelling(host=self.label_from == "host")
 
     @property
     def ignores_own_labels(self) -> bool:
-        return self.side_labels is not None and (self.label_from == "field" or self.labels_by_place)
+        return self.unlabelled or self.labels_by_place or self.labels_by_id
+
+    @property
+    def labels_by_id(self) -> bool:
+        return self.side_labels is not None and self.label_from == "field" and not self.labels_by_place
 
     @property
     def labels_by_place(self) -> bool:
@@ -120,8 +127,11 @@ class Reading:
     @property
     def keys(self) -> dict[str, str]:
         """The field of each key that is wanted."""
-        has_ids = self.ignores_own_labels and not self.labels_by_place
-        fields = {ID: (self.id_field or "id") if has_ids else None, GROUP: self.group, STRATUM: self.within}
+        fields = {
+            ID: (self.id_field or "id") if self.labels_by_id else None,
+            GROUP: self.group,
+            STRATUM: self.within,
+        }
         return {key: path for key, path in fields.items() if path is not None}
 
     @property

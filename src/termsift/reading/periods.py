@@ -1,5 +1,6 @@
 """Labels as periods in order: years, months, days, or plain numbers."""
 
+import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,6 +24,11 @@ from termsift.reading.values import (
 UNITS = {"year": 4, "month": 7, "day": 10}  # and the length of a period's name, as in 2024-03-31
 # A date whose day or whose month may come first, and any time after it.
 EITHER_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d\d(?:\d\d)?)(?!\d)(.*)")
+MONTH_AND_YEAR = re.compile(r"(0?[1-9]|1[0-2])[-/]([12]\d{3})")
+PACKED_MONTH = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])")
+QUARTER = re.compile(
+    r"(?P<year>\d{4})[- ]?Q(?P<quarter>[1-4])|Q(?P<first>[1-4])[- ]?(?P<last>\d{4})", re.IGNORECASE
+)
 LOCAL_TIME = re.compile(r"[\sT,\d:.]*([AP]M)?", re.IGNORECASE)
 
 
@@ -36,9 +42,12 @@ class Periods:
     def name_for(self, label: str) -> str | None:
         if label.lower() in MISSING:
             return None
-        if number_in(label) is not None and not moments_in(label):
+        label = _as_month(label)
+        if (number := number_in(label)) is not None and not moments_in(label):
+            if not math.isfinite(number):
+                raise BadRecord(f"the number {label} is too large for a trend")
             return label
-        if self.decides_later and (date := EITHER_ORDER.fullmatch(label)):
+        if self.decides_later and (date := EITHER_ORDER.fullmatch(label)) and moments_in(label):
             return label.removesuffix(date[5]) if LOCAL_TIME.fullmatch(date[5]) else label
         if YEAR_AND_MONTH.fullmatch(label) and self.per == "day":
             return label  # for the timeline to refuse
@@ -55,7 +64,10 @@ class Timeline(NamedTuple):
 
     @classmethod
     def of(cls, classes: Sequence[str], per: str | None) -> "Timeline":
-        present = [name for name in classes if name.lower() not in MISSING]
+        spelled = {name: _as_month(name) for name in classes if name.lower() not in MISSING}
+        if all(map(PACKED_MONTH.fullmatch, spelled)):
+            spelled = {name: f"{name[:4]}-{name[4:]}" for name in spelled}
+        present = list(dict.fromkeys(spelled.values()))
         numbers = {name: number_in(name) for name in present if not moments_in(name)}
         try:
             if numbers and None not in numbers.values():
@@ -64,6 +76,7 @@ class Timeline(NamedTuple):
                 unit, period_of = _of_dates(present, per)
         except BadRecord as error:
             raise TermsiftError(str(error)) from None
+        period_of = {name: period_of[plain] for name, plain in spelled.items()}
         places = {name: _place_of(name, unit) for name in period_of.values()}
         names = sorted(places, key=places.__getitem__)
         return cls(unit, names, [places[name] for name in names], period_of)
@@ -78,6 +91,17 @@ class Timeline(NamedTuple):
             first, last = (_place_of(_period_of(str(end), self.unit), self.unit) for end in ends)
             return first, last
         raise TermsiftError(f"{written!r} is no {'number' if self.unit is None else 'date such as 2024-03'}")
+
+
+def _as_month(label: str) -> str:
+    """Spells 03/2024 as 2024-03. A quarter stands for its first month."""
+    if month := MONTH_AND_YEAR.fullmatch(label):
+        return f"{month[2]}-{int(month[1]):02}"
+    if quarter := QUARTER.fullmatch(label):
+        return (
+            f"{quarter['year'] or quarter['last']}-{3 * int(quarter['quarter'] or quarter['first']) - 2:02}"
+        )
+    return label
 
 
 def _of_numbers(numbers: list[str], present: list[str], per: str | None) -> dict[str, str]:
@@ -124,7 +148,9 @@ def _period_of(date: str, unit: str) -> str:
     if len(names) > 1:
         raise BadRecord(f"in the date {date!r} {TWO_READINGS}")
     if not names:
-        raise BadRecord(f"a trend needs dates or numbers, and a label is {date!r}; check --label-field")
+        raise BadRecord(
+            f"a trend needs dates or numbers, and a label is {date!r}; check --label-field, or save dates as YYYY-MM-DD"
+        )
     return names.pop()
 
 

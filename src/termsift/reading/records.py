@@ -27,7 +27,7 @@ from termsift.reading.paths import Record, field_names, matches, text_of, value_
 
 Raw = TypeVar("Raw")
 
-TO_BE_JOINED = ("?",)  # until the scan takes the labels from --labels
+STAND_IN = ("?",)  # for labels that are not wanted, or that the scan takes from --labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class RecordParser:
 
     def __post_init__(self) -> None:
         if self.reading.ignores_own_labels:
-            object.__setattr__(self, "labels", TO_BE_JOINED)
+            object.__setattr__(self, "labels", STAND_IN)
 
     @cached_property
     def key_paths(self) -> tuple[str, ...]:

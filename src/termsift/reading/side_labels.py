@@ -7,12 +7,19 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.arrays import Array, Texts, to_numpy
 from termsift.errors import TermsiftError
 from termsift.reading.labelling import Labelling
 from termsift.reading.labels import BadRecord, Labels
+
+WHOLE_FLOAT = r"^(-?\d+)\.0$"  # as pandas writes whole numbers in a column that has a gap
+
+
+def as_integers(ids: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(ids, WHOLE_FLOAT, r"\1")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +45,11 @@ class SideLabels:
 
     def rows_of(self, ids: Texts) -> Array:
         """An id that it lacks gets the row past the last."""
-        rows = self._numbering.find(ids) if self.ids else to_numpy(ids.to_arrow().cast(pa.int64()))
+        if not self.ids:
+            return np.minimum(to_numpy(ids.to_arrow().cast(pa.int64())), self.size)
+        rows = self._numbering.find(ids)
+        if len(lacking := np.flatnonzero(rows >= self.size)):
+            rows[lacking] = self._numbering.find(Texts.from_arrow(as_integers(ids.take(lacking).to_arrow())))
         return np.minimum(rows, self.size)
 
     def unmatched(self, rows: Array) -> int:

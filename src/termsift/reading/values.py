@@ -21,7 +21,7 @@ YEAR_AND_MONTH = re.compile(rf"\d{{4}}[-/]\d\d|{MONTH}[ -]\d{{4}}", re.IGNORECAS
 DATE = re.compile(
     rf"""(?:[a-z]+,?\ )?  # the day of the week
     (?: \d{{4}}([-/.])\d\d?\1\d\d? | \d\d?([-/])\d\d?\2\d\d(?:\d\d)? | \d\d?\.\d\d?\.\d{{4}}
-      | \d\d?[-/ ]{MONTH}[-/, ]+\d\d(?:\d\d)? | {MONTH}[- ]+\d\d?(?:st|nd|rd|th)?[-, ].*?\d{{4}}
+      | \d\d?(?:st|nd|rd|th)?[-/ ]{MONTH}[-/, ]+\d\d(?:\d\d)? | {MONTH}[- ]+\d\d?(?:st|nd|rd|th)?[-, ].*?\d{{4}}
     )(?!\d).*""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -41,7 +41,7 @@ class ScoredPairs:
 
     @classmethod
     def join(cls, groups: Sequence["ScoredPairs"]) -> "ScoredPairs":
-        groups = [group for group in groups if len(group.rows)]
+        groups = [group for group in groups if len(group.rows)] or groups[:1]  # which keeps the rows' type
         rows = np.concatenate([group.rows for group in groups] or [np.empty(0, PAIR)])
         start = first_term = 0
         for group in groups:
