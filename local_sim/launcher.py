@@ -2,10 +2,12 @@
 
 import glob
 import logging
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from termsift.errors import TermsiftError
 from termsift.jobs.streaming.job import Job
 from termsift.jobs.streaming.launcher import Launcher
 from termsift.jobs.streaming.term_job import TermJob
@@ -19,6 +21,7 @@ from termsift.storage.file_system import FileSystem
 from termsift.storage.hadoop_command import lines_in
 from termsift.storage.site import for_file_systems
 from termsift.storage.storage import Storage
+from termsift.storage.uris import is_remote, public
 from termsift.storage.workspace import Workspace
 
 
@@ -43,6 +46,11 @@ class SimLauncher(Launcher):
 
     def lines_of(self, pattern: str) -> Iterator[bytes]:
         return lines_in(map(Path, sorted(glob.glob(pattern))))
+
+    def place_of(self, folder: str) -> str:
+        if is_remote(folder):
+            raise TermsiftError(f"the simulator writes only to this machine, not to {public(folder)}")
+        return os.path.abspath(folder)
 
     def run_steps(
         self,

@@ -1,24 +1,15 @@
-// The Python face of the kernels for graphs. Sources index the arrays of shares unchecked:
-// callers take both from one numbering.
+// The Python face of the kernels that read a graph and group its links.
 #pragma once
 
-#include "dictionary.hpp"
 #include "graph.hpp"
+#include "lexicon.hpp"
 #include "links.hpp"
 #include "numpy.hpp"
+#include "plain_links.hpp"
 
 namespace termsift {
 
-using NumpyWeights = std::optional<Numpy<double>>;
-using NumpyLinks = std::tuple<Numpy<u32>, Numpy<u32>, NumpyWeights>;
-using NumpyInLinks = std::tuple<Numpy<i64>, Numpy<u32>, NumpyWeights>;
-
-inline InLinksView view(const NumpyInLinks& links) {
-    const auto& [starts, sources, weights] = links;
-    require(starts.size() > 0 && starts.data()[starts.size() - 1] == sources.size(), "starts do not fit the sources");
-    require(!weights || weights->size() == sources.size(), "one weight per link");
-    return {starts.data(), sources.data(), weights ? weights->data() : nullptr, static_cast<std::size_t>(starts.size() - 1)};
-}
+using NumpyLinks = std::tuple<Numpy<u32>, Numpy<u32>, std::optional<Numpy<double>>>;
 
 inline py::tuple scan_links(std::string_view block, char delimiter, char comment, std::size_t width, std::size_t source,
                             std::size_t target, std::size_t weight) {
@@ -28,83 +19,112 @@ inline py::tuple scan_links(std::string_view block, char delimiter, char comment
                           to_numpy<i64>(std::move(links.declined)));
 }
 
+inline py::tuple to_python(NumberedLinks&& links) {
+    return py::make_tuple(to_numpy<u32>(std::move(links.sources)), to_numpy<u32>(std::move(links.run_lengths)), to_numpy<u32>(std::move(links.targets)));
+}
+
+inline py::object scan_numbered_links(std::string_view block, char delimiter) {
+    NumberedLinks links;
+    return unlocked([&] { return PlainLinkScanner(block, delimiter).scan_numbers(links); }) ? py::object(to_python(std::move(links))) : py::none();
+}
+
+inline py::object scan_named_links(std::string_view block, char delimiter, char comment) {
+    NumberedLinks links;
+    Dictionary ids(block.size() / 128);
+    if (!unlocked([&] { return PlainLinkScanner(block, delimiter).scan_names(links, ids, comment); })) return py::none();
+    return py::make_tuple(to_python(std::move(links)), to_python(ids.release()));
+}
+
+// None unless each id is a plain number.
+inline py::object numbers_in(const NumpyTexts& texts) {
+    const TextsView ids = view(texts);
+    Array<u32> numbers(ids.size);
+    const bool are_numbers = unlocked([&] {
+        std::size_t i = 0;
+        while (i < ids.size && (numbers[i] = number_in(ids[i])) != no_number) ++i;
+        return i == ids.size;
+    });
+    return are_numbers ? py::object(to_numpy<u32>(std::move(numbers))) : py::none();
+}
+
 inline py::array number(Dictionary& dictionary, const NumpyTexts& texts) {
     const TextsView strings = view(texts);
     return to_numpy<u32>(unlocked([&] { return dictionary.intern_all(strings); }));
 }
 
-// A number and a length for each run of equal strings. Most files list a node's links together.
-inline py::tuple number_runs(Dictionary& dictionary, const NumpyTexts& texts) {
+inline py::array number_together(Lexicon& lexicon, const NumpyTexts& texts) {
     const TextsView strings = view(texts);
-    Array<u32> lengths;
-    Array<u32> ids = unlocked([&] {
-        Texts heads;
-        for (std::size_t start = 0, end = 0; start < strings.size; start = end) {
-            while (++end < strings.size && strings[end] == strings[start]) {}
-            heads.push(strings[start]);
-            lengths.push_back(static_cast<u32>(end - start));
-        }
-        return dictionary.intern_all(heads.view());
-    });
-    return py::make_tuple(to_numpy<u32>(std::move(ids)), to_numpy<u32>(std::move(lengths)));
+    return to_numpy<u32>(unlocked([&] { return lexicon.number(strings); }));
 }
 
-inline py::tuple group_links(const std::vector<NumpyLinks>& lists, u32 first, u32 count, bool weighted) {
-    std::vector<LinkList> views;
-    for (const auto& [sources, targets, weights] : lists) {
-        require(sources.size() == targets.size() && (!weighted || (weights && weights->size() == sources.size())), "lengths differ");
-        views.push_back({sources.data(), targets.data(), weighted ? weights->data() : nullptr, static_cast<std::size_t>(sources.size())});
+// Threads may mark side by side.
+inline void mark(const Numpy<u32>& ids, Numpy<u8>& marks) {
+    const u32* const id = ids.data();
+    u8* const marked = marks.mutable_data();
+    const std::size_t size = size_of(ids), count = size_of(marks);
+    py::gil_scoped_release released;
+    for (std::size_t i = 0; i < size; ++i) {
+        require(id[i] < count, "an id of another numbering");
+        if (!atomic(marked[id[i]]).load(std::memory_order_relaxed)) atomic(marked[id[i]]).store(1, std::memory_order_relaxed);
     }
-    InLinks links = unlocked([&] { return group_by_target(views, first, count, weighted); });
+}
+
+// Gives the next numbers to the ids that have none, and returns how many there are then.
+inline u32 number_new(const Numpy<u32>& ids, Numpy<u32>& numbers, u32 count) {
+    const u32* const id = ids.data();
+    u32* const number = numbers.mutable_data();
+    for (std::size_t i = 0, size = size_of(ids), known = size_of(numbers); i < size; ++i) {
+        require(id[i] < known, "an id of another numbering");
+        prefetch(number, id[std::min(i + 24, size - 1)]);
+        if (number[id[i]] == no_number) number[id[i]] = count++;
+    }
+    return count;
+}
+
+inline py::tuple to_python(InLinks&& links, bool weighted) {
     return py::make_tuple(to_numpy<i64>(std::move(links.starts)), to_numpy<u32>(std::move(links.sources)),
                           weighted ? py::object(to_numpy<double>(std::move(links.weights))) : py::none());
 }
 
-inline void add_outgoing(const NumpyInLinks& links, Numpy<double>& sums) {
-    const InLinksView in = view(links);
-    double* const sum = sums.mutable_data();
-    py::gil_scoped_release released;
-    for (i64 at = 0; at < in.starts[in.size]; ++at) sum[in.sources[at]] += in.weights ? in.weights[at] : 1;
+inline py::tuple group_links(const std::vector<NumpyLinks>& lists, u32 count, bool weighted) {
+    std::vector<LinkList> views;
+    for (const auto& [sources, targets, weights] : lists) {
+        require(sources.size() == targets.size() && (!weighted || (weights && weights->size() == sources.size())), "lengths differ");
+        views.push_back({sources.data(), targets.data(), weighted ? weights->data() : nullptr, size_of(sources)});
+    }
+    return to_python(unlocked([&] { return group_by_target(views, count, weighted, [](u32) {}); }), weighted);
 }
 
-inline py::array gather(const NumpyInLinks& links, const Numpy<double>& shares) {
-    const InLinksView in = view(links);
-    const double* const share = shares.data();
-    Array<double> sums(in.size);
-    unlocked([&] {
-        sum_in_links(in, share, [&](std::size_t j, double sum) { sums[j] = sum; });
-    });
-    return to_numpy<double>(std::move(sums));
-}
-
-inline void prepare_sweeps(NumpyInLinks links, u32 first, u32 nodes) {
-    const InLinksView in = view(links);
-    u32* const sources = std::get<1>(links).mutable_data();
-    unlocked([&] { point_at_new_shares(in.starts, sources, static_cast<u32>(in.size), first, nodes); });
-}
-
-inline py::tuple sweep(const NumpyInLinks& links, u32 first, double damping, const NumpyWeights& restart, double restart_mass,
-                       const Numpy<double>& share_per_rank, Numpy<double>& shares, Numpy<double>& ranks, Numpy<double>& moves) {
-    const InLinksView in = view(links);
-    require(first + in.size <= static_cast<std::size_t>(ranks.size()), "the range lies past the last node");
-    require(shares.size() == 2 * ranks.size(), "two shares per node");
-    const Sweep run{first, damping, restart ? restart->data() : nullptr, restart_mass, share_per_rank.data(),
-                    shares.data(), shares.mutable_data() + ranks.size(), ranks.mutable_data(), moves.mutable_data()};
-    const Sweep::Sums sums = unlocked([&] { return run(in); });
-    return py::make_tuple(sums.change, sums.total, sums.dead);
+// Ids index `node_of` unchecked.
+inline void deal_links(LinkShuffle& shuffle, std::size_t index, const Numpy<u32>& sources, const Numpy<u32>& run_lengths,
+                       const Numpy<u32>& targets, const std::optional<Numpy<double>>& weights, const std::optional<Numpy<u32>>& node_of) {
+    require(sources.size() == run_lengths.size() && size_of(targets) >> 32 == 0, "one length per run");
+    require(shuffle.weighted() ? weights && weights->size() == targets.size() : true, "one weight per link");
+    const LinkShuffle::Runs runs{sources.data(), run_lengths.data(), targets.data(), node_of ? node_of->data() : nullptr,
+                                 weights ? weights->data() : nullptr, size_of(sources), size_of(targets)};
+    unlocked([&] { shuffle.add(index, runs); });
 }
 
 inline void bind_graphs(py::module_& module) {
     module.def("scan_links", scan_links);
+    module.attr("NO_NUMBER") = no_number;
+    module.def("scan_numbered_links", scan_numbered_links);
+    module.def("scan_named_links", scan_named_links);
+    module.def("numbers_in", numbers_in);
+    module.def("number_together", number_together);
+    module.def("mark", mark);
+    module.def("number_new", number_new);
     module.def("group_by_target", group_links);
-    module.def("add_outgoing", add_outgoing);
-    module.def("gather", gather);
-    module.def("prepare_sweeps", prepare_sweeps);
-    module.def("sweep", sweep);
+    py::class_<LinkShuffle>(module, "LinkShuffle")
+        .def(py::init<std::size_t, int, std::size_t, bool>())
+        .def("add", deal_links)
+        .def("links_into", [](LinkShuffle& shuffle, std::size_t range) {
+            return to_python(unlocked([&] { return shuffle.links_into(range); }), shuffle.weighted());
+        })
+        .def("release_degrees", [](LinkShuffle& shuffle) { return to_numpy<u32>(shuffle.release_degrees()); });
     py::class_<Dictionary>(module, "Numbering")
         .def(py::init())
         .def("number", number)
-        .def("number_runs", number_runs)
         .def("__len__", &Dictionary::size)
         .def("find", [](const Dictionary& dictionary, const NumpyTexts& texts) {
             const TextsView strings = view(texts);

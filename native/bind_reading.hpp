@@ -111,6 +111,11 @@ inline void bind_reading(py::module_& module) {
         .def(py::init<decltype(HtmlRules::roles), decltype(HtmlRules::entities), std::string>())
         .def("visible_texts", [](const HtmlRules& rules, const NumpyTexts& pages) {
             return map_texts(pages, [&](TextsView each) { return HtmlReader(rules).visible_texts(each); });
+        })
+        .def("tags", [](const HtmlRules& rules, const NumpyTexts& pages, std::vector<std::string> names, std::vector<std::string> attributes) {
+            const TextsView texts = view(pages);
+            auto tags = unlocked([&] { return HtmlReader(rules).tags(texts, std::move(names), std::move(attributes)); });
+            return py::make_tuple(to_numpy<u32>(std::move(tags.pages)), to_numpy<u32>(std::move(tags.names)), to_python(std::move(tags.values)));
         });
 }
 

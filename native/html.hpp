@@ -1,4 +1,4 @@
-// The visible text of HTML, in one pass over its tags and without a tree. The caller says what each tag means.
+// The visible text of HTML, or some of its tags, in one pass over its tags and without a tree. The caller says what each tag means.
 #pragma once
 
 #include <string>
@@ -23,16 +23,24 @@ public:
     explicit HtmlReader(const HtmlRules& rules) : rules_(rules) {}
 
     Texts visible_texts(TextsView pages) {
-        for (std::size_t i = 0; i < pages.size; ++i) {
-            rest_ = pages[i];
-            gap_ = Gap::none;
-            hidden_ = 0;
-            in_reading_ = false;
-            unclosed_ = rest_.size() - (rest_.rfind('>') + 1);
-            for (text(take(rest_.find('<'))); !rest_.empty(); text(take(rest_.find('<')))) markup();
-            texts_.close();
-        }
+        for (std::size_t i = 0; i < pages.size; ++i) read(pages[i]);
         return std::move(texts_);
+    }
+
+    // Each opening tag of some names, with its page and the values of some attributes.
+    struct Tags {
+        Array<u32> pages, names;
+        std::vector<Texts> values;
+    };
+
+    Tags tags(TextsView pages, std::vector<std::string> names, std::vector<std::string> attributes) {
+        sought_ = std::move(names), attributes_ = std::move(attributes);
+        tags_.values.resize(attributes_.size());
+        for (u32 i = 0; i < pages.size; ++i) {
+            read(pages[i]);
+            tags_.pages.resize(tags_.names.size(), i);
+        }
+        return std::move(tags_);
     }
 
 private:
@@ -45,6 +53,16 @@ private:
     static bool is_digit(char byte) { return static_cast<u8>(byte - '0') < 10; }
     static bool is_space(char byte) { return byte == ' ' || static_cast<u8>(byte - '\t') < 5; }
     static bool ends_name(char byte) { return is_space(byte) || byte == '/' || byte == '>'; }
+
+    void read(std::string_view page) {
+        rest_ = page;
+        gap_ = Gap::none;
+        hidden_ = 0;
+        in_reading_ = false;
+        unclosed_ = rest_.size() - (rest_.rfind('>') + 1);
+        for (text(take(rest_.find('<'))); !rest_.empty(); text(take(rest_.find('<')))) markup();
+        texts_.close();
+    }
 
     char peek(std::size_t at) const { return at < rest_.size() ? rest_[at] : '>'; }
 
@@ -83,7 +101,10 @@ private:
     void tag(bool closing) {
         name_.clear();
         while (!ends_name(peek(0))) name_.push_back(static_cast<char>(take(1)[0] | 0x20));
-        const bool opening = skip_attributes() && !closing;
+        const auto sought = static_cast<u32>(std::find(sought_.begin(), sought_.end(), name_) - sought_.begin());
+        const bool is_kept = sought < sought_.size() && !closing && !hidden_;
+        if (is_kept) tags_.names.push_back(sought);
+        const bool opening = read_attributes(is_kept) && !closing;
         const auto known = rules_.roles.find(name_);
         switch (known == rules_.roles.end() ? Role::parting : static_cast<Role>(known->second)) {
             case Role::parting:
@@ -104,18 +125,34 @@ private:
     }
 
     // Goes past the `>`. Gives false if the tag closes itself, as in XHTML.
-    bool skip_attributes() {
+    bool read_attributes(bool are_kept) {
         std::size_t at = 0, value_end = 0;
         while (peek(at) != '>') {
             if (rest_[at++] != '=') continue;
+            const std::string_view before = rest_.substr(0, at - 1);
             while (is_space(peek(at))) ++at;
-            if (peek(at) == '"' || peek(at) == '\'') at = std::min(rest_.find(rest_[at], at + 1), rest_.size());
+            const bool is_quoted = peek(at) == '"' || peek(at) == '\'';
+            const std::size_t start = at + is_quoted;
+            if (is_quoted) at = std::min(rest_.find(rest_[at], at + 1), rest_.size());
             else while (!is_space(peek(at)) && peek(at) != '>') ++at;
             value_end = at;
+            if (are_kept) keep(before, rest_.substr(start, at - start));
+        }
+        for (Texts& values : tags_.values) {
+            if (values.size() < tags_.names.size()) values.close();
         }
         const bool closes_itself = at > value_end && peek(at - 1) == '/';
         take(at + 1);
         return !closes_itself;
+    }
+
+    // `before` ends with the attribute's name. The first of a name counts.
+    void keep(std::string_view before, std::string_view value) {
+        while (!before.empty() && is_space(before.back())) before.remove_suffix(1);
+        std::string name(before.substr(before.find_last_of(" \t\n\f\r/\"'") + 1));
+        for (char& byte : name) byte |= 0x20;
+        const auto index = static_cast<std::size_t>(std::find(attributes_.begin(), attributes_.end(), name) - attributes_.begin());
+        if (index < attributes_.size() && tags_.values[index].size() < tags_.names.size()) tags_.values[index].push(unescaped(value, true));
     }
 
     std::size_t closing_tag() const {
@@ -133,7 +170,7 @@ private:
     }
 
     void text(std::string_view written) {
-        if (written.empty() || hidden_ || in_reading_) return;
+        if (written.empty() || hidden_ || in_reading_ || !sought_.empty()) return;
         const std::string_view next = written.find('&') == written.npos ? written : unescaped(written);
         if (parts_words(next)) texts_.data.push_back(' ');
         texts_.data.append(next.data(), next.size());
@@ -171,12 +208,12 @@ private:
         return pop_front(last);
     }
 
-    std::string_view unescaped(std::string_view written) {
+    std::string_view unescaped(std::string_view written, bool is_value = false) {
         plain_.clear();
         for (std::size_t at; (at = written.find('&')) != written.npos;) {
             plain_.append(written, 0, at);
             written.remove_prefix(at + 1);
-            const std::size_t length = written.substr(0, 1) == "#" ? number(written) : entity(written);
+            const std::size_t length = written.substr(0, 1) == "#" ? number(written) : entity(written, is_value);
             if (length == 0) plain_.push_back('&');
             written.remove_prefix(length);
         }
@@ -184,9 +221,11 @@ private:
     }
 
     // These two append the character that the text starts by naming, and give the length of its name.
-    std::size_t entity(std::string_view text) {
+    std::size_t entity(std::string_view text, bool is_value) {
         std::size_t length = 0;
         while (length < std::min<std::size_t>(text.size(), 32) && (is_letter(text[length]) || is_digit(text[length]))) ++length;
+        // In a query such as ?a=1&copy=2, only a name with its semicolon is one.
+        if (is_value) return text.substr(length, 1) == ";" && append_named(std::string(text.substr(0, length + 1))) ? length + 1 : 0;
         for (length += text.substr(length, 1) == ";"; length > 0; --length) {
             if (append_named(std::string(text.substr(0, length)))) break;
         }
@@ -221,6 +260,8 @@ private:
     std::string_view rest_;
     std::size_t unclosed_ = 0;  // how much of the page follows its last `>`
     std::string name_, plain_;
+    std::vector<std::string> sought_, attributes_;
+    Tags tags_;
     Gap gap_ = Gap::none;
     int hidden_ = 0;
     bool in_reading_ = false;

@@ -120,6 +120,29 @@ public:
         return ids;
     }
 
+    // The same without the flag, and faster where most of the words are known.
+    Array<u32> number(TextsView words) {
+        constexpr std::size_t step = 512;
+        Array<u32> ids(words.size), places;
+        Texts absent;
+        KeyQueue queue(step);
+        for (std::size_t start = 0; start < words.size; start += step) {
+            const auto held = hold();
+            for (std::size_t i = start; i < std::min(start + step, words.size); ++i) {
+                queue.push(words[i]);
+                prefetch_far(index().slot(queue.keys[i - start]));
+            }
+            find_all(queue, ids.data() + start, [&](std::size_t i) {
+                places.push_back(static_cast<u32>(start + i));
+                absent.push(words[start + i]);
+            });
+        }
+        const Array<u32> added = add(absent.view());
+        for (std::size_t i = 0; i < places.size(); ++i) ids[places[i]] = added[i];
+        for (u32& id : ids) id &= ~respelled;
+        return ids;
+    }
+
     // Hands over the text of each id, and starts a new numbering. No other thread may be using it.
     Texts release() {
         slots_ = Array<Slot>(64, Slot{});

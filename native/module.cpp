@@ -2,6 +2,7 @@
 #include "bind_counts.hpp"
 #include "bind_graphs.hpp"
 #include "bind_reading.hpp"
+#include "bind_sweeps.hpp"
 #include "bind_terms.hpp"
 
 PYBIND11_MODULE(_kernel, module) {
@@ -9,4 +10,5 @@ PYBIND11_MODULE(_kernel, module) {
     termsift::bind_terms(module);
     termsift::bind_counts(module);
     termsift::bind_graphs(module);
+    termsift::bind_sweeps(module);
 }

@@ -4,71 +4,107 @@
 
 Each partition holds one block of the graph. An iteration is one stage: a block meets its messages, which are
 partitioned alike, takes a power step and sends new ones. The totals travel in those messages, so the driver
-looks in only every few iterations, and then sees three numbers per block.
+looks in only after each round of a few iterations. It then sees a few numbers per block, and tells the next
+round how to extrapolate.
 """
 
 import hashlib
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+import numpy as np
 from pyspark import RDD
 
-from termsift.graphs.blocks import Block
+from termsift.graphs.block_steps import Block, Progress, Step
+from termsift.graphs.extrapolation import shares_to_take_back
 from termsift.mapreduce.stages import Keyed
+from termsift.output.iterations import watching
+from termsift.settings import Execution
 from termsift.spark_jobs.runtime.block_graph import BlockGraph
-from termsift.spark_jobs.runtime.checkpoints import Checkpoints
+from termsift.spark_jobs.runtime.checkpoints import Checkpoints, is_lost
 from termsift.spark_jobs.runtime.submitting import run_command
 
-STEPS_PER_ROUND = 10
+PLAIN_ROUND = 10
+MOVES = 5  # a round that extrapolates has one more step
+MOST_STARTS = 3
 
 
 @contextmanager
-def iterated(graph: BlockGraph, checkpoint: str | None) -> Iterator[RDD]:
+def iterated(graph: BlockGraph, execution: Execution) -> Iterator[RDD]:
     """Gives the messages that hold the final ranks. A checkpoint is deleted once the caller has used them."""
-    ranking, summary, nodes = graph.problem.ranking, graph.summary, graph.summary.nodes
-    key = hashlib.sha256(repr((graph.checksums, ranking.damping)).encode()).hexdigest()[:16]
-    checkpoints = Checkpoints(graph.context, checkpoint, key, graph.deliver)
-    summary.iterations, inbox = checkpoints.latest(ranking.iterations)
-    summary.resumed = summary.iterations
-    if inbox is None:
-        inbox = graph.deliver(graph.each(graph.blocks, lambda _, found: found[0].start(nodes)))
-    else:
-        summary.bound = error_bound(graph, inbox)
+    ranking = graph.problem.ranking
+    key = hashlib.sha256(repr((graph.checksums, ranking.damping, ranking.extrapolates)).encode())
+    checkpoints = Checkpoints(graph.context, execution.checkpoint, key.hexdigest()[:16], graph.deliver)
     try:
-        while not ranking.is_done(summary.iterations, summary.bound):
-            left = (
-                ranking.steps_from(summary.bound)
-                if ranking.iterations is None
-                else ranking.iterations - summary.iterations
-            )
-            for _ in range(max(1, min(STEPS_PER_ROUND, left))):
-                inbox = graph.deliver(
-                    graph.each(graph.blocks.union(inbox), partial(step, ranking.damping, nodes))
-                )
-                summary.iterations += 1
-            with checkpoints.cutting(inbox, summary.iterations) as inbox:
-                summary.bound = error_bound(graph, inbox)
+        with watching(ranking, execution.quiet) as show:
+            for starts in range(1, MOST_STARTS + 1):
+                try:
+                    inbox = converged(graph, checkpoints, show)
+                    break
+                except Exception as error:
+                    if starts == MOST_STARTS or not is_lost(error):
+                        raise
         yield inbox
         checkpoints.discard()
     finally:
         checkpoints.release()
 
 
-def step(damping: float, nodes: int, index: int, found: list[Any]) -> Keyed:
+def converged(graph: BlockGraph, checkpoints: Checkpoints, show: Callable[[int, float], None]) -> RDD:
+    ranking, summary = graph.problem.ranking, graph.summary
+    summary.iterations, inbox = checkpoints.latest(ranking.iterations)
+    summary.resumed, progress = summary.iterations, None
+    if inbox is None:
+        summary.bound, start = 2.0, (summary.nodes, ranking.extrapolates)
+        inbox = graph.deliver(graph.each(graph.blocks, lambda _, found: found[0].start(*start)))
+    else:
+        summary.bound, progress = look_at(graph, inbox)
+    while not ranking.is_done(summary.iterations, summary.bound):
+        for each in next_round(graph, progress):
+            inbox = graph.deliver(graph.each(graph.blocks.union(inbox), partial(take_step, each)))
+            summary.iterations += 1
+        with checkpoints.cutting(inbox, summary.iterations) as inbox:
+            summary.bound, progress = look_at(graph, inbox)
+        show(summary.iterations, summary.bound)
+    return inbox
+
+
+def next_round(graph: BlockGraph, progress: Progress | None) -> list[Step]:
+    """Its last step is a plain one, since the bound rests on that."""
+    ranking, summary = graph.problem.ranking, graph.summary
+    plain = Step(ranking.damping, summary.nodes)
+    if ranking.iterations is not None:
+        return [plain] * min(PLAIN_ROUND, ranking.iterations - summary.iterations)
+    steps = [plain._replace(moves_kept=MOVES)] * min(MOVES + 1, max(1, ranking.steps_from(summary.bound)))
+    if progress is None or progress.products.shape[1] < MOVES or len(steps) == 1:
+        return steps
+    # The last round is only as long as the pace so far calls for.
+    pace = math.log(summary.bound / ranking.bound(2, 0)) / summary.iterations
+    left = math.ceil(math.log(ranking.tolerance / summary.bound) / pace) if pace < 0 else MOVES
+    take_back = np.array([shares_to_take_back(each) for each in progress.products])
+    return [plain._replace(take_back=take_back), *steps[1 : left + 1]]
+
+
+def take_step(step: Step, index: int, found: list[Any]) -> Keyed:
     block: Block = found[0]
-    return block.step(found[1:], damping, nodes)
+    return block.step(found[1:], step)
 
 
-def error_bound(graph: BlockGraph, inbox: RDD) -> float:
-    sums = graph.each(
-        inbox, lambda _, found: [(each.change, each.roundings, each.next_roundings) for each in found]
+def look_at(graph: BlockGraph, inbox: RDD) -> tuple[float, Progress]:
+    """The error bound of the worst vector, and the sums behind it."""
+    blocks = graph.each(
+        inbox, lambda _, found: [each.state.progress for each in found if each.state]
     ).collect()
-    change, roundings, next_roundings = map(sum, zip(*sums, strict=True))
+    progress, ranking = (
+        Progress(*(np.sum(each, axis=0) for each in zip(*blocks, strict=True))),
+        graph.problem.ranking,
+    )
     # Rank swings to and from a hub, so the mean of two steps tells best where it will settle.
-    graph.problem.ranking.require_within_reach((roundings + next_roundings) / 2)
-    return graph.problem.ranking.bound(change, roundings)
+    ranking.require_within_reach(float((progress.roundings + progress.next_roundings).max()) / 2)
+    return ranking.bound(float(progress.change.max()), float(progress.roundings.max())), progress
 
 
 if __name__ == "__main__":

@@ -53,12 +53,10 @@ class MapReduceEngine(ClusterEngine):
 
     def pagerank(
         self, graph: GraphInput, problem: PageRankProblem, folder: str | None
-    ) -> tuple[GraphSummary, Ranks | None]:
+    ) -> tuple[GraphSummary, list[Ranks] | None]:
         if folder and problem.ranking.top:
             raise TermsiftError("--top gives few rows; name a local file for them, not a folder of parts")
-        driver = PageRankDriver(self.launcher, self._workspace(), problem)
-        summary = driver.iterate(graph)
-        return summary, driver.ranks(summary.nodes, folder)
+        return PageRankDriver(self.launcher, self._workspace(), problem).rank(graph, folder)
 
     def shuffled(self, corpus: Corpus, analyser: Analyser, job: CorpusJob) -> Prepared:
         launcher, workspace = self.launcher, self._workspace()

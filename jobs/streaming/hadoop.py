@@ -29,6 +29,7 @@ from termsift.settings import Execution
 from termsift.storage.file_system import FileSystem
 from termsift.storage.site import for_file_systems, for_job
 from termsift.storage.storage import Storage
+from termsift.storage.uris import as_uri
 from termsift.storage.workspace import HadoopWorkspace, Workspace
 
 PROGRESS = re.compile(r"map (\d+)% reduce (\d+)%")
@@ -74,6 +75,9 @@ class HadoopLauncher(Launcher):
 
     def lines_of(self, pattern: str) -> Iterator[bytes]:
         return self.storage.hadoop.lines(pattern)
+
+    def place_of(self, folder: str) -> str:
+        return as_uri(folder).rstrip("/")
 
     def run_steps(
         self,

@@ -61,6 +61,10 @@ class Launcher(ABC):
     def lines_of(self, pattern: str) -> Iterator[bytes]:
         """The lines of the files of a job's output that match a glob."""
 
+    @abstractmethod
+    def place_of(self, folder: str) -> str:
+        """A user's folder, as the name that a job's output can go below."""
+
     @property
     def reducers(self) -> int | None:
         """As many as the user has asked for."""

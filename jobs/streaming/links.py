@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from hashlib import blake2b
 from math import fsum
 from typing import Any
 
@@ -60,12 +61,16 @@ class LinksJob(Job):
                 repeats[target].append(weight)
         weights = {target: 1 if None in each else fsum(each) for target, each in sorted(repeats.items())}
         total = fsum(weights.values())
-        self.sizes.update(nodes=1, links=len(weights), dead_ends=int(total == 0))
+        links = [[target, weight / total] for target, weight in weights.items() if weight]
+        self.sizes.update(nodes=1, links=len(weights), dead_ends=int(total == 0), unlinked=int(not linked))
+        self.sizes["checksum"] += int.from_bytes(
+            blake2b(repr((node, links)).encode(), digest_size=8).digest()
+        )
         if node in (self.spec.teleport or ()):
             self.teleport_found.append(node)
         if linked and node in self.spec.sought:
             self.linked.append(node)
-        yield node, [None, [[target, weight / total] for target, weight in weights.items() if weight]]
+        yield node, [None, links, []]
 
     def reducer_final(self) -> None:
         self.leave_totals(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from termsift.arrays import strings
-from termsift.graphs.ranks import Ranks
+from termsift.graphs.ranks import Ranks, rows_of
 from termsift.jobs.streaming.job import Job, KeyValues, hadoop_setting
 from termsift.jobs.streaming.protocol import WireProtocol
 from termsift.output.formats import write_part
@@ -21,13 +21,14 @@ class RanksJob(Job):
         self.ranks[node] = 1 / self.spec["nodes"] if record[0] is None else record[0]
 
     def mapper_final(self) -> KeyValues:
-        best = Ranks(strings(self.ranks), np.array(list(self.ranks.values()))).best(self.spec["top"])
+        problem = self.spec["problem"]
+        best = [Ranks(strings(self.ranks), np.array(list(self.ranks.values()))).best(problem.ranking.top)]
         if not self.spec["format"]:
             yield None, best
             return
         index = int(hadoop_setting("mapreduce.task.partition"))
         with self.side_files(self.spec["delivery"]) as folder:
-            write_part(best.reader(self.spec["names"]), folder, index, self.spec["format"])
+            write_part(rows_of(best, problem), folder, index, self.spec["format"])
 
 
 if __name__ == "__main__":

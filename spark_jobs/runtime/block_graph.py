@@ -11,11 +11,13 @@ from pyspark import RDD, StorageLevel
 from pyspark.sql import DataFrame
 
 from termsift.errors import TermsiftError
-from termsift.graphs.blocks import Block, Message, Outgoing, partition_links
+from termsift.graphs.block_steps import Block, Message
+from termsift.graphs.blocks import Outgoing, partition_links
 from termsift.graphs.columns import choose_columns
 from termsift.graphs.graph_input import GraphInput
+from termsift.graphs.names import NodeNames
 from termsift.graphs.ranking import GraphSummary, PageRankProblem
-from termsift.graphs.ranks import Ranks
+from termsift.graphs.ranks import Ranks, ranks_of
 from termsift.graphs.tables import rows_of_batches
 from termsift.mapreduce.stages import Keyed
 from termsift.mapreduce.wire import pack, unpack
@@ -45,14 +47,17 @@ class BlockGraph:
         self._run, self._count = run, blocks or 0
         self.blocks, self.summary, self.checksums = self._build(graph)
 
-    def with_ranks(self, inbox: RDD, function: Callable[[int, Ranks], Iterator[Any]]) -> RDD:
-        """Applies a function to each block's best nodes."""
+    def with_ranks(self, inbox: RDD, function: Callable[[int, list[Ranks]], Iterator[Any]]) -> RDD:
+        """Applies a function to each block's best nodes in each vector."""
         return self.each(self._nodes.union(inbox), partial(_with_ranks, self.problem.ranking.top, function))
 
     def _build(self, graph: GraphInput) -> tuple[RDD, GraphSummary, list[int]]:
         partitioned = self._partitioned_links(graph)
-        count, teleport, received = self._count, self.problem.teleport, self.deliver(partitioned)
-        sought = self.problem.sought
+        count, problem, received = (
+            self._count,
+            replace(self.problem, names=NodeNames()),
+            self.deliver(partitioned),
+        )
         outgoing = self._kept(
             received,
             lambda index, found: [(index, Outgoing.of(list(map(unpack, found)), count))],
@@ -63,7 +68,7 @@ class BlockGraph:
         )
         both = outgoing.union(routing_tables)
         blocks = self._kept(
-            both, lambda index, found: [(index, Block.of(index, found[0], dict(found[1:]), teleport, sought))]
+            both, lambda index, found: [(index, Block.of(index, found[0], dict(found[1:]), problem))]
         )
         self._nodes = self._kept(
             both, lambda index, found: [(index, found[0].nodes(dict(found[1:]))[0])], StorageLevel.DISK_ONLY
@@ -75,8 +80,9 @@ class BlockGraph:
             sum(each.summary.links for each in facts),
             sum(each.summary.dead_ends for each in facts),
             facts[0].summary.findings,
+            sum(each.summary.unlinked for each in facts),
         )
-        found = [node for each in facts for node in each.teleport_found]
+        found = {node for each in facts for node in each.jump_targets}
         summary.check(self.problem, found, [node for each in facts for node in each.linked])
         return blocks, summary, [each.checksum for each in facts]
 
@@ -149,8 +155,8 @@ def _on_partition(function: Callable[[int, list[Any]], Any], items: Iterator[Any
 
 
 def _with_ranks(
-    top: int | None, function: Callable[[int, Ranks], Iterator[Any]], index: int, found: list[Any]
+    top: int | None, function: Callable[[int, list[Ranks]], Iterator[Any]], index: int, found: list[Any]
 ) -> Iterator[Any]:
     messages: list[Message] = found[1:]
-    [ranks] = [message.ranks for message in messages if message.ranks is not None]
-    return function(index, Ranks(found[0].to_arrow(), ranks).best(top))
+    [vectors] = [message.state.ranks for message in messages if message.state]
+    return function(index, [each.best(top) for each in ranks_of(found[0].to_arrow(), list(vectors))])

@@ -1,5 +1,6 @@
 """Cuts PageRank's lineage, which would otherwise slow each iteration more than the last."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,6 +9,11 @@ from pyspark import RDD, StorageLevel
 
 from termsift.spark_jobs.runtime.session import is_local
 from termsift.storage.uris import as_uri
+
+
+def is_lost(error: Exception) -> bool:
+    """Whether every executor that had a copy of a checkpoint is gone."""
+    return re.search(r"Checkpoint block \S+ not found", str(error)) is not None
 
 
 class Checkpoints:

@@ -107,7 +107,7 @@ class SparkEngine(ClusterEngine):
 
     def pagerank(
         self, graph: GraphInput, problem: PageRankProblem, folder: str | None
-    ) -> tuple[GraphSummary, Ranks | None]:
+    ) -> tuple[GraphSummary, list[Ranks] | None]:
         return ranks.of_graph(self.run, graph, problem, folder)
 
     def pagerank_frame(self, graph: GraphInput, problem: PageRankProblem) -> tuple[GraphSummary, DataFrame]:

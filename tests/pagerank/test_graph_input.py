@@ -253,7 +253,7 @@ def test_graphs_of_networkx():
 def test_the_summary_mentions_what_may_surprise():
     said = run("pagerank", write("a.txt", "a b 0.5\nb A 2\n"), "--nodes", write("n.txt", "a\nx\ny\n")).stderr
     assert b"column '3' of a.txt is not used" in said
-    assert b"2 of the listed nodes have no link" in said
+    assert b"2 nodes have no link" in said
     assert b"'A' and 'a' look alike" in said
 
 
@@ -346,7 +346,7 @@ def test_every_engine_reads_alike(engine, request):
     finished = run("pagerank", *files, "--nodes", nodes, *options)
     links = [*(link for name in names for link in READ[name]), *MIXED_LINKS]
     assert distance(parse_ranks(finished.stdout), ranked(links, nodes=["lone"], iterations=1)) < 1e-11
-    assert b"1 of the listed nodes has no link" in finished.stderr
+    assert b"1 node has no link" in finished.stderr
     if engine[1] == "hadoop":  # the driver makes these refusals, and it is the simulator's too
         return
 

@@ -67,7 +67,8 @@ def test_the_distance_to_igraph_is_within_the_bound(seed, weighted, teleports, d
 
 def test_workers_change_no_digit(monkeypatch):
     monkeypatch.setattr("termsift.reading.files.BLOCK_SIZE", 500)
-    monkeypatch.setattr("termsift.local.graph.NODES_PER_RANGE", 100)
+    monkeypatch.setattr("termsift.local.graph.RANGE_BITS", 7)
+    monkeypatch.setattr("termsift.local.graph.LINKS_PER_RANGE", 200)
     links, _ = random_graph(1, 1000)
     files = [write_links(f"{index}.tsv", links[index::3]) for index in range(3)]
     one, *others = (termsift.pagerank(files, weight_field=3, workers=workers) for workers in (1, 2, 5))
@@ -179,15 +180,13 @@ def test_a_bound_that_rounding_keeps_out_of_reach_is_an_error():
 
 
 def test_a_star_at_high_damping_is_refused_at_once(monkeypatch):
-    passes = []
-    for name in ("sweep", "gather"):
-        kernel = getattr(_kernel, name)
-        monkeypatch.setattr(_kernel, name, lambda *given, kernel=kernel: passes.append(1) or kernel(*given))
+    firsts, sweep = [], _kernel.sweep
+    monkeypatch.setattr(_kernel, "sweep", lambda *given: firsts.append(given[1]) or sweep(*given))
     star = pa.table({"source": np.arange(1, 250_000), "target": np.zeros(249_999, int)})
     for undirected in (False, True):
         with pytest.raises(TermsiftError, match="rounding keeps the error bound"):
             termsift.pagerank(star, damping=0.999, undirected=undirected)
-    assert len(passes) < 250
+    assert 0 < firsts.count(0) < 250
     assert ranked(star, damping=0.999, tolerance=1e-6, top=1) == close({"0": 0.49975})
     assert "rounding" in error_of(
         "pagerank", write("a.txt", "0 1"), "--damping", 0.9999999, "--engine", "sim"

@@ -5,11 +5,9 @@ nodes they link to. After that a message is a bare array of sums, in that order.
 throughout, so a block that is built again is the same.
 """
 
-import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -18,9 +16,7 @@ from termsift import _kernel
 from termsift.arrays import Array, Texts, places_by_bucket, starts_of, to_numpy
 from termsift.graphs.findings import Findings
 from termsift.graphs.links import Links
-from termsift.graphs.ranking import GraphSummary
-from termsift.graphs.step import power_step
-from termsift.graphs.vectors import InLinks, linked_among, restart_vector, shares_per_rank
+from termsift.graphs.vectors import InLinks
 
 GATHERED_BYTES = 64 << 20
 
@@ -81,7 +77,7 @@ class Outgoing:
             for n, each in enumerate(received)
             if len(target_ids[n])
         ]
-        links = _kernel.group_by_target(lists, 0, len(row), any(weights is not None for *_, weights in lists))
+        links = _kernel.group_by_target(lists, len(row), any(weights is not None for *_, weights in lists))
         return cls(
             sources,
             targets.take(order),
@@ -97,88 +93,3 @@ class Outgoing:
     def nodes(self, routes: dict[int, Texts]) -> tuple[Texts, list[Array]]:
         """The block's nodes; the places among them of its sources, and then of each sender's targets."""
         return _sorted_numbering([self.sources, *(routes[sender] for sender in sorted(routes))])
-
-
-@dataclass(frozen=True)
-class Message:
-    sender: int
-    sums: Array
-    dead_mass: float
-    # Only in a block's message to itself:
-    ranks: Array | None = None
-    change: float = 0
-    roundings: float = 0  # of the step that made `ranks`
-    next_roundings: float = 0  # of the sums that the block has just sent
-
-
-class Facts(NamedTuple):
-    """What the driver needs to know of a block."""
-
-    summary: GraphSummary
-    teleport_found: list[str]
-    linked: list[str]
-    checksum: int
-
-
-@dataclass(frozen=True)
-class Block:
-    index: int
-    links: InLinks
-    cuts: Array
-    inboxes: list[Array]  # for each sender, the nodes that its sums are for
-    share_per_rank: Array
-    additions: Array
-    restart: Array | None
-    facts: Facts
-
-    @classmethod
-    def of(
-        cls,
-        index: int,
-        outgoing: Outgoing,
-        routes: dict[int, Texts],
-        teleport: dict[str, float] | None,
-        sought: Collection[str],
-    ) -> "Block":
-        nodes, (source_places, *inboxes) = outgoing.nodes(routes)
-        starts, sources, weights = outgoing.links
-        links, count = (starts, source_places[sources], weights), len(nodes.offsets) - 1
-        share_per_rank, additions = shares_per_rank([links], count)
-        restart, found = restart_vector(nodes.to_arrow(), teleport) if teleport else (None, [])
-        checksum = 0
-        for array in (*nodes, *links, *inboxes, restart):
-            checksum = checksum if array is None else zlib.crc32(array.data, checksum)
-        summary = GraphSummary(count, len(sources), int((share_per_rank == 0).sum()), outgoing.findings)
-        linked = linked_among(nodes.to_arrow(), [links[1], *inboxes], sought)
-        return cls(
-            index,
-            links,
-            outgoing.cuts,
-            inboxes,
-            share_per_rank,
-            additions,
-            restart,
-            Facts(summary, found, linked, checksum),
-        )
-
-    def start(self, nodes: int) -> Iterator[tuple[int, Message]]:
-        return self._send(np.full(len(self.share_per_rank), 1 / nodes), 0, 0)
-
-    def step(self, messages: Sequence[Message], damping: float, nodes: int) -> Iterator[tuple[int, Message]]:
-        """One power step. `messages` has one from each block."""
-        ordered = sorted(messages, key=lambda message: message.sender)
-        own, ranks = ordered[self.index], np.zeros(len(self.share_per_rank))
-        for inbox, message in zip(self.inboxes, ordered, strict=True):
-            ranks[inbox] += message.sums
-        dead_rank = sum(message.dead_mass for message in ordered)
-        ranks = power_step(ranks, 1 / nodes if self.restart is None else self.restart, dead_rank, damping)
-        roundings = own.next_roundings + 2 * len(ordered) * float(ranks.sum())
-        return self._send(ranks, float(np.abs(ranks - own.ranks).sum()), roundings)
-
-    def _send(self, ranks: Array, change: float, roundings: float) -> Iterator[tuple[int, Message]]:
-        sums = _kernel.gather(self.links, ranks * self.share_per_rank)
-        dead_mass = float(ranks[self.share_per_rank == 0].sum())
-        upcoming = float((np.diff(self.links[0]) * sums).sum() + (self.additions * ranks).sum())
-        for block, (start, end) in enumerate(pairwise(self.cuts)):
-            own: tuple[Any, ...] = (ranks, change, roundings, upcoming) if block == self.index else ()
-            yield block, Message(self.index, sums[start:end], dead_mass, *own)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, counted
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Findings:
     undirected: str = ""
     unused: str = ""  # a column that might hold weights
     look_alikes: str = ""  # two ids
+    malformed: int = 0  # URLs in a crawl
+    undecodable: int = 0  # its pages
 
     def __add__(self, other: "Findings") -> "Findings":
         total = Findings(
@@ -24,6 +26,8 @@ class Findings:
             max(self.undirected, other.undirected),
             max(self.unused, other.unused),
             max(self.look_alikes, other.look_alikes),
+            self.malformed + other.malformed,
+            self.undecodable + other.undecodable,
         )
         if total.weighted and total.unweighted:
             raise TermsiftError(
@@ -40,4 +44,8 @@ class Findings:
             notes.append(f"{self.unused} is not used; if it holds weights, name it with --weight-field")
         if self.look_alikes:
             notes.append(f"the ids {self.look_alikes} look alike, but are two nodes")
+        if self.malformed:
+            notes.append(f"skipped {counted(self.malformed, 'malformed URL')}")
+        if self.undecodable:
+            notes.append(f"skipped {counted(self.undecodable, 'page')} that could not be decoded")
         return notes

@@ -38,6 +38,12 @@ class Layout:
     numbered_nodes: int = 0  # nodes 1 to this exist, with links or without
     findings: Findings = field(default_factory=Findings)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether a line is a source and then its target, and one link."""
+        has_two_ids = (self.width, self.source, self.target) == (2, 0, 1) and not self.quoted
+        return has_two_ids and not (self.undirected or self.bipartite)
+
 
 def could_be_link(comment: str, layout: Layout) -> bool:
     """Whether a line that starts with # may be a link from a hashtag."""

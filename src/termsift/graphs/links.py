@@ -31,6 +31,7 @@ class LinkReading:
     weight_field: str | None = None
     undirected: bool | None = None
     directed: bool | None = None
+    by: str | None = None
 
     def __post_init__(self) -> None:
         if self.format == "adjacency" and any(self.fields):
@@ -83,9 +84,11 @@ class Links:
 
     @classmethod
     def numbered(cls, nodes: range, findings: Findings) -> "Links":
-        """Nodes alone."""
-        ids = Texts.from_arrow(to_arrow(np.arange(nodes.start, nodes.stop)))
-        return cls(Texts.of([]), Texts.of([]), None, ids, findings)
+        return cls.of_nodes(Texts.from_arrow(to_arrow(np.arange(nodes.start, nodes.stop))), findings)
+
+    @classmethod
+    def of_nodes(cls, ids: Texts, findings: Findings | None = None) -> "Links":
+        return cls(Texts.of([]), Texts.of([]), None, ids, findings or Findings())
 
     @classmethod
     def join(cls, groups: Sequence["Links"]) -> "Links":

@@ -1,4 +1,4 @@
-"""--nodes and --teleport: nodes, files and tables of them, perhaps with display names or weights."""
+"""--nodes, --teleport and --topics: nodes, files and tables of them, perhaps with display names or weights."""
 
 import math
 import os
@@ -6,19 +6,29 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from termsift.arrays import Texts
 from termsift.errors import TermsiftError
 from termsift.graphs.cells import HASHTAG
 from termsift.graphs.doubts import Doubts
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.headers import looks_like_an_id
 from termsift.graphs.links import node_id, weight_of
-from termsift.graphs.node_tables import DISPLAY_NAME, NodeTable, table_of_file, table_of_frame
+from termsift.graphs.names import NodeNames, numbered_vertices
+from termsift.graphs.node_tables import DISPLAY_NAME, TOPIC_NAME, NodeTable, table_of_file, table_of_frame
 from termsift.graphs.spellings import other_spellings, two_spellings
+from termsift.limits import usable_cores
 from termsift.options.declaring import FileName
+from termsift.reading.file_lists import listed_in
+from termsift.reading.files import Source, open_source
 from termsift.reading.labels import BadRecord, as_text, is_missing
+from termsift.reading.sources import SourceFinder
 from termsift.storage.small_files import is_file
+from termsift.storage.uris import plain_path
+from termsift.threads import map_together
 
 FILE_NAME = re.compile(r".*\.(csv|tsv|txt|parquet|gz)", re.IGNORECASE)
+LIST_OF_FILES = re.compile(r"\.paths(\.gz)?$")
+LARGE = 1 << 18
 
 Entry = tuple[str, object, object]  # its place, the node, and its name or weight, or None
 
@@ -31,33 +41,111 @@ class NodeLists:
         self.paths: list[str] = []
         self.doubts = Doubts()
 
-    def names(self, nodes: object) -> dict[str, str]:
-        """Each node's display name, which may be empty."""
+    def names(self, nodes: object, prefix: str = "") -> NodeNames:
+        """`prefix` goes before the lines of a list of files."""
+        given = (
+            [FileName(nodes)]
+            if isinstance(nodes, str)
+            else list(nodes)
+            if isinstance(nodes, list | tuple)
+            else [nodes]
+        )
+        files = [*self._graph.vertices, *(file for each in given for file in self._parts_of(each, prefix))]
+        self.paths += [file.path for file in files]
+        lists = map_together(self._vertices, files, usable_cores())
+        others = [each for each in given if not self._is_in_parts(each)]
+        others += [FileName(file.path) for file, found in zip(files, lists, strict=True) if found is None]
         names: dict[str, str] = {}
-        for place, node, name in self._entries(
-            FileName(nodes) if isinstance(nodes, str) else nodes, "--nodes"
-        ):
+        for place, node, name in self._entries(others, "--nodes"):
             try:
                 key = node_id(node)
                 names[key] = ("" if is_missing(name) else as_text(name)) or names.get(key, "")
             except BadRecord as error:
                 raise TermsiftError(f"{place}: {error}") from None
         self._doubt_spellings(names, "--nodes")
-        return names
+        return NodeNames.join([*filter(None, lists), (Texts.of(names), Texts.of(names.values()))])
+
+    def _is_in_parts(self, given: object) -> bool:
+        """Whether it is a folder, a glob, a list of files or one large file, as a crawl's vertices come."""
+        if not isinstance(given, os.PathLike):
+            return given is None
+        path = plain_path(given)
+        entry = self._graph.storage.at(path).entry(path)
+        return bool(LIST_OF_FILES.search(path)) or (
+            entry.is_folder or (entry.size or 0) > LARGE if entry else "*" in path
+        )
+
+    def _parts_of(self, given: Any, prefix: str) -> list[Source]:
+        if given is None or not self._is_in_parts(given):
+            return []
+        path, storage = plain_path(given), self._graph.storage
+        return SourceFinder("edges", storage).find(
+            listed_in(path, prefix, storage) if LIST_OF_FILES.search(path) else [path]
+        )
+
+    def _vertices(self, file: Source) -> tuple[Texts, Texts] | None:
+        with open_source(file, self._graph.storage) as (stream, _):
+            return numbered_vertices(stream.read())
 
     def teleport(self, teleport: object) -> dict[str, float] | None:
         """Each node's share of the jumps. None stands for all nodes alike."""
         if teleport is None:
             return None
+        return self._shares(self._entries(teleport, "--teleport"), "--teleport")
+
+    def topics(self, topics: Any) -> dict[str, dict[str, float]]:
+        """In order, each with its nodes' shares."""
+        if topics is None:
+            return {}
+        if isinstance(topics, Mapping):
+            entries = {topic: list(self._entries(nodes, "--teleport")) for topic, nodes in topics.items()}
+        else:
+            entries = self._entries_by_topic(topics)
+        if not entries:
+            raise TermsiftError("--topics has no rows of topic and node")
+        shares = {
+            as_text(topic): self._shares(own, f"the topic {as_text(topic)!r}")
+            for topic, own in entries.items()
+        }
+        return dict(sorted(shares.items()))
+
+    def _entries_by_topic(self, given: Any) -> dict[str, list[Entry]]:
+        if isinstance(given, str | os.PathLike):
+            self.paths.append(plain_path(given))
+            table = table_of_file(plain_path(given), self._graph, weighted=False, more_names=TOPIC_NAME)
+        elif hasattr(given, "columns"):
+            table = table_of_frame(given, "the table of --topics")
+        else:
+            table = NodeTable("--topics", None, [("--topics", row) for row in given])
+        topic, node, weight = table.columns_of_topics()
+        entries: dict[str, list[Entry]] = {}
+        seen = set()
+        for place, row in table.rows:
+            if (
+                isinstance(row, str)
+                or len(row) <= max(topic, node)
+                or is_missing(row[topic])
+                or row[topic] == ""
+            ):
+                raise TermsiftError(f"{place}: --topics takes a topic and a node in each row")
+            has_weight = weight is not None and weight < len(row)
+            if has_weight or (row[topic], row[node]) not in seen:  # a row that is repeated counts once
+                seen.add((row[topic], row[node]))
+                entries.setdefault(as_text(row[topic]), []).append(
+                    (place, row[node], row[weight or 0] if has_weight else 1)
+                )
+        return entries
+
+    def _shares(self, entries: Iterable[Entry], name: str) -> dict[str, float]:
         weights: dict[str, float] = {}
-        for place, node, weight in self._entries(teleport, "--teleport"):
+        for place, node, weight in entries:
             try:
                 weights[node_id(node)] = weights.get(node_id(node), 0) + weight_of(weight)
             except BadRecord as error:
                 raise TermsiftError(f"{place}: {error}") from None
         if (total := math.fsum(weights.values())) == 0:
-            raise TermsiftError("--teleport needs a node with a weight above 0")
-        self._doubt_spellings(weights, "--teleport")
+            raise TermsiftError(f"{name} needs a node with a weight above 0")
+        self._doubt_spellings(weights, name)
         return {node: weight / total for node, weight in weights.items()}
 
     def _entries(self, given: Any, flag: str) -> Iterator[Entry]:

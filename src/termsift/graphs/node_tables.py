@@ -13,7 +13,7 @@ from termsift.graphs.columns import ROW_NUMBER_NAME, WEIGHT_NAME
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.head import OPENING
 from termsift.graphs.other_formats import refuse_other_formats
-from termsift.reading.files import Source, has_plain_lines, open_source
+from termsift.reading.files import Source, open_source
 from termsift.reading.frames import is_spark_frame
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import undecodable
@@ -27,6 +27,7 @@ ID_NAMES = (
     re.compile(r"(?i:[^\W\d]+[ _.:-]id|(user|page|paper)id)|[^\W\d]*[a-z]I[dD]"),
 )
 DISPLAY_NAME = re.compile(r"((display|full|user|screen|node)[ _.-]?)?(name|label|title)", re.IGNORECASE)
+TOPIC_NAME = re.compile(r"topics?|categor(y|ies)|class|label|group|cluster|subject", re.IGNORECASE)
 WHOLE_LINE = "\n"  # as a delimiter
 
 
@@ -56,6 +57,21 @@ class NodeTable:
                 )
         return ids, next((index for index in (*beside, *others) if index != ids), None)
 
+    def columns_of_topics(self) -> tuple[int, int, int | None]:
+        """Those of the topics, of their nodes, and of any weights."""
+        if self.header is None:
+            return 0, 1, 2
+        places = [index for index, name in enumerate(self.header) if not ROW_NUMBER_NAME.fullmatch(name)]
+        topic, weight, node = (
+            next((index for index in places if usual.fullmatch(self.header[index])), None)
+            for usual in (TOPIC_NAME, WEIGHT_NAME, ID_NAMES[0])
+        )
+        others = iter(
+            [*(index for index in places if index not in (topic, node, weight)), *[len(self.header)] * 2]
+        )
+        topic = next(others) if topic is None else topic
+        return topic, next(others) if node is None else node, weight
+
 
 def table_of_frame(frame: Any, name: str) -> NodeTable:
     if is_spark_frame(frame):
@@ -75,7 +91,10 @@ def table_of_frame(frame: Any, name: str) -> NodeTable:
     )
 
 
-def table_of_file(path: str, graph: GraphInput, weighted: bool) -> NodeTable:
+def table_of_file(
+    path: str, graph: GraphInput, weighted: bool, more_names: re.Pattern[str] | None = None
+) -> NodeTable:
+    """A first row that has one of `more_names` is a header too."""
     with open_source(Source(path, public(path), "edges"), Storage.current()) as (stream, _):
         content = stream.read()
     if suffix_of(path) == ".parquet":
@@ -99,7 +118,7 @@ def table_of_file(path: str, graph: GraphInput, weighted: bool) -> NodeTable:
         except BadRecord as error:
             raise TermsiftError(f"{path}, line {number}: {error}") from None
     place, first = rows[0]
-    if _is_header(first):
+    if _is_header(first) or (more_names and any(map(more_names.fullmatch, first))):
         kept = [index for index, (_, row) in enumerate(rows) if row != first]  # joined files repeat it
         return NodeTable(path, list(first), [rows[index] for index in kept], [texts[index] for index in kept])
     if any(ID_NAMES[0].fullmatch(cell) for text in texts[1:5] for cell in re.split(r'[\t,;|"]', text)[:2]):
@@ -166,7 +185,7 @@ def _delimiter_of_links(graph: GraphInput) -> str | None:
     if graph.reading.delimiter:
         return graph.reading.delimiter
     for source in graph.sources:
-        if source.size and source.format != "parquet" and has_plain_lines(source, graph.reading.encoding):
+        if source.size and graph.has_lines(source):
             layout = graph.layout_of(source)
             return layout.delimiter if layout else None
     return None

@@ -1,12 +1,13 @@
 """What `pagerank` is asked, when an answer is close enough, and what is said of it."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from dataclasses import dataclass, field
 
-from termsift.errors import TermsiftError, listing
+from termsift.errors import TermsiftError, counted, listing
 from termsift.graphs.doubts import Doubts
 from termsift.graphs.findings import Findings
+from termsift.graphs.names import NodeNames
 from termsift.options.declaring import defaults_of
 from termsift.options.own import PageRankOptions
 
@@ -60,6 +61,10 @@ class Ranking:
             raise self.unreachable(bound)
         return bound <= self.tolerance
 
+    @property
+    def extrapolates(self) -> bool:
+        return self.iterations is None
+
     def unreachable(self, bound: float) -> TermsiftError:
         return TermsiftError(
             f"--tolerance {self.tolerance:g} cannot be reached at damping {self.damping}: "
@@ -71,13 +76,23 @@ class Ranking:
 class PageRankProblem:
     ranking: Ranking
     teleport: dict[str, float] | None = None
-    names: dict[str, str] = field(default_factory=dict)  # of the nodes that were listed
+    names: NodeNames = field(default_factory=NodeNames)  # of the nodes that were listed
     doubts: Doubts = field(default_factory=Doubts)
+    topics: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    @property
+    def teleports(self) -> list[dict[str, float] | None]:
+        """One for each vector that is wanted. The first is the global one."""
+        return [self.teleport, *self.topics.values()]
+
+    @property
+    def jump_targets(self) -> set[str]:
+        return {node for teleport in self.teleports for node in teleport or ()}
 
     @property
     def sought(self) -> set[str]:
         """The ids of which an engine must tell whether they have a link."""
-        return self.doubts.ids.union(self.names)
+        return self.doubts.ids
 
 
 @dataclass
@@ -86,24 +101,31 @@ class GraphSummary:
     links: int = 0
     dead_ends: int = 0
     findings: Findings = field(default_factory=Findings)
-    unlinked: int = 0  # among the nodes that were listed
+    unlinked: int = 0  # nodes without any link, if nodes were listed
     iterations: int = 0
     resumed: int = 0  # iterations taken from a checkpoint
     bound: float = 2.0  # no two distributions are farther apart
 
-    def check(self, problem: PageRankProblem, found: Collection[str], linked: Collection[str]) -> None:
-        """`found` are the teleport's nodes that the graph has, and `linked` the sought ids that have a link."""
+    def check(self, problem: PageRankProblem, found: Set[str], linked: Collection[str]) -> None:
+        """`found` are the jump targets that the graph has, and `linked` the sought ids that have a link."""
         if self.nodes == 0:
             raise TermsiftError("the graph is empty: the input has no links and no nodes")
         problem.doubts.settle(set(linked))
-        self.unlinked = len(problem.names.keys() - set(linked))
-        if unknown := sorted(set(problem.teleport or ()) - set(found)):
+        if not problem.names:  # a crawl has many such pages, and they are no sign of a wrong list
+            self.unlinked = 0
+        if unknown := sorted(set(problem.teleport or ()) - found):
             raise TermsiftError(
                 f"--teleport names {listing(unknown, 5)}, which is not a node of the graph nor a file"
             )
+        for topic, nodes in problem.topics.items():
+            if unknown := sorted(nodes.keys() - found):
+                raise TermsiftError(
+                    f"the graph lacks {listing(unknown, 5)} of the topic {topic!r}; take those out of --topics, "
+                    "add them with --nodes, or put the header topic,node above the right columns"
+                )
 
     def notes(self) -> list[str]:
-        unlinked = f"{self.unlinked:,} of the listed nodes {'has' if self.unlinked == 1 else 'have'} no link"
+        unlinked = f"{counted(self.unlinked, 'node')} {'has' if self.unlinked == 1 else 'have'} no link"
         return [*self.findings.notes(), unlinked] if self.unlinked else self.findings.notes()
 
     def __str__(self) -> str:

@@ -41,7 +41,7 @@ def refuse_two_spellings(ids: Collection[str], name: str) -> None:
 
 def refuse_invisible_differences(nodes: pa.Array) -> None:
     """For all nodes of a graph, of which few reach Python."""
-    if Texts.from_arrow(nodes).data.max(initial=0) < 128:
+    if nodes.type != pa.large_string() or Texts.from_arrow(nodes).data.max(initial=0) < 128:
         return
     if odd := nodes.filter(pc.match_substring_regex(nodes, DECOMPOSED)).to_pylist():
         plain = nodes.filter(pc.is_in(nodes, strings(map(plain_spelling, odd)))).to_pylist()

@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from termsift import _kernel
 from termsift.arrays import Texts
@@ -16,13 +16,17 @@ from termsift.graphs.findings import Findings
 from termsift.graphs.head import LONGEST_LINE
 from termsift.graphs.layout import HASHTAG_OR_COMMENT, Layout, could_be_link
 from termsift.graphs.links import LinkReading, Links, are_undirected, are_weights, link_weight
+from termsift.graphs.numbered import NumberedLinks
 from termsift.graphs.spellings import MISSING, has_missing
 from termsift.reading.audit import RecordError, TooManyBad
 from termsift.reading.files import Source, line_blocks
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import TOO_LARGE, undecodable
+from termsift.reading.ranges import Lines
 
 REMARK_AMONG_HASHTAGS = re.compile(rb"(?m)^[ \t]*#+(?:[ \t][^\r\n]*|(?=\r|$))")
+
+Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,18 @@ class LinkLines:
         )
         others = ((line, self.block[start:end]) for line, start, end in declined.reshape(-1, 3).tolist())
         return [found, *self._as_declared(plain, directions), *(self._parse(others) if len(declined) else ())]
+
+    def numbered(self) -> list[NumberedLinks]:
+        """The same links. Where all lines are two bare ids, no id is copied as text."""
+        layout, block = self.layout, self.block
+        if layout.is_plain and layout.numeric:
+            if runs := _kernel.scan_numbered_links(block, layout.delimiter):
+                return [NumberedLinks(*runs)]
+        elif layout.is_plain and (
+            found := _kernel.scan_named_links(block, layout.delimiter, layout.comment or "\0")
+        ):
+            return [NumberedLinks(*found[0], Texts(*found[1]))]
+        return list(map(NumberedLinks.of, self.parse()))
 
     def parse_plainly(self) -> Links:
         """Parses the lines without the kernel."""
@@ -153,6 +169,35 @@ class LinkLines:
 
     def _refusal(self, line: int, cause: str) -> TooManyBad:
         return TooManyBad(RecordError(self.source, self.after_byte, self.first_line + line, cause), None)
+
+
+@dataclass(frozen=True)
+class LinkRange:
+    """The lines of a large file that start within some bytes. A worker reads them by itself."""
+
+    start: int
+    end: int
+    lines: Lines
+    model: LinkLines
+
+    def numbered(self) -> list[NumberedLinks]:
+        return self._read(LinkLines.numbered)
+
+    def parse(self) -> list[Links]:
+        return self._read(LinkLines.parse)
+
+    def _read(self, parse: Callable[[LinkLines], list[Parsed]]) -> list[Parsed]:
+        model = self.model
+        first, block, is_too_large = self.lines.within(self.start, self.end)
+        chunk = replace(model, first_line=1, block=_plain(block, model.layout, model.reading))
+        try:
+            parsed = parse(chunk)
+            if is_too_large:
+                raise chunk._refusal(block.count(b"\n"), TOO_LARGE)
+        except TooManyBad as error:
+            number = self.lines.lines_before(first) + error.problem.number
+            raise TooManyBad(error.problem._replace(number=number), None) from None
+        return parsed
 
 
 def read_link_lines(

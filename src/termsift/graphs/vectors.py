@@ -1,6 +1,8 @@
 """The vectors beside the links that the local and Spark engines both need."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
@@ -10,34 +12,57 @@ from termsift import _kernel
 from termsift.arrays import Array, strings, take, to_numpy
 
 InLinks = tuple[Array, Array, Array | None]  # starts, sources, weights
+WIDEST = 16  # the kernel takes 1, 2, 4, 8 or 16 vectors at once
 
 
-def shares_per_rank(groups: Iterable[InLinks], nodes: int) -> tuple[Array, Array]:
-    """One over each node's outgoing weight, or 0 at a dead end; and how often that sum was rounded."""
+def out_weights_of(groups: Iterable[InLinks], nodes: int) -> tuple[Array, Array]:
+    """Each node's outgoing weight, and how often that sum was rounded."""
     weights, additions = np.zeros(nodes), np.zeros(nodes)
     for starts, sources, link_weights in groups:
         _kernel.add_outgoing((starts, sources, link_weights), weights)
         if link_weights is not None:
             _kernel.add_outgoing((starts, sources, None), additions)
-    return np.divide(1, weights, out=weights, where=weights > 0), additions
+    return weights, additions
 
 
-def restart_vector(nodes: pa.Array, teleport: dict[str, float]) -> tuple[Array, list[str]]:
-    """The teleport's share for each of `nodes`, and which of its nodes are among them."""
-    places = pc.index_in(nodes, strings(teleport))
-    listed = to_numpy(places.is_valid())
-    shares = np.zeros(len(nodes))
-    shares[listed] = np.array(list(teleport.values()))[to_numpy(places.drop_null())]
-    return shares, nodes.filter(places.is_valid()).to_pylist()
+@dataclass(frozen=True)
+class Teleports:
+    """Where the walk jumps, for each of some vectors. Few nodes have a share of their own, so only those have rows."""
+
+    for_all: Array  # each node's share, in a vector that is uniform
+    some: Array  # places among the nodes, in order
+    for_some: Array
+
+    @classmethod
+    def of(
+        cls, teleports: Sequence[dict[str, float] | None], places: dict[str, int], nodes: int
+    ) -> "Teleports":
+        """`places` has the nodes that are here, in order, and `nodes` is the number of all."""
+        for_all = np.array([0 if teleport else 1 / nodes for teleport in teleports])
+        rows, for_some = dict(zip(places, count(), strict=False)), np.zeros((len(places), len(teleports)))
+        for column, teleport in enumerate(teleports):
+            here = {rows[node]: share for node, share in (teleport or {}).items() if node in rows}
+            for_some[list(here), column] = list(here.values())
+        return cls(for_all, np.array(list(places.values()), np.int64), for_some)
+
+    def dense(self, nodes: int) -> Array:
+        """A row for each vector."""
+        shares = np.repeat(self.for_all[:, None], nodes, axis=1)
+        shares[:, self.some] += self.for_some.T
+        return shares
 
 
-def linked_among(nodes: pa.Array, ends: Iterable[Array], sought: Collection[str]) -> list[str]:
-    """Those of `sought` that have a link. `ends` are places in `nodes` at which links start or end."""
+def in_widths(vectors: int) -> Iterator[list[int]]:
+    """The numbers of the vectors in groups that the kernel takes. The last of a group is repeated to fill it."""
+    for first in range(0, vectors, WIDEST):
+        size = min(WIDEST, vectors - first)
+        yield [first + min(place, size - 1) for place in range(1 << (size - 1).bit_length())]
+
+
+def places_of(nodes: pa.Array, sought: Collection[str]) -> dict[str, int]:
+    """Of those that are among the nodes, in order."""
     if not sought:
-        return []
-    linked = np.zeros(len(nodes), bool)
-    for places in ends:
-        linked[places] = True
-    candidates = take(nodes, np.flatnonzero(linked))
-    found: list[str] = candidates.filter(pc.is_in(candidates, strings(sought))).to_pylist()
-    return found
+        return {}
+    ids = nodes.cast(pa.large_string())
+    places = np.flatnonzero(to_numpy(pc.is_in(ids, strings(sought))))
+    return dict(zip(take(ids, places).to_pylist(), places.tolist(), strict=True))

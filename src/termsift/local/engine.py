@@ -85,17 +85,18 @@ class LocalEngine:
 
     def pagerank(
         self, graph: "GraphInput", problem: "PageRankProblem", folder: str | None
-    ) -> "tuple[GraphSummary, Ranks | None]":
+    ) -> "tuple[GraphSummary, list[Ranks] | None]":
         if self.execution.memory:
             raise TermsiftError(
                 "the local engine holds a graph in memory; leave out --memory, or give --engine spark"
             )
-        from termsift.local.pagerank import rank_nodes  # late, as a short score need not wait for it
+        # Late, as a short score need not wait for them.
+        from termsift.graphs.ranks import rows_of
+        from termsift.local.pagerank import rank_nodes
 
         summary, ranks = rank_nodes(graph, problem, self.workers, self.execution.quiet)
-        ranks = ranks.best(problem.ranking.top)
         if folder:
-            write_results(ranks.reader(problem.names), folder, self.storage, self.execution.overwrite)
+            write_results(rows_of(ranks, problem), folder, self.storage, self.execution.overwrite)
         return summary, None if folder else ranks
 
     def table_of(

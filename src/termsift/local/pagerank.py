@@ -1,135 +1,167 @@
 """PageRank on one machine.
 
-Gauss-Seidel sweeps with extrapolation come close in about a third of the power method's passes. Plain
+Gauss-Seidel sweeps with extrapolation come close in about a quarter of the power method's passes. Plain
 power steps follow, and the error bound rests on those alone.
 """
 
-from collections.abc import Iterator
-from functools import partial
-from operator import call
+from collections.abc import Callable, Generator, Iterator
 
 import numpy as np
 
 from termsift import _kernel
-from termsift.arrays import Array, Texts
+from termsift.arrays import Array
+from termsift.graphs.extrapolation import mixing_weights
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.ranking import GraphSummary, PageRankProblem, Ranking
-from termsift.graphs.ranks import Ranks
+from termsift.graphs.ranks import Ranks, ranks_of
 from termsift.graphs.spellings import refuse_invisible_differences
-from termsift.graphs.step import jumping_rank, power_step
-from termsift.graphs.vectors import linked_among, restart_vector, shares_per_rank
+from termsift.graphs.step import jumping_rank
+from termsift.graphs.vectors import InLinks, Teleports, in_widths, places_of
 from termsift.local.graph import Graph, load_graph
-from termsift.output.messages import progress
+from termsift.output.iterations import watching
 from termsift.threads import map_together
 
-SWEEPS_PER_EXTRAPOLATION = 4
 # Each power step moves the ranks less than the last, so this many without a new least move show only rounding.
 PATIENCE = 100
 
 
 def rank_nodes(
     source: GraphInput, problem: PageRankProblem, workers: int, quiet: bool
-) -> tuple[GraphSummary, Ranks]:
-    graph = load_graph(source, Texts.of(problem.names), workers)
-    restart, found = restart_vector(graph.nodes, problem.teleport) if problem.teleport else (None, [])
+) -> tuple[GraphSummary, list[Ranks]]:
+    graph, ranking = load_graph(source, problem.names.ids, workers), problem.ranking
+    nodes, places = len(graph.nodes), places_of(graph.nodes, problem.jump_targets)
     summary = GraphSummary(
-        len(graph.nodes), sum(len(links[1]) for _, links in graph.ranges), findings=graph.findings
+        nodes, graph.links, int(np.count_nonzero(graph.out_weights == 0)), graph.findings, bound=0
     )
-    summary.check(problem, found, linked_among(graph.nodes, graph.ends(), problem.sought))
+    has_link = graph.has_link() if problem.names or problem.sought else np.zeros(0, bool)
+    summary.unlinked = len(has_link) - int(np.count_nonzero(has_link))
+    sought = places_of(graph.nodes, problem.sought)
+    summary.check(problem, places.keys(), [node for node, place in sought.items() if has_link[place]])
     refuse_invisible_differences(graph.nodes)
-    ranking = problem.ranking
-    solver = Solver(graph, ranking, restart, workers)
-    summary.dead_ends = len(solver.dead_ends)
-    steps = 0
-    with progress("ranking", ranking.iterations, quiet) as advance:
-        for _ in solver.sweeps() if ranking.iterations is None else ():
-            summary.iterations += 1
-            advance(1)
-        while not ranking.is_done(steps, summary.bound):
-            summary.bound = solver.take_step()
-            steps += 1
-            advance(1)
-    summary.iterations += steps
-    return summary, Ranks(graph.nodes, solver.ranks)
+    map_together(lambda each: _kernel.prepare_sweeps(each[1], each[0], nodes), graph.ranges, workers)
+
+    vectors: dict[int, Array] = {}
+    for numbers in in_widths(len(problem.teleports)):
+        teleports = Teleports.of([problem.teleports[number] for number in numbers], places, nodes)
+        solver = Solver(graph, ranking, teleports, workers)
+        with watching(ranking, quiet) as show:
+            iterations, bound = 0, 2.0
+            for iterations, bound in enumerate(solver.passes(), 1):
+                show(iterations, bound)
+        summary.iterations, summary.bound = max(summary.iterations, iterations), max(summary.bound, bound)
+        vectors |= zip(numbers, solver.ranks(), strict=True)
+    return summary, map_together(
+        lambda each: each.best(ranking.top), ranks_of(graph.nodes, list(vectors.values())), workers
+    )
 
 
 class Solver:
-    """It takes the graph's links over, and changes them to index two shares for each node: the old and the new."""
+    """Finds some vectors side by side, with one pass over the links for all. Those must be prepared for sweeps.
 
-    def __init__(self, graph: Graph, ranking: Ranking, restart: Array | None, workers: int) -> None:
-        self._ranges, self._ranking, self._restart, self._workers = graph.ranges, ranking, restart, workers
-        count = len(graph.nodes)
-        self._share_per_rank, self._additions = shares_per_rank((links for _, links in graph.ranges), count)
-        self._additions += np.concatenate([np.diff(links[0]) for _, links in graph.ranges])
-        map_together(lambda each: _kernel.prepare_sweeps(each[1], each[0], count), graph.ranges, workers)
-        self._shares = np.empty((2, count))
-        self._least_change, self._stalled_steps = np.inf, 0
-        self.dead_ends = np.flatnonzero(self._share_per_rank == 0)
+    A state has each node's share in each vector: its rank over its outgoing weight. A sweep makes the next state.
+    """
+
+    def __init__(self, graph: Graph, ranking: Ranking, teleports: Teleports, workers: int) -> None:
+        self._graph, self._ranking, self._teleports, self._workers = graph, ranking, teleports, workers
+        nodes = len(graph.nodes)
+        self._some = np.append(teleports.some, nodes)
+        self._dead_ends = np.flatnonzero(graph.out_weights == 0)
+        self._weights = (graph.out_weights + (graph.out_weights == 0))[:, None]
+        self._states = np.empty((_kernel.MOVES + 1, nodes, len(teleports.for_all)))
+        self._last = 0
+
+    def passes(self) -> Iterator[float]:
+        """Gives the bound after each. After a sweep it is only what a power step should then prove."""
+        ranking, scale, steps, bound = self._ranking, np.ones(len(self._teleports.for_all)), 0, 2.0
+        if ranking.extrapolates:
+            scale = yield from self._sweeps()
+        else:
+            self._states[0] = 1 / len(self._weights) / self._weights
+        least, stalled = np.inf, 0
+        while not ranking.is_done(steps, bound):
+            bound, steps, scale = self._take_step(scale), steps + 1, np.ones_like(scale)
+            least, stalled = min(least, bound), 0 if bound < least else stalled + 1
+            if stalled > PATIENCE and ranking.iterations is None and bound > ranking.tolerance:
+                raise ranking.unreachable(bound)
+            yield bound
+
+    def ranks(self) -> Array:
+        """A row for each vector."""
+        shares, ranks = self._states[self._last], self._states[self._last - 1].reshape(-1, len(self._weights))
+
+        def turn(own: slice) -> None:
+            ranks[:, own] = (shares[own] * self._weights[own]).T
+
+        self._by_nodes(turn)
+        return np.asarray(ranks)
+
+    def _sweeps(self) -> Generator[float, None, Array]:
+        """Until one power step should prove the bound. Returns what the ranks must be multiplied by to add up to 1."""
+        ranking, teleports, states = self._ranking, self._teleports, self._states
         # From the teleport's own nodes, those that it cannot reach stay at exactly 0.
-        self.ranks: Array = (
-            np.full(count, 1 / count) if restart is None or ranking.iterations is not None else restart.copy()
-        )
-
-    def _jumps(self, total: float, dead: float) -> float:
-        """The rank that follows the teleport vector: in all, or for each node if it is uniform."""
-        mass = jumping_rank(self._ranking.damping, dead, total)
-        return mass / len(self.ranks) if self._restart is None else mass
-
-    def take_step(self) -> float:
-        """Takes one power step, and gives the error bound after it."""
-        self._shares[:] = self.ranks * self._share_per_rank
-        ranks = np.concatenate(
-            map_together(lambda each: _kernel.gather(each[1], self._shares), self._ranges, self._workers)
-        )
-        teleport = 1 / len(ranks) if self._restart is None else self._restart
-        ranks = power_step(ranks, teleport, self.ranks[self.dead_ends].sum(), self._ranking.damping)
-        change = np.abs(ranks - self.ranks).sum()
-        roundings = (self._additions * np.maximum(ranks, self.ranks)).sum()
-        self.ranks = ranks
-        bound = self._ranking.bound(float(change), float(roundings))
-        self._ranking.require_within_reach(float(roundings))
-        self._stalled_steps = 0 if change < self._least_change else self._stalled_steps + 1
-        self._least_change = min(change, self._least_change)
-        if (
-            self._stalled_steps > PATIENCE
-            and self._ranking.iterations is None
-            and bound > self._ranking.tolerance
-        ):
-            raise self._ranking.unreachable(bound)
-        return bound
-
-    def sweeps(self) -> Iterator[None]:
-        """Sweeps until one power step should prove the bound, or for as long as the power method would take."""
-        ranking, ranks = self._ranking, self.ranks
-        moves = np.zeros((SWEEPS_PER_EXTRAPOLATION, len(ranks)))
-        old_shares, new_shares = self._shares
-        for count in range(ranking.steps_from(ranking.bound(2, 0))):
-            move = moves[count % len(moves)]
-            if count % len(moves) == 0:
-                if count:
-                    _extrapolate(ranks, moves)
-                if count >= PATIENCE:  # by now the ranks tell how much rounding there will be
-                    ranking.require_within_reach(float(self._additions @ ranks / ranks.sum()))
-                total, dead = float(ranks.sum()), float(ranks[self.dead_ends].sum())
-                np.multiply(ranks, self._share_per_rank, out=old_shares)
-            rest = (ranking.damping, self._restart, self._jumps(total, dead), self._share_per_rank)
-            sweeps = [
-                partial(_kernel.sweep, links, first, *rest, self._shares, ranks, move)
-                for first, links in self._ranges
-            ]
-            change, total, dead = map(sum, zip(*map_together(call, sweeps, self._workers), strict=True))
-            old_shares[:] = new_shares
-            yield
-            if ranking.bound(change / total, 0) <= ranking.tolerance:
+        self._by_nodes(lambda own: np.divide(teleports.for_all, self._weights[own], out=states[0, own]))
+        states[0, teleports.some] += teleports.for_some / self._weights[teleports.some]
+        total, dead = np.ones(states.shape[2]), self._dead_ranks()
+        for sweeps in range(
+            ranking.steps_from(ranking.bound(2, 0))
+        ):  # the power method would be done by then
+            if self._last == _kernel.MOVES:
+                total, dead = self._extrapolate()
+            jumps = jumping_rank(ranking.damping, dead, total)
+            total, dead, change, additions = self._sweep(1, jumps)
+            if sweeps >= PATIENCE:  # by now the ranks tell how much rounding there will be
+                ranking.require_within_reach(float((additions / total).max()))
+            yield (bound := ranking.bound(float((change / total).max()), 0))
+            if bound <= ranking.tolerance:
                 break
-        ranks /= ranks.sum()
+        return np.asarray(1 / total)
 
+    def _take_step(self, scale: Array) -> float:
+        """One power step from the ranks times `scale`. Gives the error bound after it."""
+        ranking, states, last = self._ranking, self._states, self._last
 
-def _extrapolate(ranks: Array, moves: Array) -> None:
-    """Reduced rank extrapolation: goes to the mix of the last sweeps whose moves most nearly cancel."""
-    weights = np.linalg.lstsq(moves @ moves.T, np.ones(len(moves)), rcond=1e-13)[0]
-    if weights.sum() > 0:
-        weights /= weights.sum()
-        mixed = np.maximum(ranks - (np.cumsum(weights) - weights) @ moves, 0)
-        if 0 < mixed.sum() < np.inf:
-            ranks[:] = mixed
+        def start(own: slice) -> None:
+            """The links point at two states, and here both must be the old one."""
+            states[1, own] = np.multiply(states[last, own], scale, out=states[0, own])
+
+        self._by_nodes(start)
+        self._last = 0
+        jumps = jumping_rank(ranking.damping, self._dead_ranks())
+        _, _, change, roundings = self._sweep(2, jumps)
+        if self._graph.additions is not None:
+            roundings += self._graph.additions @ (states[0] * self._weights)
+        ranking.require_within_reach(float(roundings.max()))
+        return ranking.bound(float(change.max()), float(roundings.max()))
+
+    def _sweep(self, further: int, jumps: Array) -> Array:
+        """Writes the state that is `further` on. Gives the sums that `NodeRange` in native/sweeps.hpp names."""
+        jumping = (jumps * self._teleports.for_all, self._some, jumps * self._teleports.for_some)
+        rest = (self._graph.out_weights, self._ranking.damping, *jumping, self._states[self._last :], further)
+        self._last += further
+        return self._summed(lambda first, links: _kernel.sweep(links, first, *rest))
+
+    def _extrapolate(self) -> tuple[Array, Array]:
+        """Makes the first state. Gives its rank in all, and that of its dead ends."""
+        rest = (self._graph.out_weights, self._states)
+        products = self._summed(
+            lambda first, links: _kernel.products_of_moves(first, len(links[0]) - 1, *rest)
+        )
+        weights = np.column_stack([mixing_weights(each.reshape(_kernel.MOVES, -1)) for each in products.T])
+        total, dead, *_ = self._summed(
+            lambda first, links: _kernel.mix_states(first, len(links[0]) - 1, *rest, weights)
+        )
+        self._last = 0
+        return total, dead
+
+    def _dead_ranks(self) -> Array:
+        """NumPy adds along a row in pairs, which keeps rounding small."""
+        return np.asarray(np.ascontiguousarray(self._states[self._last, self._dead_ends].T).sum(axis=1))
+
+    def _summed(self, function: Callable[[int, InLinks], Array]) -> Array:
+        return np.asarray(
+            np.sum(map_together(lambda each: function(*each), self._graph.ranges, self._workers), axis=0)
+        )
+
+    def _by_nodes(self, function: Callable[[slice], object]) -> None:
+        pieces = [slice(first, first + len(links[0]) - 1) for first, links in self._graph.ranges]
+        map_together(function, pieces, self._workers)

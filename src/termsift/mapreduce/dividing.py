@@ -97,7 +97,7 @@ class Divider:
         """The nodes that were listed apart go in as one more task."""
         work = self.divide(graph)
         if problem.names:
-            work.tasks += self._spools([Links.of([], False, list(problem.names))], USUAL_TASK)
+            work.tasks += self._spools([Links.of_nodes(problem.names.ids)], USUAL_TASK)
         return work
 
     def _pieces(self, source: Source, task_size: int) -> list[Task]:

@@ -89,5 +89,5 @@ class Engine(PartRunner, Protocol):
 
     def pagerank(
         self, graph: "GraphInput", problem: "PageRankProblem", folder: str | None
-    ) -> "tuple[GraphSummary, Ranks | None]":
-        """Gives the ranks in order, or writes them as parts in `folder`."""
+    ) -> "tuple[GraphSummary, list[Ranks] | None]":
+        """Gives the ranks in order, of each topic if there are any, or writes them as parts in `folder`."""

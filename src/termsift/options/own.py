@@ -207,7 +207,7 @@ class PageRankOptions(StreamOptions, ListOptions, LinkOptions, RunningOptions, C
         Any,
         Option(
             "FILE",
-            "more nodes, one to a line, each perhaps with a display name",
+            "more nodes, one to a line, each perhaps with a display name; or a folder of such files",
             repeatable=True,
             parse=FileName,
         ),
@@ -216,8 +216,15 @@ class PageRankOptions(StreamOptions, ListOptions, LinkOptions, RunningOptions, C
         Any,
         Option("NODE|FILE", "jump only to this node, or to a file's nodes by their weights", repeatable=True),
     ]
+    topics: Annotated[
+        Any,
+        Option(
+            "FILE", "rows of topic and node: rank for each topic, with its lift", engines=("local", "spark")
+        ),
+    ]
     checkpoint: Annotated[
-        PathLike | None, Option("FOLDER", "save progress here, and resume from it", engines=("spark",))
+        PathLike | None,
+        Option("FOLDER", "save progress here, and resume from it", engines=("sim", "hadoop", "spark")),
     ]
 
 

@@ -12,6 +12,7 @@ from termsift.options.choices import (
     GraphFormat,
     LabelSource,
     MeasureName,
+    Node,
     Tokens,
 )
 from termsift.options.declaring import ListName, Option, PathLike, count_or_share, require_count_or_share
@@ -141,6 +142,7 @@ class LinkOptions(TypedDict, total=False):
         Option("", "each link counts both ways (default: as the file declares, or else directed)"),
     ]
     directed: Annotated[bool | None, Option("", "each link counts one way, whatever the file declares")]
+    by: Annotated[Node | None, Option("NODE", "what the nodes of a crawl in WARC or WAT are (default: page)")]
 
 
 class RunningOptions(TypedDict, total=False):

@@ -4,8 +4,9 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import groupby
 from pathlib import Path, PurePath
 from typing import IO
 
@@ -14,15 +15,18 @@ import pyarrow.compute as pc
 
 from termsift.arrays import Texts, scalar, strings
 from termsift.errors import TermsiftError
+from termsift.limits import usable_cores
 from termsift.output.terminal import write_readable
 from termsift.storage.disk import is_stream, open_stream
 from termsift.storage.names import RESULTS_MARKER, STANDARD_STREAM
 from termsift.storage.small_files import read_small
 from termsift.storage.storage import Storage
 from termsift.storage.uris import wants_parts
+from termsift.threads import map_in_order
 
 Writer = Callable[[pa.RecordBatchReader, IO[bytes]], None]
 
+LARGE_BATCH, MOST_THREADS = 1 << 16, 8
 FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
@@ -63,8 +67,14 @@ def _delimited_lines(columns: list[pa.Array], delimiter: str, guarded: bool) -> 
 
 def write_delimited(results: pa.RecordBatchReader, file: IO[bytes], delimiter: str, guarded: bool) -> None:
     file.write(_delimited_lines([strings([name]) for name in results.schema.names], delimiter, guarded))
-    for batch in results:
-        file.write(_delimited_lines(batch.columns, delimiter, guarded))
+    file.writelines(_spelled(results, lambda batch: _delimited_lines(batch.columns, delimiter, guarded)))
+
+
+def _spelled(results: pa.RecordBatchReader, spell: Callable[[pa.RecordBatch], bytes]) -> Iterator[bytes]:
+    """Spelling numbers is slow, so large batches are shared among threads. Small ones go out as they come."""
+    for is_large, batches in groupby(results, lambda batch: len(batch) >= LARGE_BATCH):
+        each = partial(map_in_order, workers=min(MOST_THREADS, usable_cores())) if is_large else map
+        yield from each(spell, batches)
 
 
 def write_json_lines(results: pa.RecordBatchReader, file: IO[bytes]) -> None:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
+from functools import partial
 
 from termsift.errors import without_secrets
 from termsift.options.spelling import for_caller
@@ -70,3 +71,26 @@ def progress(title: str, total: int | None, quiet: bool) -> Iterator[Callable[[i
                 shown.enter_context(bar)
 
         yield advance
+
+
+@contextmanager
+def status(first: str, quiet: bool) -> Iterator[Callable[[str], None]]:
+    """For work whose amount is not known. Gives a function to call with each new state, in words."""
+    if quiet or not sys.stderr.isatty():
+        states = [first]
+        with progress_lines(lambda: states[0], quiet):
+            yield partial(states.__setitem__, 0)
+        return
+    from rich.console import Console
+
+    line, due = Console(stderr=True).status(first), time.monotonic() + SECONDS_BEFORE_BAR
+
+    def show(state: str) -> None:
+        line.update(state)
+        if time.monotonic() > due:
+            line.start()
+
+    try:
+        yield show
+    finally:
+        line.stop()

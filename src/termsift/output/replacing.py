@@ -20,7 +20,7 @@ COLUMNS = {
     "reduce": "term (score( spelling)?|cluster documents .*|idf d1.*)",
     "predict": "id class rank score",
     "sweep": "model reduce measure top .*",
-    "pagerank": "node rank( name)?",
+    "pagerank": "(node rank|topic node rank lift)( name)?",
 }
 # What stands near the start of the files that are not rows.
 SIGNS = {

@@ -6,8 +6,10 @@ km2, it is a power.
 """
 
 import unicodedata
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache
+from typing import Any
 
 from termsift import _kernel
 from termsift.arrays import Texts
@@ -51,6 +53,13 @@ END_OF_ALPHABETS = 0x2000
 
 def visible_texts(pages: Texts) -> Texts:
     return Texts(*_rules().visible_texts(pages))
+
+
+def tags_in(pages: Texts, names: Sequence[str], attributes: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+    """For each opening tag of some names: its page's number, its name, and the values of some attributes, if any."""
+    numbers, codes, values = _rules().tags(pages, names, attributes)
+    columns = (Texts(*each).strings() for each in values)
+    return zip(numbers.tolist(), map(names.__getitem__, codes.tolist()), *columns, strict=True)
 
 
 @cache

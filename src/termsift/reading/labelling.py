@@ -64,5 +64,5 @@ class Labelling:
 
 def _host(url: str) -> str | None:
     with suppress(ValueError):
-        return urlsplit(url.strip("<>") if "//" in url else f"//{url}").hostname
+        return (urlsplit(url.strip("<>") if "//" in url else f"//{url}").hostname or "").removesuffix(".")
     return None

@@ -69,6 +69,7 @@ class Reading:
     needs_labels: bool = False
     unlabelled: bool = False  # for predictions, which a record's own labels must not sway
     fingerprinted: bool = False  # whether audits get fingerprints, which only tables and second passes need
+    as_sent: bool = False  # whether a crawl's texts are its HTML and WAT's JSON, to find links in
     carried: tuple[str, ...] = ()  # read like text fields and after them, such as an id
     # These two come from the run's budget, and change no result.
     room: float = field(default=math.inf, repr=False, compare=False)  # for parsing one record

@@ -36,17 +36,28 @@ def ranges_of(start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
 
 def line_ranges(model: LineChunk, source: Source, file: pa.NativeFile, start: int) -> Stream:
     """The chunks from byte `start` on, where a line starts. They are like `model`."""
-    lines = _Lines(model, source, file)
+    lines = Lines(source, file)
     return (
-        LineRange(first, last, lines)
+        LineRange(first, last, lines, model)
         for first, last in ranges_of(start, file.size(), model.parser.reading.block_size)
     )
 
 
-class _Lines:
-    def __init__(self, model: LineChunk, source: Source, file: pa.NativeFile) -> None:
-        self.model, self.source, self.file, self.size = model, source, file, file.size()
+class Lines:
+    def __init__(self, source: Source, file: pa.NativeFile) -> None:
+        self.source, self.file, self.size = source, file, file.size()
         self._newlines_in = cache(lambda start, end: _kernel.count_newlines(file.read_at(end - start, start)))
+
+    def within(self, start: int, end: int) -> tuple[int, bytes, bool]:
+        """The first byte of the lines that start in a range, those lines, and whether a last one was too large."""
+        with naming_failures(self.source):
+            if (first := self.next_start(start, end)) is None:
+                return start, b"", False
+            last = self.next_start(end, end + LARGEST_RECORD + 1)
+            block = self.file.read_at((last or end) - first, first)
+        last_line = block.rfind(b"\n", 0, end - first - 1) + 1
+        is_whole = last and len(block) - last_line - block.endswith(b"\n") <= LARGEST_RECORD
+        return first, block if is_whole else block[:last_line], not is_whole
 
     def next_start(self, at: int, before: int) -> int | None:
         """Where the first line from byte `at` on starts, if that is before another byte. The file's end counts."""
@@ -60,27 +71,23 @@ class _Lines:
 
     def lines_before(self, position: int) -> int:
         """They are counted only once a message needs a line's number."""
-        return sum(self._newlines_in(start, end) for start, end in ranges_of(0, position, LARGE_BLOCK_SIZE))
+        with naming_failures(self.source):
+            return sum(
+                self._newlines_in(start, end) for start, end in ranges_of(0, position, LARGE_BLOCK_SIZE)
+            )
 
 
 @dataclass(frozen=True)
 class LineRange(ByteRange):
-    lines: _Lines
+    lines: Lines
+    model: LineChunk
 
     def parse(self) -> list[Batch]:
-        lines, model = self.lines, self.lines.model
-        with naming_failures(lines.source):
-            if (first := lines.next_start(self.start, self.end)) is None:
-                return []
-            last = lines.next_start(self.end, self.end + LARGEST_RECORD + 1)
-            block = lines.file.read_at((last or self.end) - first, first)
-            last_line = block.rfind(b"\n", 0, self.end - first - 1) + 1
-            if last and len(block) - last_line - block.endswith(b"\n") <= LARGEST_RECORD:
-                batches = replace(model, first=1, block=block).parse()
-            else:
-                too_large = Refused(model.parser.problem(block.count(b"\n", 0, last_line) + 1, TOO_LARGE))
-                batches = replace(model, first=1, block=block[:last_line]).parse() + too_large.parse()
-            for audit in (batch.audit for batch in batches if batch.audit.problems):
-                above = lines.lines_before(first)
-                audit.problems = [each._replace(number=above + each.number) for each in audit.problems]
+        first, block, is_too_large = self.lines.within(self.start, self.end)
+        batches = replace(self.model, first=1, block=block).parse() if block else []
+        if is_too_large:
+            batches += Refused(self.model.parser.problem(block.count(b"\n") + 1, TOO_LARGE)).parse()
+        for audit in (batch.audit for batch in batches if batch.audit.problems):
+            above = self.lines.lines_before(first)
+            audit.problems = [each._replace(number=above + each.number) for each in audit.problems]
         return batches

@@ -24,6 +24,7 @@ HTTP_FIELDS = ["", "content-type", "transfer-encoding", "content-encoding"]  # a
 # Crawlers keep their own logs, and what they derive from pages, under such names.
 CRAWLERS_OWN = "(?i)^(metadata|urn):"
 TEXT_TYPES = re.compile(r"text/(plain|html)|application/xhtml", re.IGNORECASE)
+WAT = Kind("application/json", True, False, (), "utf-8")
 
 
 def is_padding(rest: bytes) -> bool:
@@ -32,8 +33,8 @@ def is_padding(rest: bytes) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def _kind_of(headers: bytes, encoding: str) -> Kind | None:
-    """None for what is no document."""
+def _kind_of(headers: bytes, encoding: str, as_sent: bool) -> Kind | None:
+    """None for what is no document, or `as_sent` for what has no links."""
     record_type, content_type, status, sent_as, transfer, codings = headers.decode("latin-1").split("\0")[:6]
     if record_type == "response" and re.match(r"HTTP/\S+ +200\b", status, re.IGNORECASE):
         sent = "chunked" in transfer.lower(), tuple(re.findall(r"\w+", codings.lower()))
@@ -41,8 +42,12 @@ def _kind_of(headers: bytes, encoding: str) -> Kind | None:
     elif record_type in ("conversion", "resource"):
         kind = Kind(content_type, record_type == "conversion", False, (), encoding)
     else:
-        return None
-    return kind if TEXT_TYPES.match(kind.content_type) else None
+        return (
+            WAT
+            if as_sent and record_type == "metadata" and content_type.startswith("application/json")
+            else None
+        )
+    return kind if TEXT_TYPES.match(kind.content_type) and (kind.is_html or not as_sent) else None
 
 
 @dataclass(frozen=True)
@@ -112,8 +117,10 @@ class _Pages:
 
         headers = (each.to_arrow() for each in (record_type, content_type, *http))
         codes, distinct = numbered(Texts.from_arrow(pc.binary_join_element_wise(*headers, scalar("\0"))))
-        encoding = records.parser.reading.encoding
-        self._kinds = [_kind_of(distinct.bytes_at(code), encoding) for code in range(distinct.size)]
+        encoding, self._as_sent = records.parser.reading.encoding, records.parser.reading.as_sent
+        self._kinds = [
+            _kind_of(distinct.bytes_at(code), encoding, self._as_sent) for code in range(distinct.size)
+        ]
         self.places = np.flatnonzero(np.array([kind is not None for kind in self._kinds], bool)[codes])
         self._codes, self._is_cut = codes[self.places], (records.bounds[1::2] > len(data))[self.places]
         self._bodies = Texts(data, _interleaved(http_ends, ends))
@@ -144,9 +151,8 @@ class _Pages:
             except BadRecord as error:
                 failures[row] = error
                 decoded.append("")
-        return bodies.replaced(others, Texts.of(decoded)).changed(
-            is_html[self._codes], visible_texts
-        ), failures
+        texts = bodies.replaced(others, Texts.of(decoded))
+        return texts if self._as_sent else texts.changed(is_html[self._codes], visible_texts), failures
 
 
 def _headers(data: Array, bounds: Array, names: list[str]) -> tuple[list[Texts], Array]:
