@@ -53,7 +53,7 @@ bench-scale: $(INSTALLED)
 	$(BIN)/python -m benchmarks.plans
 
 bench-pagerank: $(INSTALLED)
-	$(BIN)/python -m pip install --quiet graphframes-py networkit
+	$(BIN)/python -m pip install --quiet graph-mate graphframes-py networkit
 	$(BIN)/python -m benchmarks.pagerank
 
 bench-models: $(INSTALLED)

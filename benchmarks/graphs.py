@@ -1,4 +1,4 @@
-"""Seeded web-like graphs, written once and kept in the cache."""
+"""Seeded graphs, written once and kept in the cache."""
 
 from pathlib import Path
 
@@ -31,6 +31,24 @@ def web_links(nodes: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return kept // nodes, kept % nodes, site
 
 
+def rmat_links(scale: int) -> tuple[np.ndarray, np.ndarray]:
+    """As in Graph500: 16 links to a node, a few huge hubs, and no order of ids or of lines. Repeats are dropped."""
+    random = np.random.default_rng(2027)
+    links = np.zeros(16 << scale, np.int64)
+    for bit in range(scale):
+        quadrants = np.searchsorted(np.cumsum([0.57, 0.19, 0.19]), random.random(len(links)))
+        links |= (quadrants >> 1) << (scale + bit) | (quadrants & 1) << bit
+    links = random.permutation(np.unique(links))
+    used, ends = np.unique([links >> scale, links & ((1 << scale) - 1)], return_inverse=True)
+    sources, targets = random.permutation(len(used))[ends.reshape(2, -1)]
+    return sources, targets
+
+
+def write_links(path: Path, sources: object, targets: object) -> None:
+    options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
+    pyarrow.csv.write_csv(pa.table({"source": sources, "target": targets}), path, options)
+
+
 def graph(nodes: int, ids: str) -> Path:
     """`ids` is numbers or hosts."""
 
@@ -39,9 +57,22 @@ def graph(nodes: int, ids: str) -> Path:
         names = pa.array(
             range(nodes) if ids == "numbers" else (f"h{n:x}.site{s:x}.example" for n, s in enumerate(site))
         )
-        table = pa.table({"source": names.take(sources), "target": names.take(targets)})
-        pyarrow.csv.write_csv(
-            table, path, pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
-        )
+        write_links(path, names.take(sources), names.take(targets))
 
     return cached(f"web-{nodes}-{ids}.tsv", write)
+
+
+def rmat(scale: int) -> Path:
+    return cached(f"rmat-{scale}.tsv", lambda path: write_links(path, *rmat_links(scale)))
+
+
+def topics(nodes: int, count: int) -> Path:
+    """Each has 1,000 of the nodes that the web-like graph has links from."""
+
+    def write(path: Path) -> None:
+        members = np.random.default_rng(count).choice(
+            np.unique(web_links(nodes)[0]), (count, 1000), replace=False
+        )
+        write_links(path, np.repeat([f"topic{number}" for number in range(count)], 1000), members.ravel())
+
+    return cached(f"topics-{nodes}-{count}.tsv", write)

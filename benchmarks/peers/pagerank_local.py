@@ -1,6 +1,6 @@
-"""PageRank from text to sorted ranks. Usage: scipy|igraph|networkit EDGES numbers|hosts
+"""PageRank from text to sorted ranks. Usage: graph-mate|scipy|igraph|networkit EDGES numbers|hosts [SWEEPS]
 
-All three read and write through Arrow, which is faster than their own readers.
+All write through Arrow. All but graph-mate read through it too, since it is faster than their own readers.
 """
 
 import sys
@@ -68,9 +68,23 @@ def networkit(count, sources, targets):
     return np.array(solver.run().scores())
 
 
-solver, path, ids = sys.argv[1:]
-nodes, sources, targets = read(path, ids)
-ranks = {"scipy": scipy, "igraph": igraph, "networkit": networkit}[solver](len(nodes), sources, targets)
+def graph_mate(path, sweeps=1000):
+    """It takes only numbers, and a number that no link has is a node too. The rank of dead ends leaks away."""
+    from graph_mate import DiGraph, FileFormat
+
+    graph = DiGraph.load(path, file_format=FileFormat.EdgeList)
+    ranks = graph.page_rank(
+        max_iterations=int(sweeps), tolerance=LAST_CHANGE, damping_factor=DAMPING
+    ).scores()
+    return pa.array(np.arange(len(ranks))), ranks / ranks.sum(dtype=float).astype(ranks.dtype)
+
+
+solver, path, ids, *sweeps = sys.argv[1:]
+if solver == "graph-mate":
+    nodes, ranks = graph_mate(path, *sweeps)
+else:
+    nodes, sources, targets = read(path, ids)
+    ranks = {"scipy": scipy, "igraph": igraph, "networkit": networkit}[solver](len(nodes), sources, targets)
 order = np.argsort(-ranks)
 sys.stdout.buffer.write(b"node\trank\n")
 options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")

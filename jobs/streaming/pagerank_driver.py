@@ -133,5 +133,5 @@ class PageRankDriver:
             launcher.run_job(RanksJob, spec | {"delivery": delivery}, [records], output, 0, self._workspace)
             if folder:
                 return None
-            groups = [WireProtocol().read(line)[1] for line in launcher.lines_of(f"{output}/part-*")]
+            groups = [WireProtocol().read(line)[1:] for line in launcher.lines_of(f"{output}/part-*")]
         return best_of(groups, self._problem.ranking.top)

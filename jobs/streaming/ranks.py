@@ -22,13 +22,13 @@ class RanksJob(Job):
 
     def mapper_final(self) -> KeyValues:
         problem = self.spec["problem"]
-        best = [Ranks(strings(self.ranks), np.array(list(self.ranks.values()))).best(problem.ranking.top)]
+        best = Ranks(strings(self.ranks), np.array(list(self.ranks.values()))).best(problem.ranking.top)
         if not self.spec["format"]:
             yield None, best
             return
         index = int(hadoop_setting("mapreduce.task.partition"))
         with self.side_files(self.spec["delivery"]) as folder:
-            write_part(rows_of(best, problem), folder, index, self.spec["format"])
+            write_part(rows_of([best], problem), folder, index, self.spec["format"])
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from termsift import _kernel
 from termsift.arrays import Array, Texts, scalar, strings, take, to_arrow, to_numpy
 from termsift.graphs.ranking import DIGITS, PageRankProblem
 from termsift.scoring.measures import round_significant
@@ -42,13 +43,19 @@ class Ranks:
         equal = values[1:] == values[:-1]
         tied = np.flatnonzero(np.append(equal, False) | np.append(False, equal)) if len(values) else order
         keys = pa.Table.from_arrays(
-            [to_arrow(-values[tied]), take(self.nodes, order[tied]).cast(TEXT)], ["rank", "node"]
+            [to_arrow(-values[tied]), self._nodes_at(order[tied]).cast(TEXT)], ["rank", "node"]
         )
         order[tied] = order[tied][
             to_numpy(pc.sort_indices(keys, [("rank", "ascending"), ("node", "ascending")]))
         ]
         beside = None if self.global_values is None else self.global_values[order[:top]]
-        return Ranks(take(self.nodes, order[:top]), values[:top], beside)
+        return Ranks(self._nodes_at(order[:top]), values[:top], beside)
+
+    def _nodes_at(self, places: Array) -> pa.Array:
+        """The kernel fetches texts ahead, and Arrow does not."""
+        if self.nodes.type != TEXT:
+            return take(self.nodes, places)
+        return Texts(*_kernel.take_texts(Texts.from_arrow(self.nodes), places)).to_arrow()
 
 
 def ranks_of(nodes: pa.Array, vectors: Sequence[Array]) -> list[Ranks]:

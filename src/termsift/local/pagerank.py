@@ -28,7 +28,15 @@ PATIENCE = 100
 def rank_nodes(
     source: GraphInput, problem: PageRankProblem, workers: int, quiet: bool
 ) -> tuple[GraphSummary, list[Ranks]]:
-    graph, ranking = load_graph(source, problem.names.ids, workers), problem.ranking
+    summary, ranks = _solved(load_graph(source, problem.names.ids, workers), problem, workers, quiet)
+    # The links are gone by now, and sorting takes their memory.
+    return summary, map_together(lambda each: each.best(problem.ranking.top), ranks, workers)
+
+
+def _solved(
+    graph: Graph, problem: PageRankProblem, workers: int, quiet: bool
+) -> tuple[GraphSummary, list[Ranks]]:
+    ranking = problem.ranking
     nodes, places = len(graph.nodes), places_of(graph.nodes, problem.jump_targets)
     summary = GraphSummary(
         nodes, graph.links, int(np.count_nonzero(graph.out_weights == 0)), graph.findings, bound=0
@@ -50,9 +58,7 @@ def rank_nodes(
                 show(iterations, bound)
         summary.iterations, summary.bound = max(summary.iterations, iterations), max(summary.bound, bound)
         vectors |= zip(numbers, solver.ranks(), strict=True)
-    return summary, map_together(
-        lambda each: each.best(ranking.top), ranks_of(graph.nodes, list(vectors.values())), workers
-    )
+    return summary, ranks_of(graph.nodes, list(vectors.values()))
 
 
 class Solver:
@@ -87,13 +93,14 @@ class Solver:
 
     def ranks(self) -> Array:
         """A row for each vector."""
-        shares, ranks = self._states[self._last], self._states[self._last - 1].reshape(-1, len(self._weights))
+        shares = self._states[self._last]
+        ranks = np.empty(shares.shape[::-1])
 
         def turn(own: slice) -> None:
             ranks[:, own] = (shares[own] * self._weights[own]).T
 
         self._by_nodes(turn)
-        return np.asarray(ranks)
+        return ranks
 
     def _sweeps(self) -> Generator[float, None, Array]:
         """Until one power step should prove the bound. Returns what the ranks must be multiplied by to add up to 1."""

@@ -59,8 +59,10 @@ def _delimited_lines(columns: list[pa.Array], delimiter: str, guarded: bool) -> 
         if _is_text(column):
             texts = _rewrite(texts, FORMULA, _guard) if guarded else texts
             # A spreadsheet may take a semicolon or tab as the separator, and what follows as a formula.
-            special = f'[{delimiter}"\r\n' + (";\t]" if guarded else "]")
-            texts = _rewrite(texts, special, lambda text: '"' + text.replace('"', '""') + '"')
+            special = f'{delimiter}"\r\n' + (";\t" if guarded else "")
+            content = Texts.from_arrow(texts).data.tobytes()
+            if any(byte in content for byte in special.encode()):  # far faster than asking of each value
+                texts = _rewrite(texts, f"[{special}]", lambda text: '"' + text.replace('"', '""') + '"')
         pieces += [texts, delimiter]
     return Texts.from_arrow(_join(*pieces[:-1], "\n")).data.tobytes()
 
