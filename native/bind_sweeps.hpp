@@ -30,6 +30,25 @@ py::array with_width(const Numpy<double>& array, Function function) {
     }
 }
 
+// Wider registers serve many vectors faster. Nothing is fused or reordered, so every digit is the same.
+#if defined(__x86_64__) && defined(__GNUC__)
+template <class Function>
+__attribute__((target("avx2"), flatten)) auto with_avx2(Function function) {
+    return function();
+}
+#endif
+
+template <std::size_t width, class Function>
+auto in_lanes(Function function) {
+    py::gil_scoped_release released;
+#if defined(__x86_64__) && defined(__GNUC__)
+    if constexpr (width >= 4) {
+        if (__builtin_cpu_supports("avx2")) return with_avx2(function);
+    }
+#endif
+    return function();
+}
+
 template <std::size_t width>
 Lanes<width>* lanes_of(const Numpy<double>& array, std::size_t least_rows) {
     require(size_of(array) >= least_rows * width, "too few rows");
@@ -52,7 +71,7 @@ inline py::array gather(const NumpyInLinks& links, const Numpy<double>& shares) 
         const InLinksView in = view(links);
         const auto* const share = lanes_of<width>(shares, 0);
         Array<Lanes<width>> sums(in.size);
-        unlocked([&] { sum_in_links(in, share, [&](std::size_t j, const auto& sum) { sums[j] = sum; }); });
+        in_lanes<width>([&] { sum_in_links(in, share, [&](std::size_t j, const auto& sum) { sums[j] = sum; }); });
         return to_numpy<double>(std::move(sums)).reshape({in.size, width()});
     });
 }
@@ -74,7 +93,7 @@ inline py::array sweep(const NumpyInLinks& links, std::size_t first, const Numpy
         const i64* const own = std::lower_bound(some.data(), some.data() + some.size(), static_cast<i64>(first));
         const auto *const row = lanes_of<width>(for_all, 1), *const rows = lanes_of<width>(for_some, size_of(some) - 1);
         auto* const shares = lanes_of<width>(states, (std::max<std::size_t>(into, 1) + 1) * nodes);
-        return rows_to_numpy<width>(unlocked([&] {
+        return rows_to_numpy<width>(in_lanes<width>([&] {
             return range.sweep(in, {damping, *row, own, rows + (own - some.data())}, shares, shares + into * nodes);
         }));
     });
@@ -85,7 +104,7 @@ inline py::array products_of_moves(std::size_t first, std::size_t size, const Nu
         const auto range = node_range<width>(first, size, out_weights);
         const std::size_t nodes = size_of(out_weights);
         const auto* const shares = lanes_of<width>(states, (range.moves + 1) * nodes);
-        return rows_to_numpy<width>(unlocked([&] { return range.products(shares, nodes); }));
+        return rows_to_numpy<width>(in_lanes<width>([&] { return range.products(shares, nodes); }));
     });
 }
 
@@ -96,7 +115,7 @@ inline py::array mix_states(std::size_t first, std::size_t size, const Numpy<dou
         const std::size_t nodes = size_of(out_weights);
         auto* const shares = lanes_of<width>(states, (range.moves + 1) * nodes);
         const auto own = load<std::array<Lanes<width>, NodeRange<width>::moves>>(lanes_of<width>(weights, range.moves));
-        return rows_to_numpy<width>(unlocked([&] { return range.mix(shares, nodes, own); }));
+        return rows_to_numpy<width>(in_lanes<width>([&] { return range.mix(shares, nodes, own); }));
     });
 }
 
