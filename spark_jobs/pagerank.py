@@ -3,13 +3,12 @@
     spark-submit spark_jobs/pagerank.py links.csv --top 10
 
 Each partition holds one block of the graph. An iteration is one stage: a block meets its messages, which are
-partitioned alike, takes a power step and sends new ones. The totals travel in those messages, so the driver
+partitioned alike, takes a few steps by itself and sends new ones. The totals travel in those messages, so the driver
 looks in only after each round of a few iterations. It then sees a few numbers per block, and tells the next
 round how to extrapolate.
 """
 
 import hashlib
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -29,6 +28,7 @@ from termsift.spark_jobs.runtime.submitting import run_command
 
 PLAIN_ROUND = 10
 MOVES = 5  # a round that extrapolates has one more step
+OWN_STEPS = 3
 MOST_STARTS = 3
 
 
@@ -62,7 +62,7 @@ def converged(graph: BlockGraph, checkpoints: Checkpoints, show: Callable[[int, 
         inbox = graph.deliver(graph.each(graph.blocks, lambda _, found: found[0].start(*start)))
     else:
         summary.bound, progress = look_at(graph, inbox)
-    while not ranking.is_done(summary.iterations, summary.bound):
+    while not ranking.is_done(summary.iterations, summary.bound) or (progress and progress.moves):
         for each in next_round(graph, progress):
             inbox = graph.deliver(graph.each(graph.blocks.union(inbox), partial(take_step, each)))
             summary.iterations += 1
@@ -73,19 +73,17 @@ def converged(graph: BlockGraph, checkpoints: Checkpoints, show: Callable[[int, 
 
 
 def next_round(graph: BlockGraph, progress: Progress | None) -> list[Step]:
-    """Its last step is a plain one, since the bound rests on that."""
+    """The bound holds only after a plain step, which leaves no moves. Until then it is an estimate."""
     ranking, summary = graph.problem.ranking, graph.summary
     plain = Step(ranking.damping, summary.nodes)
     if ranking.iterations is not None:
         return [plain] * min(PLAIN_ROUND, ranking.iterations - summary.iterations)
-    steps = [plain._replace(moves_kept=MOVES)] * min(MOVES + 1, max(1, ranking.steps_from(summary.bound)))
-    if progress is None or progress.products.shape[1] < MOVES or len(steps) == 1:
-        return steps
-    # The last round is only as long as the pace so far calls for.
-    pace = math.log(summary.bound / ranking.bound(2, 0)) / summary.iterations
-    left = math.ceil(math.log(ranking.tolerance / summary.bound) / pace) if pace < 0 else MOVES
-    take_back = np.array([shares_to_take_back(each) for each in progress.products])
-    return [plain._replace(take_back=take_back), *steps[1 : left + 1]]
+    steps = [plain._replace(own_steps=OWN_STEPS, moves_kept=MOVES)] * (MOVES + 1)
+    if progress and progress.moves == MOVES:
+        take_back = np.array([shares_to_take_back(each) for each in progress.products])
+        steps[0] = steps[0]._replace(moves_kept=0, take_back=take_back)
+    left = ranking.steps_at_pace(summary.iterations, summary.bound)
+    return steps if left > len(steps) else [*steps[: max(0, left - 1)], plain]
 
 
 def take_step(step: Step, index: int, found: list[Any]) -> Keyed:

@@ -31,7 +31,7 @@ from termsift.spark_jobs.runtime.messages import (
 )
 from termsift.spark_jobs.runtime.run import SparkRun
 
-INPUT_PER_BLOCK = 64 << 20
+INPUT_PER_BLOCK = 96 << 20
 MOST_BLOCKS = 4096
 
 
@@ -94,14 +94,14 @@ class BlockGraph:
             lambda divider: divider.divide_graph(graph if frame is None else reader, self.problem)
         )
         size = work.size if frame is None else frames.size_of(frame) or 0
-        count = self._count = self._count or min(
-            MOST_BLOCKS, max(run.executors.parallelism, -(-size // INPUT_PER_BLOCK))
-        )
+        cores = run.executors.parallelism
+        waves = max(1, -(-size // (cores * INPUT_PER_BLOCK)))  # so that no core idles in the last one
+        count = self._count = self._count or min(MOST_BLOCKS, waves * cores)
         partition = partial(partition_links, blocks=count)
 
         def read(_: int, tasks: list[Any]) -> Keyed:
             batches = chain.from_iterable(task.batches(reader) for task in tasks)
-            return ((block, pack(links)) for block, links in partition(batches))
+            return ((block, pack(parcel)) for block, parcel in partition(batches))
 
         tasks = list(enumerate(work.tasks))
         partitioned = self.each(self.context.parallelize(tasks, max(1, len(tasks))), read)

@@ -4,12 +4,12 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from termsift import _kernel
-from termsift.arrays import Array, Texts
+from termsift.arrays import Array, Texts, keep_freed_memory
 from termsift.graphs.blocks import Outgoing
 from termsift.graphs.ranking import GraphSummary, PageRankProblem
 from termsift.graphs.step import power_step
@@ -23,6 +23,10 @@ class Progress(NamedTuple):
     roundings: Array  # of the step that made the ranks
     next_roundings: Array  # of the sums that have just been sent
     products: Array  # of the last moves with each other
+
+    @property
+    def moves(self) -> int:
+        return int(self.products.shape[1])
 
 
 @dataclass(frozen=True)
@@ -45,17 +49,18 @@ class State:
 class Message:
     sender: int
     sums: Array
-    dead_ranks: Array
+    masses: Array  # the sender's rank in dead ends, and in all nodes
     state: State | None
 
 
 class Step(NamedTuple):
-    """What the driver says of a step. With `take_back` it extrapolates: so much of each last move is undone."""
+    """What the driver says of a step. Only a plain power step, which has none of the last three, proves a bound."""
 
     damping: float
     nodes: int
+    own_steps: int = 0  # more steps within the block, which need no shuffle
     moves_kept: int = 0
-    take_back: Array | None = None
+    take_back: Array | None = None  # how much of each of the last moves to undo, which extrapolates
 
 
 class Facts(NamedTuple):
@@ -119,37 +124,59 @@ class Block:
         return self._send(ranks, np.zeros(len(ranks)), np.zeros(len(ranks)), ())
 
     def step(self, messages: Sequence[Message], step: Step) -> Iterator[tuple[int, Message]]:
-        """One power step. `messages` has one from each block."""
+        """`messages` has one from each block."""
+        keep_freed_memory()
         ordered = sorted(messages, key=lambda message: message.sender)
-        [last] = [message.state for message in ordered if message.state]
-        received = np.zeros_like(last.ranks)
-        for inbox, message in zip(self.inboxes, ordered, strict=True):
-            for own, sums in zip(received, message.sums, strict=True):
-                np.add.at(own, inbox, sums)
-        dead_ranks = np.sum([message.dead_ranks for message in ordered], axis=0)
-        ranks = power_step(received, self._jump_shares(step.nodes), dead_ranks[:, None], step.damping)
-        move = np.subtract(ranks, last.ranks, out=received)
-        moves = (*last.moves, move.astype(np.float32))
+        own, others = ordered[self.index], [each for each in ordered if each.state is None]
+        last, teleport = cast(State, own.state), self._jump_shares(step.nodes)
+        from_others = np.zeros_like(last.ranks)
+        for message in others:
+            self._receive(from_others, message.sender, message.sums)
+        other_masses = np.sum([np.zeros_like(own.masses), *(message.masses for message in others)], axis=0)
+
+        def stepped(own_sums: Array, own_masses: Array) -> Array:
+            received = self._receive(from_others.copy(), self.index, own_sums)
+            dead_ranks, totals = (other_masses + own_masses)[:, :, None]
+            return np.asarray(power_step(received, teleport, dead_ranks, step.damping, totals))
+
+        ranks, totals = stepped(own.sums, own.masses), (other_masses + own.masses)[1]
+        change = np.abs(ranks - last.ranks).sum(axis=1) / totals
+        roundings = (last.next_roundings + 2 * len(ordered) * ranks.sum(axis=1)) / totals
+        if not step.own_steps:
+            return self._send(ranks / totals[:, None], change, roundings, ())
+        for _ in range(step.own_steps):
+            ranks = stepped(self._sums(ranks, *self.cuts[self.index : self.index + 2]), self._masses(ranks))
+        moves = (*last.moves, (ranks - last.ranks).astype(np.float32))
         if step.take_back is not None:
             # The shares were found for the moves one step ago. A step is linear, so they fit these too.
-            for shares, each in zip(step.take_back.T, moves[1:], strict=True):
-                ranks -= shares[:, None] * each
+            for shares, move in zip(step.take_back.T, moves[1:], strict=True):
+                ranks -= shares[:, None] * move
             np.maximum(ranks, 0, out=ranks)
-        roundings = last.next_roundings + 2 * len(ordered) * ranks.sum(axis=1)
-        kept = moves[max(0, len(moves) - step.moves_kept) :]
-        return self._send(ranks, np.abs(move, out=move).sum(axis=1), roundings, kept)
+        return self._send(ranks, change, roundings, moves[max(0, len(moves) - step.moves_kept) :])
 
     def _jump_shares(self, nodes: int) -> Array:
         return replace(self.teleports, for_all=self.teleports.for_all / nodes).dense(len(self.share_per_rank))
 
+    def _receive(self, received: Array, sender: int, sums: Array) -> Array:
+        for row, own in zip(received, sums, strict=True):
+            np.add.at(row, self.inboxes[sender], own)
+        return received
+
+    def _sums(self, ranks: Array, first_row: int, end_row: int) -> Array:
+        starts, sources, weights = self.links
+        sums = np.empty((len(ranks), end_row - first_row))
+        for numbers in in_widths(len(ranks)):
+            shares = np.multiply(ranks[numbers].T, self.share_per_rank[:, None], order="C")
+            sums[numbers] = _kernel.gather((starts[first_row : end_row + 1], sources, weights), shares).T
+        return sums
+
+    def _masses(self, ranks: Array) -> Array:
+        return np.array([np.compress(self.share_per_rank == 0, ranks, axis=1).sum(axis=1), ranks.sum(axis=1)])
+
     def _send(
         self, ranks: Array, change: Array, roundings: Array, moves: tuple[Array, ...]
     ) -> Iterator[tuple[int, Message]]:
-        sums = np.empty((len(ranks), len(self.links[0]) - 1))
-        for numbers in in_widths(len(ranks)):
-            shares = np.multiply(ranks[numbers].T, self.share_per_rank[:, None], order="C")
-            sums[numbers] = _kernel.gather(self.links, shares).T
-        dead_ranks = np.compress(self.share_per_rank == 0, ranks, axis=1).sum(axis=1)
+        sums, masses = self._sums(ranks, 0, self.cuts[-1]), self._masses(ranks)
         upcoming = np.einsum("vn,n->v", sums, np.diff(self.links[0]))
         if self.additions is not None:
             upcoming += np.einsum("vn,n->v", ranks, self.additions)
@@ -157,5 +184,5 @@ class Block:
         for block, (start, end) in enumerate(pairwise(self.cuts)):
             yield (
                 block,
-                Message(self.index, sums[:, start:end], dead_ranks, state if block == self.index else None),
+                Message(self.index, sums[:, start:end], masses, state if block == self.index else None),
             )

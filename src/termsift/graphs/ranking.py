@@ -53,6 +53,12 @@ class Ranking:
         """How many more power steps are sure to be enough, rounding apart."""
         return math.ceil(math.log(self.tolerance / bound, self.damping)) if self.damping else 1
 
+    def steps_at_pace(self, steps: int, bound: float) -> int:
+        """How many more should be enough, if the bound goes on falling as it has in the steps so far."""
+        pace = math.log(bound / self.bound(2, 0)) / steps if steps else 0
+        likely = math.log(self.tolerance / bound) / pace if pace < 0 else math.inf
+        return math.ceil(min(likely, self.steps_from(bound)))
+
     def is_done(self, steps: int, bound: float) -> bool:
         """`steps` counts the power steps so far."""
         if self.iterations is not None:

@@ -8,6 +8,6 @@ def jumping_rank(damping: float, dead_rank: Any, total: Any = 1) -> Any:
     return (1 - damping) * total + damping * dead_rank
 
 
-def power_step(received: Any, teleport_share: Any, dead_rank: Any, damping: float) -> Any:
+def power_step(received: Any, teleport_share: Any, dead_rank: Any, damping: float, total: Any = 1) -> Any:
     """r_j = d·Σ r_i·w_ij / w_i + (1 − d + d·D)·v_j, where `received` is the sum and D is `dead_rank`."""
-    return damping * received + jumping_rank(damping, dead_rank) * teleport_share
+    return damping * received + jumping_rank(damping, dead_rank, total) * teleport_share
