@@ -5,8 +5,21 @@ import io
 import random
 
 import igraph
+import pytest
 
 from tests.support import write
+
+on_every_engine = pytest.mark.parametrize(
+    "engine", ["local", "sim", *(pytest.param(name, marks=pytest.mark.slow) for name in ("spark", "hadoop"))]
+)
+
+
+def engine_options(engine, request, split=True):
+    """It starts what the engine needs."""
+    if needed := {"spark": "java", "hadoop": "hadoop"}.get(engine):
+        request.getfixturevalue(needed)
+    small_splits = ["--conf", "mapreduce.input.fileinputformat.split.minsize=1"] if split else []
+    return ["--engine", engine, *{"sim": small_splits, "spark": ["--master", "local[2]"]}.get(engine, [])]
 
 
 def random_graph(seed, size=40, weighted=True):

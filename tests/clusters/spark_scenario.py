@@ -107,6 +107,9 @@ if master != "connect":
     edges = spark.createDataFrame([(t, float(w), s) for s, t, w in links], "dst string, w double, src string")
     ranks = termsift.pagerank(edges, weight_field="w", teleport=teleport, damping=0.3, tolerance=1e-5)
     assert distance(dict(map(tuple, ranks.collect())), true_ranks(links, teleport, 0.3)) <= 1e-5
+    by_topic = {"topics": {"b": teleport, "a": "x"}, "weight_field": "w", "iterations": 1, "top": 2}
+    found = [(row.topic, row.node) for row in termsift.pagerank(edges, **by_topic).collect()]
+    assert found == [row[:2] for row in rows_of(termsift.pagerank(edges.toPandas(), **by_topic))]
 if master == "local[2]":
     assert not spark.sparkContext.listArchives
 

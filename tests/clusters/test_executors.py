@@ -15,21 +15,21 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("java")]
 
 ONE_EXECUTOR = ["--engine", "spark", "--master", "local-cluster[1,1,1024]", "--quiet"]
 
-# The command line, which kills one of its own executors once the first checkpoint is made.
+# The command line, which kills some of its own executors once the first checkpoint is made.
 LOSE_AN_EXECUTOR = """
 import os
 from termsift.cli import main
 from termsift.spark_jobs import pagerank
 from tests.support import kill_executors
 
-def bound_and_kill(graph, inbox, bound=pagerank.error_bound):
+def bound_and_kill(graph, inbox, bound=pagerank.look_at):
     found = bound(graph, inbox)
     if not os.path.exists("lost"):
-        kill_executors(os.getpid(), 1)
+        kill_executors(os.getpid(), int(os.environ["LOST"]))
         open("lost", "w").close()
     return found
 
-pagerank.error_bound = bound_and_kill
+pagerank.look_at = bound_and_kill
 main()
 """
 NO_SHARED_DISK = """
@@ -65,13 +65,14 @@ def test_executors_that_share_no_disk_with_the_driver(own_disks, pets):
     assert not list(Path().glob(".termsift-*"))
 
 
-def test_an_executor_that_is_lost_during_pagerank():
+@pytest.mark.parametrize("lost", ["1", "2"])
+def test_executors_that_are_lost_during_pagerank(lost):
     links, _ = random_graph(3)
     write("links.tsv", "".join(f"{source}\t{target}\n" for source, target, _ in links))
     command = ["pagerank", "links.tsv", "--iterations", 14]
     found = subprocess.run(
         [sys.executable, "-c", LOSE_AN_EXECUTOR, *map(str, command), *APART],
-        env=os.environ | {"PYSPARK_PYTHON": sys.executable, "PYTHONPATH": str(ROOT)},
+        env=os.environ | {"PYSPARK_PYTHON": sys.executable, "PYTHONPATH": str(ROOT), "LOST": lost},
         capture_output=True,
         check=False,
         timeout=600,

@@ -8,6 +8,7 @@
 #include "json.hpp"
 #include "links.hpp"
 #include "phrases.hpp"
+#include "plain_links.hpp"
 #include "quotes.hpp"
 #include "shuffle.hpp"
 #include "warc.hpp"
@@ -53,6 +54,10 @@ void links(std::string_view block) {
             assert(found.weights.size() == (width == 3 ? found.sources.size() : 0));
             check_declined(found.declined, block);
         }
+        NumberedLinks numbers, names;
+        Dictionary ids;
+        const PlainLinkScanner plain(block, delimiter);
+        if (plain.scan_numbers(numbers)) assert(plain.scan_names(names, ids, '#') && names.targets.size() == numbers.targets.size());
     }
 }
 

@@ -1,5 +1,7 @@
 """The kernels for graphs against plain Python. test_sanitizers.py runs this file too."""
 
+import numpy as np
+import pytest
 from hypothesis import given, settings, strategies as st
 
 import termsift
@@ -35,8 +37,53 @@ def test_the_scanner_of_links_equals_the_python_parser(block, delimiter, columns
     assert outcome(chunk.parse) == outcome(lambda: [chunk.parse_plainly()])
 
 
+def spelled(batches):
+    links = []
+    for batch in batches:
+        ends = zip(np.repeat(batch.sources, batch.run_lengths).tolist(), batch.targets.tolist(), strict=True)
+        name = str if batch.ids is None else batch.ids.strings().__getitem__
+        links += [(name(source), name(target)) for source, target in ends]
+    return sorted(links)
+
+
+IDS = st.sampled_from(
+    [b"0", b"7", b"07", b"12345678", b"999999999", b"4294967295", b"1:", b"/", b"", *PIECES]
+)
+
+
+@given(
+    lines=st.lists(st.tuples(IDS, IDS), min_size=1, max_size=3),
+    repeats=st.sampled_from([1, 700]),
+    delimiter=st.sampled_from(" \t,"),
+    end=st.sampled_from([b"\n", b"\r\n"]),
+    numeric=st.booleans(),
+)
+@settings(max_examples=1000)
+def test_the_scanners_of_plain_links_equal_the_python_parser(lines, repeats, delimiter, end, numeric):
+    block = b"".join(delimiter.encode().join(line) + end for line in lines) * repeats
+    chunk = LinkLines(LinkReading(), Layout(delimiter, 2, numeric=numeric), "file", 0, 1, block)
+    try:
+        links = chunk.parse_plainly()
+    except termsift.TermsiftError:
+        with pytest.raises(termsift.TermsiftError):
+            chunk.numbered()
+    else:
+        assert spelled(chunk.numbered()) == sorted(
+            zip(links.sources.strings(), links.targets.strings(), strict=True)
+        )
+
+
+@pytest.mark.parametrize("count", [1, 3, 7, 15])
+def test_sweeps_of_each_width(count):
+    links, _ = random_graph(2, 200)
+    found = termsift.pagerank(links, topics={topic: links[topic][0] for topic in range(count)}).to_pandas()
+    ranks = found[found["topic"] == str(count - 1)].set_index("node")["rank"].to_dict()
+    assert distance(ranks, true_ranks(links, {links[count - 1][0]: 1})) <= 1e-8
+
+
 def test_sweeps_over_several_ranges(monkeypatch):
-    monkeypatch.setattr("termsift.local.graph.NODES_PER_RANGE", 70)
+    monkeypatch.setattr("termsift.local.graph.RANGE_BITS", 6)
+    monkeypatch.setattr("termsift.local.graph.LINKS_PER_RANGE", 90)
     for weighted in (False, True):
         links, teleport = random_graph(0, 500, weighted)
         assert (

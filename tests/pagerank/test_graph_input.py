@@ -20,7 +20,17 @@ from termsift import TermsiftError
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.links import LinkReading
 from termsift.storage.storage import Storage
-from tests.graphs import both_ways, distance, parse_ranks, random_graph, ranks_of, true_ranks, write_links
+from tests.graphs import (
+    both_ways,
+    distance,
+    engine_options,
+    on_every_engine,
+    parse_ranks,
+    random_graph,
+    ranks_of,
+    true_ranks,
+    write_links,
+)
 from tests.support import ROOT, error_of, output_of, run, write
 
 CASES = ROOT / "tests/cases/graphs"
@@ -325,29 +335,18 @@ def test_all_nodes_and_teleports_are_used():
     assert "both a file and a node" in refusal(CHAIN, teleport="a")
 
 
-@pytest.mark.parametrize(
-    "engine",
-    [
-        ["--engine", "local"],
-        ["--engine", "sim", "--conf", "mapreduce.input.fileinputformat.split.minsize=1"],
-        pytest.param(["--engine", "spark", "--master", "local[2]"], marks=pytest.mark.slow),
-        pytest.param(["--engine", "hadoop"], marks=pytest.mark.slow),
-    ],
-    ids=lambda engine: engine[1],
-)
+@on_every_engine
 def test_every_engine_reads_alike(engine, request):
-    if needed := {"spark": "java", "hadoop": "hadoop"}.get(engine[1]):
-        request.getfixturevalue(needed)
     names = ["out.star", "out.bip", "hashtags.tsv", "networkx.edgelist"]
     files = [*(CASES / name for name in names), write("mixed.csv", MIXED)]
     nodes = write("nodes.csv", "name,user_id\nAnn,ann\nLone,lone\nEve,e\n")
-    options = ["--iterations", 1, *engine]
+    options = ["--iterations", 1, *engine_options(engine, request)]
 
     finished = run("pagerank", *files, "--nodes", nodes, *options)
     links = [*(link for name in names for link in READ[name]), *MIXED_LINKS]
     assert distance(parse_ranks(finished.stdout), ranked(links, nodes=["lone"], iterations=1)) < 1e-11
     assert b"1 node has no link" in finished.stderr
-    if engine[1] == "hadoop":  # the driver makes these refusals, and it is the simulator's too
+    if engine == "hadoop":  # the driver makes these refusals, and it is the simulator's too
         return
 
     for arguments, words in (
