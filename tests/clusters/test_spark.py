@@ -153,10 +153,10 @@ def test_our_settings_are_loaded_and_the_users_win(java):
 @pytest.mark.slow
 def test_two_hundred_iterations_keep_a_short_lineage(java, monkeypatch):
     """What makes iterations slower and slower elsewhere is a growing plan, and links shuffled again."""
-    plans, bound = [], pagerank.error_bound
+    plans, bound = [], pagerank.look_at
     monkeypatch.setattr(
         pagerank,
-        "error_bound",
+        "look_at",
         lambda graph, inbox: plans.append(inbox.toDebugString()) or bound(graph, inbox),
     )
     found = termsift.pagerank([(0, 1)], engine="spark", master="local[1]", iterations=200)

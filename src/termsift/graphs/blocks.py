@@ -111,6 +111,9 @@ class Outgoing:
 
     @classmethod
     def of(cls, received: Sequence[Parcel], blocks: int) -> "Outgoing":
+        findings = sum(
+            (each.findings for each in received), Findings()
+        )  # it refuses weights on only some links
         ids, places = _sorted_numbering([each.ids for each in received])
         parcels = list(zip(received, places, strict=True))
         sources = _used((own[ends] for each, own in parcels for ends in (each.sources, each.nodes)), ids.size)
@@ -128,7 +131,7 @@ class Outgoing:
             ids.take(targets),
             starts_of(list(map(len, groups))),
             _kernel.group_by_target(lists, len(targets), any(weights is not None for *_, weights in lists)),
-            sum((each.findings for each in received), Findings()),
+            findings,
         )
 
     def routing_tables(self, own: int) -> Iterator[tuple[int, tuple[int, Texts]]]:
