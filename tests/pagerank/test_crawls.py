@@ -26,7 +26,8 @@ PAGES = {
         <a rel="noopener NoFollow" href="http://spam.example/"></a> <a href="javascript:go()"></a>
         <!-- <a href="http://comment.example/"> --> <script>"<a href='http://script.example/'>"</script>
         <link href="http://style.example/"> <img src="http://image.example/"> <a name="plain"></a>""",
-    "https://b.example/": """<a href="early"></a> <base href="https://c.example/base/"> <base href="/other/">
+    "https://b.example/": """<meta name=robots content="follow, max-image-preview: none"> <a href="early"></a>
+        <base href="https://c.example/base/"> <base href="/other/">
         <area href=" https://user:secret@bücher.example/ä "> <a href="http://[bad/"></a> <a href="http://x y/"></a>""",
     "https://c.example/closed": '<meta name="ROBOTS" content="noindex, nofollow"> <a href="http://a.example/"></a>',
     "https://lone.example/": "No links.",
@@ -92,7 +93,7 @@ def test_links_between_hosts(engine, request):
 
 def test_wat():
     links = [
-        {"url": "b?x=1&amp;y"},
+        {"url": "b?x=1&#038;copy=2"},
         {"url": "//spam.example", "rel": "nofollow"},
         {"url": "//i.example", "path": "IMG@/src"},
     ]
@@ -104,12 +105,20 @@ def test_wat():
         warc_record(
             "metadata", "http://a.example/", "application/json", b'{"Container": {}, "Envelope": {}}'
         ),
+        warc_record("metadata", "http://cut.example/", "application/json", b'{"Container": {'),
     ]
     path = write("a.warc.wat.gz", b"".join(map(gzip.compress, records)))
     assert ranked(path) == ranked(
-        [("http://a.example/", "http://b.example/dir/b?x=1&y")], nodes=["http://c.example/"]
+        [("http://a.example/", "http://b.example/dir/b?x=1&copy=2")], nodes=["http://c.example/"]
     )
     assert ranked(path, by="host") == ranked([("a.example", "b.example")], nodes=["c.example"])
+    assert "skipped 1 page" in summary_of("pagerank", path)
+
+
+def test_listed_nodes_are_spelled_as_links_are():
+    path = write("a.warc", b"".join(crawl()))
+    assert ranked(path, teleport="HTTPS://b.example:443#top")["https://b.example/"] > 0.5
+    assert ranked(path, by="host", teleport="Bücher.example")["xn--bcher-kva.example"] == 1
 
 
 def test_a_real_page_against_pythons_parser(shared):
@@ -175,3 +184,10 @@ def test_common_crawls_graphs_in_parts(options):
 
 def test_a_glob_of_nodes_that_matches_nothing():
     assert "none/*.gz" in refusal(termsift.pagerank, [(1, 2)], nodes="none/*.gz")
+
+
+def test_only_a_twin_of_the_edges_lists_vertices():
+    files = [write("hedges/edges_a.tsv", "a\tb\n"), write("hedges/edges_new_vertices.tsv", "b\tc\n")]
+    assert ranked("hedges") == ranked(files) == ranked([("a", "b"), ("b", "c")])
+    write("domains/x-edges.txt", "0\t1\n"), write("domains/x-vertices.txt", "0\torg.a\t5\n1\torg.b\t2\n")
+    assert termsift.pagerank("domains")["name"].to_pylist() == ["org.b", "org.a"]

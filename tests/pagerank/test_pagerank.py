@@ -304,3 +304,9 @@ def test_a_killed_run_on_spark_resumes(java):
     assert re.search(b"resumed after [12]0", finished.stderr)
     assert distance(parse_ranks(finished.stdout), parse_ranks(output_of(*command))) < 1e-11
     assert os.listdir("saved") == []
+
+
+def test_the_first_bad_line_is_named_whatever_the_workers():
+    lines = [f"{number} {number + 1}\n" for number in range(300_000)]
+    lines[170_000] = lines[-1] = "alone\n"
+    assert "line 170001" in error_of("pagerank", write("a.txt", "".join(lines)), "--workers", 5)

@@ -90,3 +90,32 @@ def test_topics_on_spark(java):
     links = write_links("links.tsv", [("source", "target", "weight"), *LINKS])
     output = output_of("pagerank", links, "--topics", listed, "--engine", "spark", "--master", "local[2]")
     check(list(csv.DictReader(io.StringIO(output.decode()), delimiter="\t")), topics)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,topic,node\n1,7,4\n2,7,3\n",
+        "page_id,category_id\n4,7\n3,7\n",
+        "topic,year,user_id\n7,1,4\n7,2,3\n",
+        "topic node weight\n7 4 2\n7 3 2\n",
+    ],
+)
+def test_columns_are_told_by_their_names(content):
+    links = [(1, 2), (2, 3), (3, 1), (4, 1)]
+    assert termsift.pagerank(links, topics=write("t.txt", content)) == termsift.pagerank(
+        links, topics={7: [3, 4]}
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("topic,node\nx,a,b\n", "3 fields, not 2"),
+        ("x,a,5\ny,b,1\n", "3 fields, not 2"),
+        ("group,a\nfood,b\n", "may be a header"),
+        ("topic,year,page\nx,a,b\n", "call two columns topic and node"),
+    ],
+)
+def test_a_file_that_could_be_misread(content, words):
+    assert words in refusal(termsift.pagerank, [("a", "b")], topics=write("t.csv", content))

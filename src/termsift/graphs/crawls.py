@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from html import unescape
 from typing import cast
 
 import numpy as np
@@ -20,6 +22,8 @@ from termsift.reading.html import tags_in
 # As much of a link as tells its host. One that has neither a scheme nor two slashes stays on that of its base.
 TO_A_HOST = re.compile(r"[\0- ]*(?:[a-zA-Z][\w+.-]*:|[/\\]{2})[/\\]*[^/\\?#]*")
 BREAKS = re.compile("[\t\n\r]")  # browsers drop them from a URL
+DIRECTIVE = re.compile(r"[\w-]+(?:\s*:\s*[\w-]+)?")  # max-image-preview:none is one
+ENTITY = re.compile(r"&#?\w+;")
 WAT_OPENING = re.compile(rb'\s*\{\s*"(Container|Envelope)"')
 
 
@@ -31,7 +35,7 @@ class Page:
 
     def take(self, tag: str, href: str, rel: str, name: str, content: str) -> None:
         if tag == "meta":
-            directives = re.findall(r"[\w-]+", content.lower()) if name.strip().lower() == "robots" else ()
+            directives = DIRECTIVE.findall(content.lower()) if name.strip().lower() == "robots" else ()
             self.follows &= {"nofollow", "none"}.isdisjoint(directives)
         elif tag == "base":
             self.base = self.base or href
@@ -106,6 +110,20 @@ def _node_at(href: str, base: str | None, by_host: bool) -> str | None:
     )
 
 
+def listed_node(listed: str, by_host: bool) -> str:
+    with suppress(ValueError):
+        return (
+            _node_at(f"http://{listed}" if by_host and "//" not in listed else listed, None, by_host)
+            or listed
+        )
+    return listed
+
+
+def _unescaped(attribute: str) -> str:
+    """Within an attribute, as in ?a=1&copy=2, a name without its semicolon is no entity."""
+    return ENTITY.sub(lambda entity: unescape(entity[0]), attribute)
+
+
 def _pages_in(batch: Batch) -> Iterator[tuple[str, Page]]:
     if not batch.documents:
         return
@@ -113,7 +131,12 @@ def _pages_in(batch: Batch) -> Iterator[tuple[str, Page]]:
     is_wat = np.array(
         [bool(WAT_OPENING.match(texts.data[start : start + 32].data)) for start in texts.offsets[:-1]]
     )
-    pages = [_described(texts.bytes_at(row)) if own else Page() for row, own in enumerate(is_wat)]
+    pages: list[Page | None] = [None] * texts.size
+    for row, own in enumerate(is_wat):
+        try:
+            pages[row] = _described(texts.bytes_at(row)) if own else Page()
+        except ValueError:
+            batch.audit.undecodable += 1
     attributes = ["href", "rel", "name", "content"]
     for row, *tag in tags_in(texts.blanked(is_wat), ["a", "area", "base", "meta"], attributes):
         cast(Page, pages[row]).take(*tag)
@@ -125,12 +148,12 @@ def _described(record: bytes) -> Page | None:
     try:
         response = json.loads(record)["Envelope"]["Payload-Metadata"]["HTTP-Response-Metadata"]
         page, html = Page(), response["HTML-Metadata"]
-        page.base = html.get("Head", {}).get("Base")
+        page.base = _unescaped(html.get("Head", {}).get("Base", ""))
         for meta in html.get("Head", {}).get("Metas", ()):
             page.take("meta", "", "", meta.get("name", ""), meta.get("content", ""))
         for link in html.get("Links", ()):
             if link.get("path", "").upper() in ("A@/HREF", "AREA@/HREF"):
-                page.take("a", link.get("url", "").replace("&amp;", "&"), link.get("rel", ""), "", "")
+                page.take("a", _unescaped(link.get("url", "")), link.get("rel", ""), "", "")
         return page if str(response["Response-Message"]["Status"]) == "200" else None
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (LookupError, TypeError, AttributeError):
         return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from typing import IO, Any, Protocol, cast
 
@@ -25,8 +26,8 @@ from termsift.reading.suffixes import suffix_of
 from termsift.storage.storage import Storage
 
 FORMAT_OF_SUFFIX = {".parquet": "parquet", ".warc": "warc", ".wat": "warc"}
-# As Common Crawl names the folders or files of a graph's nodes, beside those of its edges.
-VERTICES = re.compile(r"(^|/)(vertices/[^/]*|[^/]*vertices[^/]*)$")
+# As Common Crawl names the folder or the file of a graph's nodes, beside that of its edges.
+VERTICES = re.compile(r"(?<![^\W_])vertices(/[^/]*|\.[\w.]+)$")
 
 
 class ParsedLater(Protocol):
@@ -60,8 +61,7 @@ class GraphInput:
     def find(cls, inputs: object, reading: LinkReading, storage: Storage) -> "GraphInput":
         paths, records = ([], inputs) if is_graph_object(inputs) else paths_or_records(inputs)
         found = SourceFinder("edges", storage).find(paths)
-        has_edges = any("edges" in each.name and not VERTICES.search(each.name) for each in found)
-        vertices = [each for each in found if has_edges and VERTICES.search(each.name)]
+        vertices = [each for each in found if _lists_vertices(each, found)]
         sources = [replace(each, format=_format_of(each, reading)) for each in found if each not in vertices]
         if reading.by and {each.format for each in sources} != {"warc"}:
             raise TermsiftError("--by is for a crawl; give files of WARC or WAT, or --format warc")
@@ -70,6 +70,18 @@ class GraphInput:
     @property
     def needs_driver(self) -> bool:
         return self.records is not None
+
+    def node_for(self, listed: str) -> str:
+        """In a crawl, a URL or a host that the user lists is spelled as the links' are."""
+        if not self._is_crawl:
+            return listed
+        with needing_extra("web", "reading a crawl"):
+            from termsift.graphs.crawls import listed_node
+        return listed_node(listed, self.reading.by == "host")
+
+    @cached_property
+    def _is_crawl(self) -> bool:
+        return {each.format for each in self.sources} == {"warc"}
 
     def splittable(self, source: Source) -> Source | None:
         """The source with its layout, since only its first split sees its first lines."""
@@ -130,6 +142,13 @@ class GraphInput:
         for group in file.groups:
             batches = (batch.select(names) for batch in file.batches(group, list(dict.fromkeys(names))))
             yield from rows_of_batches(batches, chosen, self.reading.both_ways, source.name, group.first_row)
+
+
+def _lists_vertices(source: Source, beside: Sequence[Source]) -> bool:
+    if not (found := VERTICES.search(source.name)):
+        return False
+    edges = source.name[: found.start()] + "edges" + found[1][0]
+    return any(each.name.startswith(edges) for each in beside)
 
 
 def _format_of(source: Source, reading: LinkReading) -> str:

@@ -14,7 +14,14 @@ from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.headers import looks_like_an_id
 from termsift.graphs.links import node_id, weight_of
 from termsift.graphs.names import NodeNames, numbered_vertices
-from termsift.graphs.node_tables import DISPLAY_NAME, TOPIC_NAME, NodeTable, table_of_file, table_of_frame
+from termsift.graphs.node_tables import (
+    DISPLAY_NAME,
+    ID_NAMES,
+    TOPIC_NAME,
+    NodeTable,
+    table_of_file,
+    table_of_frame,
+)
 from termsift.graphs.spellings import other_spellings, two_spellings
 from termsift.limits import usable_cores
 from termsift.options.declaring import FileName
@@ -58,7 +65,7 @@ class NodeLists:
         names: dict[str, str] = {}
         for place, node, name in self._entries(others, "--nodes"):
             try:
-                key = node_id(node)
+                key = self._graph.node_for(node_id(node))
                 names[key] = ("" if is_missing(name) else as_text(name)) or names.get(key, "")
             except BadRecord as error:
                 raise TermsiftError(f"{place}: {error}") from None
@@ -118,8 +125,12 @@ class NodeLists:
         else:
             table = NodeTable("--topics", None, [("--topics", row) for row in given])
         topic, node, weight = table.columns_of_topics()
+        if table.lines and table.header and not ID_NAMES[0].fullmatch(first := table.header[node]):
+            self.doubts.unless_unlinked[first] = (
+                f"{table.name}: the first row may be a header, and {first!r} is a node; put topic,node above the rows"
+            )
         entries: dict[str, list[Entry]] = {}
-        seen = set()
+        seen, width = set(), len(table.header) if table.header else 2
         for place, row in table.rows:
             if (
                 isinstance(row, str)
@@ -127,7 +138,14 @@ class NodeLists:
                 or is_missing(row[topic])
                 or row[topic] == ""
             ):
-                raise TermsiftError(f"{place}: --topics takes a topic and a node in each row")
+                raise TermsiftError(
+                    f"{place}: --topics takes a topic and a node in each row, parted by a tab or a comma"
+                )
+            if table.lines and any(row[width:]):
+                raise TermsiftError(
+                    f"{place}: the line has {len(row)} fields, not {width}; give each node a row, "
+                    "and any weights the header weight"
+                )
             has_weight = weight is not None and weight < len(row)
             if has_weight or (row[topic], row[node]) not in seen:  # a row that is repeated counts once
                 seen.add((row[topic], row[node]))
@@ -140,7 +158,8 @@ class NodeLists:
         weights: dict[str, float] = {}
         for place, node, weight in entries:
             try:
-                weights[node_id(node)] = weights.get(node_id(node), 0) + weight_of(weight)
+                key = self._graph.node_for(node_id(node))
+                weights[key] = weights.get(key, 0) + weight_of(weight)
             except BadRecord as error:
                 raise TermsiftError(f"{place}: {error}") from None
         if (total := math.fsum(weights.values())) == 0:

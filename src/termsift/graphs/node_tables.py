@@ -27,7 +27,9 @@ ID_NAMES = (
     re.compile(r"(?i:[^\W\d]+[ _.:-]id|(user|page|paper)id)|[^\W\d]*[a-z]I[dD]"),
 )
 DISPLAY_NAME = re.compile(r"((display|full|user|screen|node)[ _.-]?)?(name|label|title)", re.IGNORECASE)
-TOPIC_NAME = re.compile(r"topics?|categor(y|ies)|class|label|group|cluster|subject", re.IGNORECASE)
+TOPIC_NAME = re.compile(
+    r"(topics?|categor(y|ies)|class|label|group|cluster|subject)([ _.-]?(id|name))?", re.IGNORECASE
+)
 WHOLE_LINE = "\n"  # as a delimiter
 
 
@@ -61,16 +63,22 @@ class NodeTable:
         """Those of the topics, of their nodes, and of any weights."""
         if self.header is None:
             return 0, 1, 2
-        places = [index for index, name in enumerate(self.header) if not ROW_NUMBER_NAME.fullmatch(name)]
-        topic, weight, node = (
-            next((index for index in places if usual.fullmatch(self.header[index])), None)
-            for usual in (TOPIC_NAME, WEIGHT_NAME, ID_NAMES[0])
-        )
-        others = iter(
-            [*(index for index in places if index not in (topic, node, weight)), *[len(self.header)] * 2]
-        )
-        topic = next(others) if topic is None else topic
-        return topic, next(others) if node is None else node, weight
+        free = {index: name for index, name in enumerate(self.header) if not ROW_NUMBER_NAME.fullmatch(name)}
+
+        def claim(*usual: re.Pattern[str]) -> int | None:
+            found = [index for each in usual for index, name in free.items() if each.fullmatch(name)]
+            found.sort(key=lambda index: free[index].lower() == "id")  # beside another, it numbers the rows
+            if found:
+                del free[found[0]]
+            return next(iter(found), None)
+
+        topic, weight, node = claim(TOPIC_NAME), claim(WEIGHT_NAME), claim(*ID_NAMES)
+        if (unnamed := [topic, node].count(None)) and len(free) != unnamed:
+            raise TermsiftError(
+                f"{self.name}: call two columns topic and node; there are: {listing(self.header)}"
+            )
+        others = iter(free)
+        return next(others) if topic is None else topic, next(others) if node is None else node, weight
 
 
 def table_of_frame(frame: Any, name: str) -> NodeTable:
@@ -114,7 +122,7 @@ def table_of_file(
     rows: list[tuple[str, Sequence[Any]]] = []
     for number, text in lines.items():
         try:
-            rows.append((f"{path}, line {number}", _cells(text, delimiter, quoted)))
+            rows.append((f"{path}, line {number}", _cells(text, delimiter, quoted, -1 if more_names else 1)))
         except BadRecord as error:
             raise TermsiftError(f"{path}, line {number}: {error}") from None
     place, first = rows[0]
@@ -153,9 +161,12 @@ def _is_header(cells: Sequence[str]) -> bool:
     return named and not any(map(NUMBER.fullmatch, cells))
 
 
-def _cells(line: str, delimiter: str, quoted: bool) -> list[str]:
+def _cells(line: str, delimiter: str, quoted: bool, most_blanks: int) -> list[str]:
     if delimiter == BLANKS and not quoted:
-        return [cell[1:-1] if re.fullmatch('"[^"]*"', cell) else cell for cell in line.strip().split(None, 1)]
+        return [
+            cell[1:-1] if re.fullmatch('"[^"]*"', cell) else cell
+            for cell in line.strip().split(None, most_blanks)
+        ]
     return cells_of(line, "\t" if delimiter == WHOLE_LINE else delimiter, quoted)
 
 

@@ -16,6 +16,7 @@ from termsift.graphs.graph_input import GraphInput, LinkChunk, as_numbers
 from termsift.graphs.links import Links
 from termsift.graphs.numbered import NumberedLinks
 from termsift.graphs.vectors import InLinks, out_weights_of
+from termsift.reading.audit import TooManyBad
 from termsift.threads import SharedStreams, map_together, run_together
 
 # Ranges depend on the graph alone, so the number of workers changes no digit.
@@ -81,11 +82,17 @@ def _read(
     streams = chain(graph.streams(), [iter([Links.of_nodes(listed)])])
     chunks = SharedStreams(_placed(index, stream) for index, stream in enumerate(streams))
     lists: dict[tuple[int, ...], _List] = {}
+    refusals: dict[tuple[int, int], TooManyBad] = {}
 
     def work(stop: threading.Event) -> Findings:
         findings = Findings()
         for place, chunk in chunks:
-            for part, links in enumerate(as_numbers(chunk)):
+            try:
+                parsed = as_numbers(chunk)
+            except TooManyBad as error:  # another worker may yet find an earlier line
+                refusals[place], parsed = error, []
+                stop.set()
+            for part, links in enumerate(parsed):
                 findings += links.findings
                 if not links.is_empty:
                     lists[*place, part] = _List(links, None) if links.ids is None else _named(links, lexicon)
@@ -95,6 +102,8 @@ def _read(
 
     on_this_thread = isinstance(graph.records, Iterator)  # such as a database cursor
     findings = [work(threading.Event())] if on_this_thread else run_together(work, workers)
+    if refusals:
+        raise refusals[min(refusals)]
     return [lists[place] for place in sorted(lists)], sum(findings, Findings())
 
 
