@@ -12,7 +12,7 @@ from pyspark import TaskContext
 from pyspark.sql import DataFrame
 
 from termsift.learning.models.model import Model
-from termsift.learning.models.predicting import SCHEMA, Predictor
+from termsift.learning.models.predicting import Columns, Predictor
 from termsift.mapreduce.stages import Keyed
 from termsift.output.formats import format_of, write_part
 from termsift.reading.audit import Audit
@@ -25,47 +25,46 @@ from termsift.spark_jobs.runtime.run import SparkRun
 from termsift.spark_jobs.runtime.submitting import run_command
 
 
-def predict_frame(run: SparkRun, model: Model, corpus: Corpus, ranked: int | None) -> DataFrame:
+def predict_frame(run: SparkRun, model: Model, corpus: Corpus, columns: Columns) -> DataFrame:
     """A DataFrame gives a lazy DataFrame."""
     reading = corpus.reading
 
     def rows(batches: Iterator[Batch]) -> Iterator[pa.RecordBatch]:
-        return map(frames.narrow, _classified(Predictor(model, reading), ranked, batches))
+        return map(frames.narrow, _classified(Predictor(model, reading, columns), batches))
 
-    return SparkCorpus(run, corpus).map_to_rows(rows, frames.schema_of(SCHEMA))
+    return SparkCorpus(run, corpus).map_to_rows(rows, frames.schema_of(columns.schema))
 
 
 def predict(
-    run: SparkRun, model: Model, corpus: Corpus, ranked: int | None, folder: str | None
+    run: SparkRun, model: Model, corpus: Corpus, columns: Columns, folder: str | None
 ) -> tuple[Audit, list[pa.RecordBatch]]:
     """Gives the rows, unless tasks write them as parts in `folder`."""
     reading, suffix = corpus.reading, folder and format_of(folder)
     with run.delivery_to(folder) as delivery:
 
         def task(batches: Iterable[Batch]) -> Keyed:
-            return delivering(delivery, partial(_task, Predictor(model, reading), ranked, suffix, batches))
+            return delivering(delivery, partial(_task, Predictor(model, reading, columns), suffix, batches))
 
         return scanned(run, corpus, task, delivery)
 
 
-def _task(
-    predictor: Predictor, ranked: int | None, suffix: str | None, batches: Iterable[Batch], folder: Path
-) -> Keyed:
-    rows = _classified(predictor, ranked, batches)
+def _task(predictor: Predictor, suffix: str | None, batches: Iterable[Batch], folder: Path) -> Keyed:
+    rows = _classified(predictor, batches)
     if suffix:
         write_part(
-            pa.RecordBatchReader.from_batches(SCHEMA, rows), folder, TaskContext.get().partitionId(), suffix
+            pa.RecordBatchReader.from_batches(predictor.columns.schema, rows),
+            folder,
+            TaskContext.get().partitionId(),
+            suffix,
         )
     else:
         yield from ((0, batch) for batch in rows)
     yield 0, predictor.scan.audit
 
 
-def _classified(
-    predictor: Predictor, ranked: int | None, batches: Iterable[Batch]
-) -> Iterator[pa.RecordBatch]:
+def _classified(predictor: Predictor, batches: Iterable[Batch]) -> Iterator[pa.RecordBatch]:
     for batch in predictor.scan.documents(batches):
-        yield from (predictor.rows(scored, ranked) for scored in predictor.scored(batch))
+        yield from (predictor.rows(scored) for scored in predictor.scored(batch))
 
 
 if __name__ == "__main__":

@@ -64,6 +64,7 @@ def test_figures_equal_scikit_learn(several):
         metrics.f1_score(true, given, average=None)
     )
     names = [["".join(sorted(labels)) for labels in column] for column in (truth, guesses)]
+    assert figures["majority_accuracy"] == max(map(names[0].count, names[0])) / len(truth)
     assert figures["kappa"] == pytest.approx(metrics.cohen_kappa_score(*names))
     if not several:
         cells = [[figures["confusion"].get(one, {}).get(other, 0) for other in "abcde"] for one in "abcde"]

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.linear_model import Ridge
-from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 
 import termsift
 from termsift import TermsiftError
@@ -70,23 +70,39 @@ def test_every_model_learns_and_survives_its_file(model, most_labels):
         assert {term for label, term, _ in heaviest if label == "b"} & {"ownb", "topic1"}
 
 
-@pytest.mark.parametrize("model", ["multinomial-nb", "bernoulli-nb", "llsf"])
-def test_scores_equal_scikit_learn(model):
+@pytest.mark.parametrize("smoothing", [None, 0.05])
+@pytest.mark.parametrize(
+    ("model", "oracle"),
+    [("multinomial-nb", MultinomialNB), ("complement-nb", ComplementNB), ("bernoulli-nb", BernoulliNB)],
+)
+def test_naive_bayes_from_a_table_equals_scikit_learn(model, oracle, smoothing):
     documents = topical(3, 1)
-    trained, labels = termsift.train(documents, model=model), [labels[0] for labels, _ in documents]
+    trained = termsift.train(termsift.count(documents), model=model, smoothing=smoothing)
     counts = termsift.matrix(documents, vocabulary=trained.vocabulary.terms).to_scipy()
-    if model == "llsf":
-        features = weighted(counts, "ltc", trained.idf).toarray()
-        expected = (
-            Ridge(fit_intercept=False).fit(features, pd.get_dummies(labels).astype(float)).predict(features)
-        )
-    else:
-        expected = (
-            (MultinomialNB if model == "multinomial-nb" else BernoulliNB)()
-            .fit(counts, labels)
-            .predict_log_proba(counts)
-        )
-    assert trained.scores(counts) == pytest.approx(expected)
+    fitted = oracle(alpha=smoothing or 1).fit(counts, [labels[0] for labels, _ in documents])
+    assert trained.scores(counts) == pytest.approx(fitted.predict_log_proba(counts))
+
+
+def test_a_complement_against_the_rest_equals_scikit_learn():
+    documents = topical(3, 3)
+    trained = termsift.train(termsift.count(documents), model="complement-nb")
+    counts = termsift.matrix(documents, vocabulary=trained.vocabulary.terms).to_scipy()
+    chances = ComplementNB().fit(counts, ["a" in labels for labels, _ in documents]).predict_log_proba(counts)
+    assert trained.scores(counts)[:, 0] == pytest.approx(chances[:, 1] - chances[:, 0])
+
+
+@pytest.mark.parametrize("options", [{"smoothing": 1}, {"model": "complement-nb", "smoothing": 0}])
+def test_smoothing_that_means_nothing(options):
+    assert "above 0" in refusal(termsift.train, PETS, **options)
+
+
+def test_least_squares_equal_scikit_learn():
+    documents = topical(3, 1)
+    trained, labels = termsift.train(documents, model="llsf"), [labels[0] for labels, _ in documents]
+    counts = termsift.matrix(documents, vocabulary=trained.vocabulary.terms).to_scipy()
+    features = weighted(counts, "ltc", trained.idf).toarray()
+    fitted = Ridge(fit_intercept=False).fit(features, pd.get_dummies(labels).astype(float))
+    assert trained.scores(counts) == pytest.approx(fitted.predict(features))
 
 
 def test_ltc():
@@ -178,12 +194,13 @@ def test_reuters(shared, model):
 
 
 @pytest.mark.slow
-def test_spark_predicts_as_one_machine_does(java):
-    termsift.train(topical(1, 3), "model", model="knn")
+@pytest.mark.parametrize(("model", "options"), [("knn", []), ("svm", ["--explain", 2])])
+def test_spark_predicts_as_one_machine_does(java, model, options):
+    termsift.train(topical(1, 3), "model", model=model)
     write_records(
         "new.jsonl", [{"id": number, "text": text} for number, (_, text) in enumerate(topical(2, 3))]
     )
-    command = ["predict", "model", "new.jsonl", "--id-field", "id"]
+    command = ["predict", "model", "new.jsonl", "--id-field", "id", *options]
     output_of(*command, "--engine", "spark", "-o", "parts.tsv/")
     assert Path("parts.tsv/part-00000.tsv").read_bytes() == output_of(*command)
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
     from termsift.learning.models.model import Model
+    from termsift.learning.models.predicting import Predictor
 
 
 @command
@@ -92,7 +93,7 @@ def predict(
     """
     with Session("predict", inputs, output, options) as session:
         model, inputs = loaded(model), session.with_listed(inputs)
-        from termsift.learning.models.predicting import SCHEMA, carrying
+        from termsift.learning.models.predicting import Columns, Predictor, carrying
 
         inherit(session, model, inputs, options, INHERITED[:1])
         reading = replace(session.reading, unlabelled=True, side_labels=None)
@@ -104,31 +105,31 @@ def predict(
                 f"rows have no order {'on Spark' if session.is_on_spark else 'after --dedupe'}; "
                 "name the field that tells documents apart with --id-field"
             )
+        columns = Columns(session["ranked"], session["explain"])
+        if columns.explain and not model.is_linear:
+            raise TermsiftError(f"--explain needs a linear model, and {model.name} is none")
         corpus = session.prepared(corpus, model.vocabulary.analyser)
         if not session.is_on_spark:
-            return session.deliver(
-                pa.RecordBatchReader.from_batches(SCHEMA, _predictions(session, model, corpus))
-            )
+            rows = _predictions(session, Predictor(model, corpus.reading, columns), corpus)
+            return session.deliver(pa.RecordBatchReader.from_batches(columns.schema, rows))
 
         from termsift.spark_jobs import predict as on_spark
 
         if is_spark_frame(inputs) and session.output is None:
-            return on_spark.predict_frame(session.spark.run, model, corpus, session["ranked"])
-        audit, rows = on_spark.predict(
-            session.spark.run, model, corpus, session["ranked"], session.parts_folder
-        )
+            return on_spark.predict_frame(session.spark.run, model, corpus, columns)
+        audit, batches = on_spark.predict(session.spark.run, model, corpus, columns, session.parts_folder)
         session.tell(*reading_notes(audit))
         return (
-            None if session.parts_folder else session.deliver(pa.RecordBatchReader.from_batches(SCHEMA, rows))
+            None
+            if session.parts_folder
+            else session.deliver(pa.RecordBatchReader.from_batches(columns.schema, batches))
         )
 
 
-def _predictions(session: Session, model: "Model", corpus: Corpus) -> Iterator[pa.RecordBatch]:
-    from termsift.learning.models.predicting import Predictor
-
-    predictor, documents = Predictor(model, corpus.reading), 0
+def _predictions(session: Session, predictor: "Predictor", corpus: Corpus) -> Iterator[pa.RecordBatch]:
+    documents = 0
     for scored in predictor.stream(corpus, session.local.workers):
-        yield predictor.rows(scored, session["ranked"])
+        yield predictor.rows(scored)
         documents += len(scored.labels)
     session.record.figures["documents"] = documents
     audit = predictor.scan.audit

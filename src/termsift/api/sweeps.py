@@ -25,23 +25,29 @@ from termsift.storage.uris import plain_path
 # Reductions are for few features, and slow with many.
 PLAIN_DEFAULTS = {"model": "multinomial-nb", "measure": "chi2,mi,df", "top": "100,300,1000,3000,10000,all"}
 REDUCING_DEFAULTS = {"model": "svm", "measure": "chi2", "top": "10,30,100,300,all"}
+MANY_LEAKED = 0.01
 
 
 @command
 def sweep(
-    train: object, test: object, *, output: PathLike | None = None, **options: Unpack[SweepOptions]
+    train: object, test: object = None, *, output: PathLike | None = None, **options: Unpack[SweepOptions]
 ) -> pa.Table:
     """Tries each model, reduction, measure, `top` and `share` of the training data, and returns a row for each.
 
     >>> pairs = [("cats", "it purrs"), ("dogs", "it barks")]
     >>> termsift.sweep(pairs, pairs, measure="chi2", top=[2, "all"], quiet=True)["features"].to_pylist()
     [2, 3]
+
+    With `folds` in the place of `test`, it cross-validates on `train`.
     """
     with needing_extra("learn", "sweep"):
         import matplotlib  # noqa: F401
 
+        from termsift.learning.evaluation.splits import Sample, Split, folds_of
         from termsift.learning.evaluation.sweeping import Sweep, grid
         from termsift.learning.models.options import can_learn_from
+    if (test is None) == ("folds" not in options):
+        raise TermsiftError("give either documents to test on or --folds")
     with Session("sweep", None, output, options) as session:
         session.refuse_clusters("sweep")
         reductions = _names("--reduce", session["reduce"], ("none", *get_args(Method)))
@@ -56,12 +62,12 @@ def sweep(
         if not (trials := grid(models, reductions, measures, tops, **common)):
             raise TermsiftError("Naive Bayes needs counts, which svd does not give; choose another --model")
 
-        if session.reading.labels_by_place:
+        if session.reading.labels_by_place and test is not None:
             raise TermsiftError("one sequence cannot label two corpora; give --labels by id, with --id-field")
-        corpus, held_out = session.corpus(train), session.corpus(test)
+        corpus, held_out = session.corpus(train), [] if test is None else [session.corpus(test)]
         metric, plot = session["metric"], session["plot"] and plain_path(session["plot"])
-        session.check_results(corpus, held_out)
-        session.check_plot(plot, corpus, held_out)
+        session.check_results(corpus, *held_out)
+        session.check_plot(plot, corpus, *held_out)
         if (training := rereadable(session, corpus)) is None:
             raise TermsiftError("the training corpus is read twice, so it must be files or Python objects")
         if not all(can_learn_from(each, method) for each in models for method in reductions):
@@ -70,12 +76,20 @@ def sweep(
         training = training.fingerprinted()
         table, corpus_stats = session.local.table_of(training, session.analyser)
         everything = every_term(session.local, table, 1, None)
-        trained_on = read_again(session, training, table, everything)
-        tested_on, audit = build_matrix(session.prepared(held_out), everything, session.local.workers)
-        corpus_stats.audit.add(audit)
+        trained_on = Sample(*read_again(session, training, table, everything).labelled())
+        splits = [] if held_out else list(folds_of(trained_on, session["folds"]))
+        for each in held_out:
+            tested_on, audit = build_matrix(session.prepared(each), everything, session.local.workers)
+            corpus_stats.audit.add(audit)
+            splits.append(split := Split(trained_on, Sample(*tested_on.labelled())))
+            if (leaked := split.leaked) >= MANY_LEAKED:
+                session.tell(
+                    f"{leaked:.0%} of the test documents have the very terms of a training document, "
+                    "which flatters every model; --folds keeps such copies together"
+                )
         session.tell(*reading_notes(corpus_stats.audit))
         silent = LocalEngine(replace(session.execution, quiet=True), session.storage)
-        sweeper = Sweep(silent, table, everything, trained_on, tested_on)
+        sweeper = Sweep(silent, table, everything, splits)
         rows = []
         with progress("sweeping", len(trials) * len(shares), session.execution.quiet) as advance:
             for part in shares:

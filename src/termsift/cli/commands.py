@@ -52,7 +52,7 @@ def dry_run(name: str, inputs: list[str], **options: Any) -> None:
 
 def train(inputs: list[str], **options: Any) -> None:
     model = termsift.train(inputs, **options)
-    if model.name != "knn":
+    if model.is_linear:
         print_results(model.heaviest_terms().to_reader())
 
 

@@ -27,14 +27,17 @@ def parse_arguments() -> tuple[str, list[Any], dict[str, Any]]:
         parser.error(f"unknown option {unknown[0]}" + (f"; did you mean {close[0]}?" if close else ""))
     options = vars(arguments)
     for operand in COMMANDS[name].operands:
-        if not (options[operand.name] or options.get("files_from")):
+        if not (operand.optional or options[operand.name] or options.get("files_from")):
             parser.error(f"the following arguments are required: {operand.metavar}")
     return name, [options.pop(operand.name) for operand in COMMANDS[name].operands], options
 
 
 def parser_of(name: str) -> argparse.ArgumentParser:
     command = COMMANDS[name]
-    operands = [f"{each.metavar}..." if each.several else each.metavar for each in command.operands]
+    operands = [
+        f"{each.metavar}..." if each.several else f"[{each.metavar}]" if each.optional else each.metavar
+        for each in command.operands
+    ]
     usage = " ".join(["%(prog)s", *operands, "[options]"])
     parser = argparse.ArgumentParser(
         f"termsift {name}", usage=usage, description=command.summary, allow_abbrev=False
@@ -42,7 +45,10 @@ def parser_of(name: str) -> argparse.ArgumentParser:
     several = "*" if "files_from" in command.options else "+"
     for each in command.operands:
         parser.add_argument(
-            each.name, metavar=each.metavar, help=each.help, nargs=several if each.several else None
+            each.name,
+            metavar=each.metavar,
+            help=each.help,
+            nargs=several if each.several else "?" if each.optional else None,
         )
     places: dict[str, Any] = {}
     for title, section in SECTIONS.items():

@@ -10,7 +10,7 @@ from termsift.api.terms import select
 from termsift.arrays import Array
 from termsift.errors import TermsiftError
 from termsift.learn.scores import labels_in
-from termsift.learn.vectorising import counts_of
+from termsift.learning.matrix import counts_of
 from termsift.learning.vocabularies import vocabulary_of
 from termsift.settings import Settings
 

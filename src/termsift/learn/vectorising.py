@@ -1,6 +1,5 @@
 """From raw text to the counts of given terms."""
 
-from collections.abc import Sequence
 from typing import Any, Unpack
 
 from sklearn.feature_extraction.text import CountVectorizer
@@ -8,22 +7,14 @@ from sklearn.feature_extraction.text import CountVectorizer
 from termsift.analysis import Tokeniser
 from termsift.analysis.vocabulary import Vocabulary
 from termsift.arrays import Texts
-from termsift.learning.matrix import build_matrix
+from termsift.learning.matrix import counts_of
 from termsift.learning.vocabularies import vocabulary_of
-from termsift.limits import usable_cores
 from termsift.options.checking import checked
 from termsift.options.shared import CorpusOptions
-from termsift.reading.corpus import Corpus
-from termsift.reading.options import Reading
 from termsift.settings import Settings
 
 # Fewer texts are counted faster by scikit-learn's own loop than threads and a vocabulary's index are set up.
 MANY_TEXTS = 100
-
-
-def counts_of(texts: Sequence[object], vocabulary: Vocabulary, workers: int | None = None) -> Any:
-    corpus = Corpus(Reading(every_record=True), records=[("", text) for text in texts])
-    return build_matrix(corpus, vocabulary, workers or usable_cores())[0].to_scipy()
 
 
 class TermVectoriser(CountVectorizer):  # type: ignore[misc]

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -17,10 +17,12 @@ from termsift.analysis.encoder import WordCounter
 from termsift.analysis.vocabulary import RowCounter, Vocabulary
 from termsift.arrays import Array, scalar, starts_of, to_arrow
 from termsift.errors import TermsiftError, counted
+from termsift.limits import usable_cores
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
 from termsift.reading.labels import Labels
+from termsift.reading.options import Reading
 from termsift.reading.scan import Scan
 from termsift.storage.disk import is_stream
 
@@ -136,6 +138,11 @@ def build_matrix(corpus: Corpus, vocabulary: Vocabulary, workers: int) -> tuple[
     scan, counter = Scan(corpus.reading, WordCounter(vocabulary.analyser)), RowCounter(vocabulary)
     blocks = [block for _, block in scan.in_order(corpus, partial(rows_of, counter), workers)]
     return stacked(blocks, vocabulary, scan.audit), scan.audit
+
+
+def counts_of(texts: Iterable[object], vocabulary: Vocabulary, workers: int | None = None) -> Any:
+    corpus = Corpus(Reading(every_record=True), records=[("", text) for text in texts])
+    return build_matrix(corpus, vocabulary, workers or usable_cores())[0].to_scipy()
 
 
 def rows_of(counter: RowCounter, batch: Batch) -> Rows:

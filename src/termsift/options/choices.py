@@ -17,7 +17,15 @@ LabelSource = Literal["field", "file", "folder", "host"]
 Method = Literal["svd", "cluster", "forward", "backward"]
 Metric = Literal["micro_f1", "macro_f1", "accuracy", "precision_11pt"]
 ModelName = Literal[
-    "multinomial-nb", "bernoulli-nb", "centroid", "rocchio", "knn", "llsf", "perceptron", "svm"
+    "multinomial-nb",
+    "complement-nb",
+    "bernoulli-nb",
+    "centroid",
+    "rocchio",
+    "knn",
+    "llsf",
+    "perceptron",
+    "svm",
 ]
 Node = Literal["page", "host"]
 Per = Literal["year", "month", "day"]

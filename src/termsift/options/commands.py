@@ -12,6 +12,7 @@ class Operand(NamedTuple):
     metavar: str
     help: str
     several: bool = False
+    optional: bool = False
 
 
 class Command(NamedTuple):
@@ -103,7 +104,7 @@ COMMANDS = {
         "Try measures, numbers of terms and models, and compare them on held-out documents.",
         [
             Operand("train", "TRAIN", "the documents to select and train on"),
-            Operand("test", "TEST", "the documents to measure on"),
+            Operand("test", "TEST", "the documents to measure on, unless --folds", optional=True),
         ],
         ROWS,
         own.SweepOptions,

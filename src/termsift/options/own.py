@@ -133,12 +133,16 @@ class TrainOptions(
     weighting: Annotated[
         Weighting | None, Option("NAME", "the weights of terms (default: ltc; Naive Bayes has its own)")
     ]
+    smoothing: Annotated[float | None, Option("A", "what Naive Bayes adds to each count (default: 1)")]
     neighbours: Annotated[int, Option("K", "how many vote in knn", 30, least=1)]
 
 
 class PredictOptions(StreamOptions, ListOptions, ReadingOptions, RunningOptions, ClusterOptions, total=False):
     ranked: Annotated[
         int | None, Option("K", "give each document's best K classes, not the chosen ones", least=1)
+    ]
+    explain: Annotated[
+        int | None, Option("K", "add the K terms that weigh most, with their contributions", least=1)
     ]
 
 
@@ -183,6 +187,7 @@ class SweepOptions(
         float | str | Sequence[float],
         Option("S,T", "shares of the training data, for a learning curve", 1, repeatable=True),
     ]
+    folds: Annotated[int | None, Option("K", "cross-validate in K folds, in the place of TEST", least=2)]
     metric: Annotated[Metric, Option("NAME", "the figure that is drawn and judged", "micro_f1")]
     plot: Annotated[PathLike | None, Option("FILE", "draw the metric in a .png, .svg or .pdf file")]
 

@@ -1,4 +1,4 @@
-"""What `evaluate` returns. docs/classifiers.md defines each figure."""
+"""What `evaluate` returns. docs/models.md defines each figure."""
 
 from typing import NotRequired, TypedDict
 
@@ -18,6 +18,7 @@ class Evaluation(TypedDict):
     documents: int
     accuracy: float
     error_rate: float
+    majority_accuracy: float
     micro_precision: float
     micro_recall: float
     micro_f1: float

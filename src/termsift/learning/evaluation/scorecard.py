@@ -84,6 +84,7 @@ class Scorecard:
             "documents": documents,
             "accuracy": accuracy,
             "error_rate": 1 - accuracy,
+            "majority_accuracy": _share(max(self._sizes(0).values(), default=0), documents),
             **{f"micro_{name}": value for name, value in micro.items()},
             **{
                 f"macro_{name}": _share(sum(each[name] for each in per_class.values()), len(classes))
@@ -98,13 +99,16 @@ class Scorecard:
             "confusion": self._confusion(),
         }
 
+    def _sizes(self, side: int) -> Counter[Classes]:
+        """Of each distinct set of classes, in the truth (0) or in the predictions (1)."""
+        sizes: Counter[Classes] = Counter()
+        for outcome, count in self._outcomes.items():
+            sizes[outcome[side]] += count
+        return sizes
+
     def _kappa(self, accuracy: float) -> float | None:
         """Each distinct set of classes is a category. It is undefined if chance alone would always agree."""
-        true: Counter[Classes] = Counter()
-        given = true.copy()
-        for (truth, predicted), count in self._outcomes.items():
-            true[truth] += count
-            given[predicted] += count
+        true, given = self._sizes(0), self._sizes(1)
         chance = _share(sum(count * given[category] for category, count in true.items()), true.total() ** 2)
         return (accuracy - chance) / (1 - chance) if chance < 1 else None
 

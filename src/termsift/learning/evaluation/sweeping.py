@@ -1,11 +1,12 @@
-"""Tries measures, reductions, numbers of features and models on two corpora that are each read once."""
+"""Tries measures, reductions, numbers of features and models on documents that are held as counts."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import product
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,10 +15,10 @@ from termsift.analysis.vocabulary import Vocabulary
 from termsift.errors import TermsiftError
 from termsift.learning.evaluation.judging import judge_scores
 from termsift.learning.evaluation.scorecard import Scorecard
+from termsift.learning.evaluation.splits import Sample, Split
 from termsift.learning.features.reducing import Reducing, reduce_terms
 from termsift.learning.features.reduction import Reduction
 from termsift.learning.features.weighting import membership
-from termsift.learning.matrix import Matrix
 from termsift.learning.models.options import NO_REDUCTION, Training, can_learn_from
 from termsift.learning.models.training import Trainer
 from termsift.mapreduce.engine import PartRunner
@@ -64,29 +65,51 @@ def grid(
     return list(trials.values())
 
 
+class Outcome(NamedTuple):
+    terms: int
+    features: int
+    card: Scorecard
+
+
 class Sweep:
-    """`train` and `test` are over `everything`, the training corpus's whole vocabulary."""
+    """The `splits` are over `everything`, the training corpus's whole vocabulary."""
 
     def __init__(
-        self, engine: PartRunner, table: Table, everything: Vocabulary, train: Matrix, test: Matrix
+        self, engine: PartRunner, table: Table, everything: Vocabulary, splits: Sequence[Split]
     ) -> None:
-        self._engine, self._header, self._everything = engine, table.header, everything
-        self._train, self._test = train.labelled(), test.labelled()
+        self._engine, self._header, self._everything, self._splits = engine, table.header, everything, splits
         self.cut_short = 0  # the stepwise selections that ran out of time
 
     def rows(self, trials: Sequence[Trial], share: float, metric: str) -> Iterator[dict[str, Any]]:
-        """Trains on a share of the documents, which selection and tuning never see past."""
-        counts, labels = self._train
-        order = np.random.default_rng(0).permutation(len(labels))
-        kept = np.sort(order[: max(2, round(share * len(labels)))])
-        sample = counts[kept], [labels[row] for row in kept.tolist()]
-        table, documents = self._table_of(*sample), partial(self._columns, sample)
-        if share < 1 and len({*sample[1]}) < 2:
-            raise TermsiftError(
-                f"--share {share} leaves {len(kept)} documents, all with the same label; raise it"
-            )
+        """The figures are of all the splits' test documents together."""
         # Rankings need no thresholds, and tuning those takes most of the time.
         decide = metric != "precision_11pt"
+        judges = [self._judge(split, share, decide) for split in self._splits]
+
+        @cache
+        def results(training: Training) -> dict[str, Any]:
+            outcomes, card = [judge(training) for judge in judges], Scorecard()
+            for outcome in outcomes:
+                card.merge(outcome.card)
+            figures = card.figures()
+            return {
+                "terms": round(fmean(outcome.terms for outcome in outcomes)),
+                "features": round(fmean(outcome.features for outcome in outcomes)),
+                **{name: round(figures[name], 6) for name in (METRICS if decide else [metric])},
+            }
+
+        return ({**trial.asked, "share": share, **results(trial.training)} for trial in trials)
+
+    def _judge(self, split: Split, share: float, decide: bool) -> Callable[[Training], Outcome]:
+        """Trains on a share of the documents, which selection and tuning never see past."""
+        order = np.random.default_rng(0).permutation(len(split.train.labels))
+        sample = split.train.take(np.sort(order[: max(2, round(share * len(order)))]))
+        table, documents = self._table_of(*sample), partial(self._columns, sample)
+        if (share < 1 or len(self._splits) > 1) and len({*sample.labels}) < 2:
+            cause = f"--share {share}" if share < 1 else "--folds"
+            raise TermsiftError(
+                f"{cause} leaves {len(sample.labels)} documents, all with the same label; raise it"
+            )
 
         @cache
         def reduction(reducing: Reducing) -> Reduction:
@@ -94,23 +117,17 @@ class Sweep:
             self.cut_short += result.cut_short
             return result
 
-        @cache
-        def outcome(training: Training) -> dict[str, Any]:
+        def judge(training: Training) -> Outcome:
             trainer = Trainer(self._engine, table, documents, training)
             model = trainer.train(reduction(training.reducing) if training.reducing else None, decide)
-            card, (held_out, truth) = Scorecard(), self._columns(self._test, model.vocabulary)
+            card, (held_out, truth) = Scorecard(), self._columns(split.test, model.vocabulary)
             judge_scores(card, model, model.scores(held_out), truth)
-            figures = card.figures()
-            return {
-                "terms": len(model.vocabulary),
-                "features": len(model.idf),
-                **{name: round(figures[name], 6) for name in (METRICS if decide else [metric])},
-            }
+            return Outcome(len(model.vocabulary), len(model.idf), card)
 
-        return ({**trial.asked, "share": share, **outcome(trial.training)} for trial in trials)
+        return judge
 
-    def _columns(self, sample: tuple[Any, list[Labels]], chosen: Vocabulary) -> tuple[Any, list[Labels]]:
-        return sample[0][:, self._everything.places(chosen.texts)], sample[1]
+    def _columns(self, sample: Sample, chosen: Vocabulary) -> Sample:
+        return Sample(sample.counts[:, self._everything.places(chosen.texts)], sample.labels)
 
     def _table_of(self, counts: Any, labels: list[Labels]) -> Table:
         """The count table of some training documents, so that selection sees no others."""

@@ -1,4 +1,4 @@
-"""Naive Bayes with add-one smoothing. It needs only the counts that a count table holds."""
+"""Naive Bayes with additive smoothing. It needs only the counts that a count table holds."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +8,12 @@ import numpy as np
 from termsift.arrays import Array
 from termsift.learning.models.model import Linear
 
-WEIGHTING = {"multinomial-nb": "counts", "bernoulli-nb": "binary"}
+WEIGHTING = {"multinomial-nb": "counts", "complement-nb": "counts", "bernoulli-nb": "binary"}
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Occurrences for the multinomial model, and documents for Bernoulli's."""
+    """Documents for Bernoulli's model, and occurrences for the others."""
 
     inside: Array  # terms by classes
     overall: Array  # by term
@@ -35,22 +35,31 @@ class Evidence:
         )
 
 
-def naive_bayes(name: str, evidence: Evidence, against_the_rest: bool) -> Linear:
-    """Scores are the log of P(class) · P(document | class), or the log odds of a class against the rest."""
+def naive_bayes(name: str, evidence: Evidence, against_the_rest: bool, smoothing: float) -> Linear:
+    """Scores are the log of P(class) · P(document | class), or the log odds of a class against the rest.
 
-    def side(counts: Array, sizes: Array) -> tuple[Array, Array]:
-        prior = np.log(np.maximum(sizes, 1e-9) / evidence.documents)
-        weights = np.log1p(counts)
-        if name == "multinomial-nb":
-            weights -= np.log(counts.sum(axis=0) + len(counts))
-            return weights, prior
-        absent = np.log1p(sizes - counts)
-        return weights - absent, prior + absent.sum(axis=0) - len(counts) * np.log(sizes + 2)
+    The complement model (Rennie and others, 2003) has no prior, and scores how badly the rest fits.
+    """
 
-    weights, bias = side(evidence.inside, evidence.sizes)
-    if not against_the_rest:
-        return Linear(weights, bias)
-    other_weights, other_bias = side(
-        evidence.overall[:, None] - evidence.inside, evidence.documents - evidence.sizes
-    )
-    return Linear(weights - other_weights, bias - other_bias)
+    def side(counts: Array, sizes: Array) -> Linear:
+        prior = np.log(np.maximum(sizes, 1e-9) / evidence.documents) * (name != "complement-nb")
+        weights = counts + smoothing
+        np.log(weights, out=weights)
+        if WEIGHTING[name] == "counts":
+            weights -= np.log(counts.sum(axis=0) + smoothing * len(counts))
+            return Linear(weights, prior)
+        absent = np.log(sizes - counts + smoothing)
+        return Linear(
+            weights - absent, prior + absent.sum(axis=0) - len(counts) * np.log(sizes + 2 * smoothing)
+        )
+
+    def rest() -> Linear:
+        return side(evidence.overall[:, None] - evidence.inside, evidence.documents - evidence.sizes)
+
+    if against_the_rest:
+        own, other = side(evidence.inside, evidence.sizes), rest()
+        return Linear(own.weights - other.weights, own.bias - other.bias)
+    if name == "complement-nb":
+        other = rest()
+        return Linear(-other.weights, other.bias)
+    return side(evidence.inside, evidence.sizes)

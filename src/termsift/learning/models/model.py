@@ -1,6 +1,7 @@
 """A trained model: plain arrays, how they score documents, and how they are stored."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, Any
@@ -16,15 +17,17 @@ from termsift.arrays import Array, Texts, strings, to_arrow
 from termsift.errors import TermsiftError, cause_of, counted, listing
 from termsift.learning.features.projections import Projection, stored_projection
 from termsift.learning.features.weighting import weighted
+from termsift.learning.matrix import counts_of
 from termsift.options.declaring import PathLike
 from termsift.options.spelling import calling
 from termsift.output.replacing import check_file
+from termsift.reading.frames import has_columns, values_of
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
 
 FORMAT_VERSION = 2
 HEADER = "termsift_model"
-SIMILARITIES_AT_ONCE = 1 << 22
+SIMILARITIES_AT_ONCE, SCORES_AT_ONCE = 1 << 22, 1 << 21
 
 
 @dataclass(frozen=True)
@@ -98,10 +101,43 @@ class Model:
     def summary(self) -> str:
         return f"{self.name} over {counted(len(self.idf), 'feature' if self.projection else 'term')}"
 
+    def predict(self, texts: Any) -> Any:
+        """The class of a text. A list of texts gives a list, and a pandas Series gives a Series with its index.
+
+        >>> model = termsift.train([("cats", "it purrs"), ("dogs", "it barks")], quiet=True)
+        >>> model.predict("he barks"), model.predict(["she purrs"])
+        ('dogs', ['cats'])
+
+        Where a document may have any number of classes, each text gets a list of them, best first.
+        """
+        if isinstance(texts, str):
+            return self.predict([texts])[0]
+        if has_columns(texts) or isinstance(texts, Mapping) or self.vocabulary.analyser.fields:
+            raise TermsiftError(
+                "model.predict takes plain texts; for records with fields, call termsift.predict"
+            )
+        chosen: list[Any] = []
+        counts = counts_of(plain, self.vocabulary) if (plain := list(values_of(texts))) else np.zeros((0, 0))
+        for rows in self.pieces(len(plain)):
+            scores = self.scores(counts[rows])
+            for order, count in zip(self.ranking(scores), self.decisions(scores).sum(axis=1), strict=True):
+                names = [self.classes[index] for index in order[:count]]
+                chosen.append(names[0] if self.thresholds is None else names)
+        return type(texts)(chosen, texts.index, name="class") if hasattr(texts, "iloc") else chosen
+
+    def pieces(self, documents: int) -> list[slice]:
+        """As many documents at a time as keep their scores small."""
+        step = max(1, SCORES_AT_ONCE // len(self.classes))
+        return [slice(start, start + step) for start in range(0, documents, step)]
+
+    def features(self, counts: Any) -> Any:
+        return weighted(
+            self.projection.of_documents(counts) if self.projection else counts, self.weighting, self.idf
+        )
+
     def scores(self, counts: Any) -> Array:
         """Documents by classes. With thresholds, a class is chosen where its score is at least 0."""
-        features = self.projection.of_documents(counts) if self.projection else counts
-        scores = self.scorer.scores(weighted(features, self.weighting, self.idf))
+        scores = self.scorer.scores(self.features(counts))
         if self.normalised:
             scores = log_softmax(scores, axis=1)
         return scores if self.thresholds is None else scores - self.thresholds
@@ -120,13 +156,20 @@ class Model:
     def _by_size(self) -> Array:
         return np.argsort(-self.sizes, kind="stable")
 
-    def heaviest_terms(self, top: int = 5) -> pa.Table:
-        """class, term, weight: the terms that speak most for each class of a linear model."""
+    @property
+    def is_linear(self) -> bool:
+        return isinstance(self.scorer, Linear)
+
+    @property
+    def weights(self) -> Array:
+        """Features by classes."""
         if not isinstance(self.scorer, Linear):
             raise TermsiftError(f"{self.name} is not a linear model, and has no weights")
-        weights = (
-            self.projection.term_weights(self.scorer.weights) if self.projection else self.scorer.weights
-        )
+        return self.scorer.weights
+
+    def heaviest_terms(self, top: int = 5) -> pa.Table:
+        """class, term, weight: the terms that speak most for each class of a linear model."""
+        weights = self.projection.term_weights(self.weights) if self.projection else self.weights
         top = min(top, len(self.vocabulary))
         # Where one class wins, only the differences between classes count.
         baseline = weights.mean(axis=1) if self.thresholds is None else 0

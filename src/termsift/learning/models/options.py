@@ -48,6 +48,7 @@ class Training:
     shortlist: int | None = None
     time_limit: float = DEFAULTS["time_limit"]
     weighting: str | None = None
+    smoothing: float | None = None
     neighbours: int = DEFAULTS["neighbours"]
     cost: Any = None
     selection: Selection = field(init=False)
@@ -60,6 +61,8 @@ class Training:
         only = WEIGHTING.get(self.model, "ltc" if self.reduce == "svd" else None)
         if only and self.weighting is not None:
             require_choice(f"for {self.title}, --weighting", self.weighting, [only])
+        if self.smoothing is not None and not (self.model in WEIGHTING and 0 < self.smoothing < math.inf):
+            raise TermsiftError("--smoothing takes a number above 0, and a --model of Naive Bayes")
         if self.per_class and (self.top is None or self.model == "knn" or self.reduce):
             raise TermsiftError(
                 "--per-class needs --top, the terms of each class, a model other than knn, and no --reduce"
@@ -76,7 +79,7 @@ class Training:
     @property
     def from_table(self) -> bool:
         """Whether a count table is enough. The occurrences of a cluster's terms add up; their documents do not."""
-        clusters_add = (self.model, self.reduce) == ("multinomial-nb", "cluster")
+        clusters_add = (WEIGHTING.get(self.model), self.reduce) == ("counts", "cluster")
         return self.model in WEIGHTING and (clusters_add or not self.reduce)
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ from scipy import sparse
 from termsift.analysis.encoder import WordCounter
 from termsift.analysis.vocabulary import RowCounter
 from termsift.arrays import Array, Texts, positions_within, strings, take, to_arrow
+from termsift.learning.models import explaining
 from termsift.learning.models.model import Model
 from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
@@ -18,9 +20,19 @@ from termsift.reading.options import Reading
 from termsift.reading.scan import Scan
 from termsift.scoring.measures import round_significant
 
-SCORES_AT_ONCE = 1 << 21
 TEXT = pa.large_string()
-SCHEMA = pa.schema([("id", TEXT), ("class", TEXT), ("rank", pa.int64()), ("score", pa.float64())])
+
+
+class Columns(NamedTuple):
+    """What `predict` is asked to show."""
+
+    ranked: int | None = None
+    explain: int | None = None
+
+    @property
+    def schema(self) -> pa.Schema:
+        columns = [("id", TEXT), ("class", TEXT), ("rank", pa.int64()), ("score", pa.float64())]
+        return pa.schema(columns + (explaining.COLUMNS if self.explain else []))
 
 
 def carrying(reading: Reading, field: str | int | None) -> Reading:
@@ -30,6 +42,7 @@ def carrying(reading: Reading, field: str | int | None) -> Reading:
 
 @dataclass(frozen=True)
 class Scored:
+    counts: Any
     scores: Array
     labels: list[Labels]
     carried: list[Texts]
@@ -39,8 +52,9 @@ class Scored:
 class Predictor:
     """It may be shared between threads."""
 
-    def __init__(self, model: Model, reading: Reading) -> None:
-        self.model, self._texts = model, len(reading.text_field)
+    def __init__(self, model: Model, reading: Reading, columns: Columns | None = None) -> None:
+        self.model, self._texts, self.columns = model, len(reading.text_field), columns or Columns()
+        self._explainer = explaining.Explainer(model, self.columns.explain) if self.columns.explain else None
         self.scan = Scan(reading, WordCounter(model.vocabulary.analyser))
         self._counter = RowCounter(model.vocabulary)
 
@@ -49,15 +63,15 @@ class Predictor:
         shape = batch.documents, len(self.model.vocabulary)
         counts = sparse.csr_matrix(self._counter.rows(batch.fields[: self._texts], batch.layout), shape)
         labels, firsts = batch.labels_by_document(), batch.starts[:-1]
-        step = max(1, SCORES_AT_ONCE // len(self.model.classes))
         return [
             Scored(
-                self.model.scores(counts[rows]),
+                own := counts[rows],
+                self.model.scores(own),
                 labels[rows],
                 [each.take(firsts[rows]) for each in batch.fields[self._texts :]],
                 batch.places[rows],
             )
-            for rows in (slice(start, start + step) for start in range(0, batch.documents, step))
+            for rows in self.model.pieces(batch.documents)
         ]
 
     def stream(self, corpus: Corpus, workers: int) -> Iterator[Scored]:
@@ -65,9 +79,9 @@ class Predictor:
         for before, pieces in self.scan.in_order(corpus, self.scored, workers):
             yield from (replace(piece, places=piece.places + before) for piece in pieces)
 
-    def rows(self, scored: Scored, ranked: int | None) -> pa.RecordBatch:
+    def rows(self, scored: Scored) -> pa.RecordBatch:
         """A row for each chosen class, or for each of the best `ranked`. A document with none gets an empty class."""
-        order = self.model.ranking(scored.scores)
+        order, ranked = self.model.ranking(scored.scores), self.columns.ranked
         chosen = (
             self.model.decisions(scored.scores).sum(axis=1)
             if ranked is None
@@ -81,7 +95,8 @@ class Predictor:
             strings([*self.model.classes, ""]),
             np.where(chosen[documents] > 0, classes, len(self.model.classes)),
         )
-        scores = round_significant(scored.scores[documents, classes])
-        return pa.RecordBatch.from_arrays(
-            [take(ids, documents), names, to_arrow(ranks + 1), to_arrow(scores)], schema=SCHEMA
-        )
+        scores = scored.scores[documents, classes]
+        columns = [take(ids, documents), names, to_arrow(ranks + 1), to_arrow(round_significant(scores))]
+        if self._explainer:
+            columns += self._explainer.columns(scored.counts[documents], classes, scores)
+        return pa.RecordBatch.from_arrays(columns, schema=self.columns.schema)

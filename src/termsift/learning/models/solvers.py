@@ -23,6 +23,7 @@ SVM_COST = 1.0
 class Solver:
     name: str
     against_the_rest: bool
+    smoothing: float
     neighbours: int
     workers: int
 
@@ -41,7 +42,9 @@ class Solver:
 
     def _linear(self, features: Any, members: Any) -> Linear:
         if self.name in WEIGHTING:
-            return naive_bayes(self.name, Evidence.of(features, members), self.against_the_rest)
+            return naive_bayes(
+                self.name, Evidence.of(features, members), self.against_the_rest, self.smoothing
+            )
         if self.name in ("centroid", "rocchio"):
             against = ROCCHIO_AGAINST if self.name == "rocchio" else 0
             return _prototypes(Evidence.of(features, members), against, signed=features.min() < 0)

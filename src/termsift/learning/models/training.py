@@ -55,6 +55,7 @@ class Trainer:
         solver = Solver(
             training.model,
             self._any_of or training.per_class,
+            training.smoothing or 1,
             training.neighbours,
             self._engine.budget.workers,
         )
@@ -107,7 +108,7 @@ class Trainer:
         return nonempty(terms, table), [places[classes == index] for index in range(len(self._sizes))]
 
     def _evidence(self, corpus: Array, cells: Array, feature_of: Array) -> Evidence:
-        column = int(self._training.model == "multinomial-nb")
+        column = int(WEIGHTING[self._training.model] == "counts")
         overall = np.bincount(feature_of, corpus[:, column])
         inside = np.zeros((len(overall), len(self._sizes)))
         np.add.at(inside, (feature_of[cells[:, 0]], cells[:, 1]), cells[:, 2 + column].astype(float))
@@ -122,9 +123,11 @@ class Trainer:
 
 def _bayes(solver: Solver, evidence: Evidence, own_terms: list[Array] | None) -> Linear:
     if own_terms is None:
-        return naive_bayes(solver.name, evidence, solver.against_the_rest)
+        return naive_bayes(solver.name, evidence, solver.against_the_rest, solver.smoothing)
     return scattered(
-        lambda index, terms: naive_bayes(solver.name, evidence.of_one_class(index, terms), True),
+        lambda index, terms: naive_bayes(
+            solver.name, evidence.of_one_class(index, terms), True, solver.smoothing
+        ),
         own_terms,
         len(evidence.overall),
     )
