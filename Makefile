@@ -57,6 +57,7 @@ bench-pagerank: $(INSTALLED)
 	$(BIN)/python -m benchmarks.pagerank
 
 bench-models: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet fasttext-wheel omikuji
 	$(BIN)/python -m benchmarks.models
 
 classics: $(INSTALLED)

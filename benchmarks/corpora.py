@@ -112,6 +112,23 @@ def corpus(kind: str, megabytes: int) -> Path:
     return cached(f"{kind}-{megabytes}.jsonl", write)
 
 
+def titles(count: int, seed: int) -> Iterator[tuple[list[str], str]]:
+    """Of the size of Yang and Pedersen's OHSUMED: 14,000 classes, 72,000 terms, and a dozen words to a title.
+
+    A title has about four classes. Two words in three come from the twelve words that each class has.
+    """
+    classes, terms = 14_000, 90_000
+    topics = np.random.default_rng(2027).integers(300, terms, (classes, 12))
+    random = np.random.default_rng(seed)
+    class_shares, own_shares, shares = zipf(classes, 0.7), zipf(12), zipf(terms, 0.9)
+    for number in range(count):
+        labels = np.searchsorted(class_shares, random.random(1 + random.poisson(2)))
+        labels = np.append(labels, number % classes if seed == 0 else random.integers(classes))
+        own = topics[random.choice(labels, 8), np.searchsorted(own_shares, random.random(8))]
+        words = [*own, *np.searchsorted(shares, random.random(4))]
+        yield sorted({f"c{label}" for label in labels}), " ".join(f"w{word}" for word in words)
+
+
 def classes_of(lines: Path) -> list[str]:
     with open(lines, "rb") as file:
         return sorted({json.loads(line)["label"] for line in file})

@@ -1,6 +1,7 @@
 // The Python face of PageRank's sums. Sources index the arrays of shares unchecked: callers take both from one numbering.
 #pragma once
 
+#include "lanes.hpp"
 #include "numpy.hpp"
 #include "sweeps.hpp"
 
@@ -30,23 +31,11 @@ py::array with_width(const Numpy<double>& array, Function function) {
     }
 }
 
-// Wider registers serve many vectors faster. Nothing is fused or reordered, so every digit is the same.
-#if defined(__x86_64__) && defined(__GNUC__)
-template <class Function>
-__attribute__((target("avx2"), flatten)) auto with_avx2(Function function) {
-    return function();
-}
-#endif
-
 template <std::size_t width, class Function>
 auto in_lanes(Function function) {
     py::gil_scoped_release released;
-#if defined(__x86_64__) && defined(__GNUC__)
-    if constexpr (width >= 4) {
-        if (__builtin_cpu_supports("avx2")) return with_avx2(function);
-    }
-#endif
-    return function();
+    if constexpr (width >= 4) return in_wide_registers(function);
+    else return function();
 }
 
 template <std::size_t width>

@@ -1,4 +1,5 @@
 // The kernels hold inner loops and no policy. Every loop runs without the interpreter lock.
+#include "bind_classifiers.hpp"
 #include "bind_counts.hpp"
 #include "bind_graphs.hpp"
 #include "bind_reading.hpp"
@@ -11,4 +12,5 @@ PYBIND11_MODULE(_kernel, module) {
     termsift::bind_counts(module);
     termsift::bind_graphs(module);
     termsift::bind_sweeps(module);
+    termsift::bind_classifiers(module);
 }

@@ -64,7 +64,7 @@ def _task(predictor: Predictor, suffix: str | None, batches: Iterable[Batch], fo
 
 def _classified(predictor: Predictor, batches: Iterable[Batch]) -> Iterator[pa.RecordBatch]:
     for batch in predictor.scan.documents(batches):
-        yield from (predictor.rows(scored) for scored in predictor.scored(batch))
+        yield from map(predictor.rows, predictor.pieces(batch))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
-"""Multinomial Naive Bayes from text to predictions, in scikit-learn. Usage: TRAIN TEST"""
+"""Complement Naive Bayes from text to predictions, in scikit-learn. Usage: TRAIN TEST"""
 
 import json
 import sys
 
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.naive_bayes import MultinomialNB
+from sklearn.naive_bayes import ComplementNB
 
 
 def read(path):
@@ -14,5 +14,5 @@ def read(path):
 
 (labels, texts), (_, new_texts) = map(read, sys.argv[1:])
 vectoriser = CountVectorizer(token_pattern="[a-z]+")
-model = MultinomialNB().fit(vectoriser.fit_transform(texts), labels)
+model = ComplementNB().fit(vectoriser.fit_transform(texts), labels)
 print("class", *model.predict(vectoriser.transform(new_texts)), sep="\n")

@@ -160,6 +160,25 @@ def sweep(
 def products_of_moves(first: int, size: int, out_weights: _Array, states: _Array, /) -> _Array: ...
 def mix_states(first: int, size: int, out_weights: _Array, states: _Array, weights: _Array, /) -> _Array: ...
 
+_Rows = tuple[_Array, _Array, _Array]
+
+SVM_LANES: int
+
+def svm_pass(
+    features: _Rows,
+    order: _Array,
+    kinds: _Array,
+    signs: _Array,
+    slacks: _Array,
+    pace: _Array,
+    weights: _Array,
+    duals: _Array,
+    /,
+) -> _Array: ...
+def nearest(
+    queries: _Rows, rare: _Rows, common: _Rows, common_lengths: _Array, k: int, /
+) -> tuple[_Array, _Array]: ...
+
 class Numbering:
     def find(self, texts: _Texts, /) -> _Array: ...
     def number(self, texts: _Texts, /) -> _Array: ...

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from termsift import _kernel
 
 Array = NDArray[Any]
+CACHE_LINE = 64
 
 
 class Texts(NamedTuple):
@@ -163,6 +164,13 @@ def to_numpy(numbers: pa.Array | pa.ChunkedArray) -> Array:
 
 def take(values: pa.Array, indices: Array) -> pa.Array:
     return values.take(to_arrow(indices))
+
+
+def aligned(shape: tuple[int, ...], dtype: type = np.float64) -> Array:
+    """Zeros that start at a cache line. NumPy's start within one, so that each row would touch one more."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    room = np.zeros(size + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
 def keep_freed_memory() -> None:

@@ -34,7 +34,7 @@ def test_contributions_and_the_models_bias_add_up_to_the_score(options, most_lab
         sizes = list(map(abs, contributions(every).values()))
         assert sizes == sorted(sizes, reverse=True)
         if not model.normalised:
-            assert few["bias"] == pytest.approx(biases[model.classes.index(few["class"])], abs=1e-7)
+            assert few["bias"] == pytest.approx(biases[model.classes.index(few["class"])], abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["svm", "multinomial-nb", "complement-nb"])

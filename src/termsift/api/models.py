@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack, overload
 
+import numpy as np
 import pyarrow as pa
 
 from termsift.api.inheriting import INHERITED, inherit, loaded
@@ -34,8 +35,6 @@ def train(inputs: object = None, output: PathLike | None = None, **options: Unpa
     With `reduce`, it trains on the `top` features that `termsift.reduce` makes by that method.
     """
     with needing_extra("learn", "train"):
-        import sklearn  # noqa: F401
-
         from termsift.learning.features.reducing import reduce_terms
         from termsift.learning.models.options import Training
         from termsift.learning.models.training import Trainer
@@ -43,7 +42,9 @@ def train(inputs: object = None, output: PathLike | None = None, **options: Unpa
         training, source = session.build(Training), session.corpus_or_table(session.with_listed(inputs))
         session.check_file(session.output, source)
         table, documents = table_and_documents(
-            session, source, None if training.from_table else training.title
+            session,
+            source,
+            None if training.from_table else "--calibrate" if training.calibrate else training.title,
         )
         trainer, reduction = Trainer(session.engine, table, documents, training), None
         if training.reducing:
@@ -105,7 +106,9 @@ def predict(
                 f"rows have no order {'on Spark' if session.is_on_spark else 'after --dedupe'}; "
                 "name the field that tells documents apart with --id-field"
             )
-        columns = Columns(session["ranked"], session["explain"])
+        columns = Columns(session["ranked"], bool(session["probabilities"]), session["explain"])
+        if columns.probabilities:
+            model.probabilities(np.zeros((1, len(model.classes))))  # so that its error comes before any work
         if columns.explain and not model.is_linear:
             raise TermsiftError(f"--explain needs a linear model, and {model.name} is none")
         corpus = session.prepared(corpus, model.vocabulary.analyser)
@@ -128,9 +131,11 @@ def predict(
 
 def _predictions(session: Session, predictor: "Predictor", corpus: Corpus) -> Iterator[pa.RecordBatch]:
     documents = 0
-    for scored in predictor.stream(corpus, session.local.workers):
-        yield predictor.rows(scored)
-        documents += len(scored.labels)
+    for count, rows in predictor.stream(
+        corpus, session.local.workers, lambda piece: (len(piece.labels), predictor.rows(piece))
+    ):
+        yield rows
+        documents += count
     session.record.figures["documents"] = documents
     audit = predictor.scan.audit
     session.tell(

@@ -63,7 +63,8 @@ class Matrix:
     def labelled(self) -> tuple[Any, list[Labels]]:
         """The counts and labels of the rows that have any."""
         rows = [row for row, labels in enumerate(self.labels) if labels is not None]
-        return self.to_scipy()[rows], [self.labels[row] for row in rows]
+        counts = self.to_scipy()
+        return counts if len(rows) == len(self.labels) else counts[rows], [self.labels[row] for row in rows]
 
     def _class_numbers(self) -> list[list[int]]:
         number = {name: index for index, name in enumerate(self.classes)}

@@ -4,13 +4,12 @@ Gauss-Seidel sweeps with extrapolation come close in about a quarter of the powe
 power steps follow, and the error bound rests on those alone.
 """
 
-import math
 from collections.abc import Callable, Generator, Iterator
 
 import numpy as np
 
 from termsift import _kernel
-from termsift.arrays import Array
+from termsift.arrays import Array, aligned
 from termsift.graphs.extrapolation import mixing_weights
 from termsift.graphs.graph_input import GraphInput
 from termsift.graphs.ranking import GraphSummary, PageRankProblem, Ranking
@@ -24,7 +23,6 @@ from termsift.threads import map_together
 
 # Each power step moves the ranks less than the last, so this many without a new least move show only rounding.
 PATIENCE = 100
-CACHE_LINE = 64
 
 
 def rank_nodes(
@@ -63,13 +61,6 @@ def _solved(
     return summary, ranks_of(graph.nodes, list(vectors.values()))
 
 
-def _aligned(shape: tuple[int, ...]) -> Array:
-    """NumPy's arrays start within a cache line, so that each node's shares would touch one more."""
-    size = math.prod(shape)
-    room = np.empty(size + CACHE_LINE // 8)
-    return room[-room.ctypes.data % CACHE_LINE // 8 :][:size].reshape(shape)
-
-
 class Solver:
     """Finds some vectors side by side, with one pass over the links for all. Those must be prepared for sweeps.
 
@@ -82,7 +73,7 @@ class Solver:
         self._some = np.append(teleports.some, nodes)
         self._dead_ends = np.flatnonzero(graph.out_weights == 0)
         self._weights = (graph.out_weights + (graph.out_weights == 0))[:, None]
-        self._states = _aligned((_kernel.MOVES + 1, nodes, len(teleports.for_all)))
+        self._states = aligned((_kernel.MOVES + 1, nodes, len(teleports.for_all)))
         self._last = 0
 
     def passes(self) -> Iterator[float]:

@@ -131,9 +131,11 @@ class TrainOptions(
         Option("NAME", "train on --top features (default: 100) that this method makes"),
     ]
     weighting: Annotated[
-        Weighting | None, Option("NAME", "the weights of terms (default: ltc; Naive Bayes has its own)")
+        Weighting | None,
+        Option("NAME", "the weights of terms (default: ltc, for svm ltc-rf; Naive Bayes has its own)"),
     ]
     smoothing: Annotated[float | None, Option("A", "what Naive Bayes adds to each count (default: 1)")]
+    calibrate: Annotated[bool, Option("", "prepare for predict --probabilities, as svm always does")]
     neighbours: Annotated[int, Option("K", "how many vote in knn", 30, least=1)]
 
 
@@ -141,6 +143,7 @@ class PredictOptions(StreamOptions, ListOptions, ReadingOptions, RunningOptions,
     ranked: Annotated[
         int | None, Option("K", "give each document's best K classes, not the chosen ones", least=1)
     ]
+    probabilities: Annotated[bool, Option("", "add each class's calibrated probability")]
     explain: Annotated[
         int | None, Option("K", "add the K terms that weigh most, with their contributions", least=1)
     ]

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, compress
+from functools import partial
+from itertools import chain
 from typing import cast
 
 import numpy as np
@@ -17,7 +18,7 @@ from termsift.learning.evaluation.figures import Evaluation
 from termsift.learning.evaluation.scorecard import Classes, Scorecard
 from termsift.learning.features.weighting import membership
 from termsift.learning.models.model import Model
-from termsift.learning.models.predicting import Predictor, Scored
+from termsift.learning.models.predicting import Piece, Predictor
 from termsift.reading.audit import Audit
 from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
@@ -29,24 +30,32 @@ from termsift.reading.scan import Scan
 
 def judge_scores(card: Scorecard, model: Model, scores: Array, labels: Sequence[Labels]) -> None:
     truth, known = [each or () for each in labels], set(model.classes)
-    card.add(truth, [tuple(compress(model.classes, row)) for row in model.decisions(scores).tolist()])
-    true = (
-        membership([tuple(name for name in each if name in known) for each in truth], model.classes).toarray()
-        > 0
-    )
+    chosen: list[list[str]] = [[] for _ in truth]
+    for row, index in np.argwhere(model.decisions(scores)).tolist():
+        chosen[row].append(model.classes[index])
+    card.add(truth, list(map(tuple, chosen)))
+    true = membership([tuple(name for name in each if name in known) for each in truth], model.classes)
     # Thresholds make classes' scores comparable between documents. Within one, the plain scores rank better.
     plain = scores if model.thresholds is None else scores + model.thresholds
-    card.add_rankings(np.take_along_axis(true, model.ranking(plain), 1), np.array(list(map(len, truth))))
-    card.add_scores(scores - scores.max(axis=1, keepdims=True) if model.thresholds is None else scores, true)
+    documents, classes = true.nonzero()
+    card.add_rankings(documents, model.ranks(plain, documents, classes), np.array(list(map(len, truth))))
+    card.add_scores(
+        scores - scores.max(axis=1, keepdims=True) if model.thresholds is None else scores,
+        true.astype(bool).toarray(),
+    )
 
 
 def judge_lists(card: Scorecard, truth: Sequence[Classes], ranked: Sequence[Sequence[str]]) -> None:
     """Each list of predictions is taken as in order, from the best."""
     card.add(truth, [tuple(sorted(each)) for each in ranked])
-    hits = np.zeros((len(truth), max(map(len, ranked), default=0)), bool)
-    for row, (true, given) in enumerate(zip(truth, ranked, strict=True)):
-        hits[row, : len(given)] = [name in true for name in given]
-    card.add_rankings(hits, np.array(list(map(len, truth))))
+    hits = [
+        (row, rank)
+        for row, given in enumerate(ranked)
+        for rank, name in enumerate(given, 1)
+        if name in truth[row]
+    ]
+    documents, ranks = np.array(hits, int).reshape(-1, 2).T
+    card.add_rankings(documents, ranks, np.array(list(map(len, truth))))
 
 
 class Scorecards:
@@ -100,7 +109,7 @@ def judge(cards: Scorecards, model: Model | None, corpus: Corpus, workers: int) 
         _judge_columns(cards, corpus.reading, scan.one_by_one(corpus))
         return scan.audit
     predictor = Predictor(model, corpus.reading)
-    _judge_model(cards, model, predictor.stream(corpus, workers))
+    _judge_model(cards, model, predictor.stream(corpus, workers, partial(_scored, model)))
     return predictor.scan.audit
 
 
@@ -111,14 +120,19 @@ def judge_share(cards: Scorecards, model: Model | None, reading: Reading, batche
         _judge_columns(cards, reading, scan.documents(batches))
         return scan.audit
     predictor = Predictor(model, reading)
-    _judge_model(cards, model, chain.from_iterable(map(predictor.scored, predictor.scan.documents(batches))))
+    pieces = chain.from_iterable(map(predictor.pieces, predictor.scan.documents(batches)))
+    _judge_model(cards, model, map(partial(_scored, model), pieces))
     return predictor.scan.audit
 
 
-def _judge_model(cards: Scorecards, model: Model, pieces: Iterable[Scored]) -> None:
-    for scored in pieces:
-        for card, rows in cards.shares(scored.labels, scored.carried[0] if scored.carried else None):
-            judge_scores(card, model, scored.scores[rows], [scored.labels[row] for row in rows])
+def _scored(model: Model, piece: Piece) -> tuple[Piece, Array]:
+    return piece, model.scores(piece.counts)
+
+
+def _judge_model(cards: Scorecards, model: Model, pieces: Iterable[tuple[Piece, Array]]) -> None:
+    for piece, scores in pieces:
+        for card, rows in cards.shares(piece.labels, piece.carried[0] if piece.carried else None):
+            judge_scores(card, model, scores[rows], [piece.labels[row] for row in rows])
 
 
 def _judge_columns(cards: Scorecards, reading: Reading, batches: Iterable[Batch]) -> None:

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from termsift.arrays import Array
+from termsift.arrays import Array, positions_within
 
 Classes = tuple[str, ...]
 
 RECALL_LEVELS = np.arange(11) / 10
 NO_CLASS = ""
+MOST_CLASSES_KEPT = 100  # of a document, for the break-even point
 
 
 def _share(part: Any, whole: Any) -> float:
@@ -36,26 +37,27 @@ class Scorecard:
     def add(self, truth: Sequence[Classes], predicted: Sequence[Classes]) -> None:
         self._outcomes.update(zip(truth, predicted, strict=True))
 
-    def add_rankings(self, hits: Array, wanted: Array) -> None:
-        """`hits` marks, for each document, which of its ranked classes are true. `wanted` is how many are, in all."""
-        hits, wanted = hits[wanted > 0], wanted[wanted > 0, None]
-        found = np.cumsum(hits, axis=1)
-        precision, recall = found / np.arange(1, hits.shape[1] + 1), found / wanted
-        points = [
-            np.where(recall >= level - 1e-12, precision, 0).max(axis=1, initial=0).sum()
-            for level in RECALL_LEVELS
-        ]
-        first = hits[:, : self._at].sum(axis=1, keepdims=True)
+    def add_rankings(self, documents: Array, ranks: Array, wanted: Array) -> None:
+        """The document and the rank of each true class that is ranked. `wanted` is how many each document has."""
+        order = np.lexsort((ranks, documents))
+        documents, ranks = documents[order], ranks[order]
+        found = positions_within(np.bincount(documents)) + 1
+        precision, recall = found / ranks, found / wanted[documents]
+        best = np.zeros((len(wanted), len(RECALL_LEVELS)))
+        np.maximum.at(best, documents, precision[:, None] * (recall[:, None] >= RECALL_LEVELS - 1e-12))
         sums: Any = {
-            "documents": len(hits),
-            "precision": first.sum() / self._at,
-            "recall": (first / wanted).sum(),
-            "11pt": sum(points) / 11,
+            "documents": np.count_nonzero(wanted),
+            "precision": np.count_nonzero(ranks <= self._at) / self._at,
+            "recall": (1 / wanted[documents[ranks <= self._at]]).sum(),
+            "11pt": best.mean(axis=1).sum(),
         }
         self._ranked.update(sums)
 
     def add_scores(self, scores: Array, true: Array) -> None:
-        """Of (document, class) pairs, for the break-even point."""
+        """Documents by classes, for the break-even point."""
+        if scores.shape[1] > MOST_CLASSES_KEPT:
+            best = np.argpartition(scores, -MOST_CLASSES_KEPT, axis=1)[:, -MOST_CLASSES_KEPT:]
+            scores, true = (np.take_along_axis(each, best, 1) for each in (scores, true))
         self._scores.append((scores.astype(np.float32).ravel(), true.ravel()))
 
     def merge(self, other: "Scorecard") -> None:

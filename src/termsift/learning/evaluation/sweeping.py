@@ -119,9 +119,12 @@ class Sweep:
 
         def judge(training: Training) -> Outcome:
             trainer = Trainer(self._engine, table, documents, training)
-            model = trainer.train(reduction(training.reducing) if training.reducing else None, decide)
+            model = trainer.train(
+                reduction(training.reducing) if training.reducing else None, decide, calibrate=False
+            )
             card, (held_out, truth) = Scorecard(), self._columns(split.test, model.vocabulary)
-            judge_scores(card, model, model.scores(held_out), truth)
+            for rows in model.pieces(len(truth)):
+                judge_scores(card, model, model.scores(held_out[rows]), truth[rows])
             return Outcome(len(model.vocabulary), len(model.idf), card)
 
         return judge

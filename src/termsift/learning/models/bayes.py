@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from termsift.arrays import Array
-from termsift.learning.models.model import Linear
+from termsift.learning.models.linear import AnyLinear, Linear, SparseLinear
 
 WEIGHTING = {"multinomial-nb": "counts", "complement-nb": "counts", "bernoulli-nb": "binary"}
 
@@ -15,7 +16,7 @@ WEIGHTING = {"multinomial-nb": "counts", "complement-nb": "counts", "bernoulli-n
 class Evidence:
     """Documents for Bernoulli's model, and occurrences for the others."""
 
-    inside: Array  # terms by classes
+    inside: Any  # sparse: terms by classes
     overall: Array  # by term
     sizes: Array
     documents: int
@@ -23,7 +24,7 @@ class Evidence:
     @classmethod
     def of(cls, features: Any, members: Any) -> "Evidence":
         return cls(
-            (features.T @ members).toarray(),
+            features.T @ members,
             np.ravel(features.sum(axis=0)),
             np.ravel(members.sum(axis=0)),
             members.shape[0],
@@ -31,35 +32,42 @@ class Evidence:
 
     def of_one_class(self, index: int, terms: Array) -> "Evidence":
         return Evidence(
-            self.inside[terms, index, None], self.overall[terms], self.sizes[[index]], self.documents
+            self.inside[:, [index]][terms], self.overall[terms], self.sizes[[index]], self.documents
         )
 
+    def log_prior(self, sizes: Array) -> Array:
+        return np.asarray(np.log(np.maximum(sizes, 1e-9) / self.documents))
 
-def naive_bayes(name: str, evidence: Evidence, against_the_rest: bool, smoothing: float) -> Linear:
+
+def naive_bayes(name: str, evidence: Evidence, against_the_rest: bool, smoothing: float) -> AnyLinear:
     """Scores are the log of P(class) · P(document | class), or the log odds of a class against the rest.
 
     The complement model (Rennie and others, 2003) has no prior, and scores how badly the rest fits.
     """
+    if name == "bernoulli-nb":
+        return _bernoulli(evidence, against_the_rest, smoothing)
+    is_complement = name == "complement-nb"
+    # How much the class's own distribution of terms counts, and how much that of the rest counts against it.
+    own, rest = float(against_the_rest or not is_complement), float(against_the_rest or is_complement)
+    inside, overall = sparse.csr_matrix(evidence.inside, dtype=float, copy=True), evidence.overall + smoothing
+    totals, sizes = np.ravel(inside.sum(axis=0)), evidence.sizes
+    shares = inside.data / np.repeat(overall, np.diff(inside.indptr))
+    inside.data = own * np.log1p(inside.data / smoothing) - rest * np.log1p(-shares)
+    by_class = own * np.log(smoothing / (totals + smoothing * len(overall))) + rest * np.log(
+        overall.sum() - totals
+    )
+    prior = own * evidence.log_prior(sizes) - rest * evidence.log_prior(evidence.documents - sizes)
+    return SparseLinear(inside, -rest * np.log(overall), by_class, prior * (not is_complement)).compact()
 
+
+def _bernoulli(evidence: Evidence, against_the_rest: bool, smoothing: float) -> Linear:
     def side(counts: Array, sizes: Array) -> Linear:
-        prior = np.log(np.maximum(sizes, 1e-9) / evidence.documents) * (name != "complement-nb")
-        weights = counts + smoothing
-        np.log(weights, out=weights)
-        if WEIGHTING[name] == "counts":
-            weights -= np.log(counts.sum(axis=0) + smoothing * len(counts))
-            return Linear(weights, prior)
         absent = np.log(sizes - counts + smoothing)
-        return Linear(
-            weights - absent, prior + absent.sum(axis=0) - len(counts) * np.log(sizes + 2 * smoothing)
-        )
+        bias = evidence.log_prior(sizes) + absent.sum(axis=0) - len(counts) * np.log(sizes + 2 * smoothing)
+        return Linear(np.log(counts + smoothing) - absent, bias)
 
-    def rest() -> Linear:
-        return side(evidence.overall[:, None] - evidence.inside, evidence.documents - evidence.sizes)
-
-    if against_the_rest:
-        own, other = side(evidence.inside, evidence.sizes), rest()
-        return Linear(own.weights - other.weights, own.bias - other.bias)
-    if name == "complement-nb":
-        other = rest()
-        return Linear(-other.weights, other.bias)
-    return side(evidence.inside, evidence.sizes)
+    own = side(inside := evidence.inside.toarray(order="C"), evidence.sizes)
+    if not against_the_rest:
+        return own
+    rest = side(evidence.overall[:, None] - inside, evidence.documents - evidence.sizes)
+    return Linear(own.weights - rest.weights, own.bias - rest.bias)

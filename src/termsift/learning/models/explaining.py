@@ -14,17 +14,19 @@ COLUMNS = [("terms", pa.large_string()), ("rest", pa.float64()), ("bias", pa.flo
 
 class Explainer:
     def __init__(self, model: Model, top: int) -> None:
-        self._model, self._weights, self._top = model, model.weights, top
+        self._model, self._linear, self._top = model, model.linear, top
         self._names = Texts.of(model.projection.names) if model.projection else model.vocabulary.texts
         # Logs of chances are all negative, and only their differences between classes count.
-        self._baseline = self._weights.mean(axis=1) if model.normalised else np.zeros(len(self._weights))
+        self._baseline = self._linear.means if model.normalised else np.zeros(len(model.idf))
 
     def columns(self, counts: Any, classes: Array, scores: Array) -> list[pa.Array]:
         """For rows that each have a document's counts, a class, and its score."""
         features = self._model.features(counts)
         lengths, terms = np.diff(features.indptr), features.indices
         rows = np.repeat(np.arange(len(classes)), lengths)
-        contributions = features.data * (self._weights[terms, classes[rows]] - self._baseline[terms])
+        contributions = features.data * (
+            self._linear.weights_at(terms, classes[rows]) - self._baseline[terms]
+        )
         order = np.lexsort((-np.abs(contributions), rows))
         is_shown = (positions_within(lengths) < self._top) & (contributions[order] != 0)
         shown, others = order[is_shown], order[~is_shown]

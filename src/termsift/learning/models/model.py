@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
-from scipy.special import log_softmax
 
 from termsift.analysis import Analyser
 from termsift.analysis.vocabulary import Vocabulary
@@ -18,6 +17,9 @@ from termsift.errors import TermsiftError, cause_of, counted, listing
 from termsift.learning.features.projections import Projection, stored_projection
 from termsift.learning.features.weighting import weighted
 from termsift.learning.matrix import counts_of
+from termsift.learning.models.calibration import log_softmax, sigmoid
+from termsift.learning.models.linear import AnyLinear, Linear, SparseLinear
+from termsift.learning.models.neighbours import Neighbours
 from termsift.options.declaring import PathLike
 from termsift.options.spelling import calling
 from termsift.output.replacing import check_file
@@ -27,54 +29,8 @@ from termsift.storage.uris import plain_path
 
 FORMAT_VERSION = 2
 HEADER = "termsift_model"
-SIMILARITIES_AT_ONCE, SCORES_AT_ONCE = 1 << 22, 1 << 21
-
-
-@dataclass(frozen=True)
-class Linear:
-    weights: Array  # features by classes
-    bias: Array
-
-    def scores(self, features: Any) -> Array:
-        return np.asarray(features @ self.weights + self.bias)
-
-    def arrays(self) -> dict[str, Array]:
-        return vars(self)
-
-
-@dataclass(frozen=True)
-class Neighbours:
-    """A class's score is the summed similarity of its members among the k nearest, over that of all k."""
-
-    documents: Any  # sparse: features by documents
-    members: Any  # sparse: documents by classes
-    k: int
-
-    def scores(self, features: Any) -> Array:
-        k, step = min(self.k, self.members.shape[0]), max(1, SIMILARITIES_AT_ONCE // self.members.shape[0])
-        blocks = [np.zeros((0, self.members.shape[1]))]
-        # Latent dimensions have no zeros, and a dense product is far faster.
-        dense = self.documents.toarray() if 2 * self.documents.nnz > np.prod(self.documents.shape) else None
-        for start in range(0, features.shape[0], step):
-            rows = features[start : start + step]
-            similar = (rows @ self.documents).toarray() if dense is None else rows.toarray() @ dense
-            nearest = np.argpartition(similar, -k, axis=1)[:, -k:]
-            votes = np.maximum(np.take_along_axis(similar, nearest, 1), 0) ** 2
-            votes /= np.maximum(votes.sum(axis=1, keepdims=True), 1e-300)
-            chosen = sparse.csr_matrix(
-                (votes.ravel(), nearest.ravel(), np.arange(0, votes.size + 1, k)), similar.shape
-            )
-            blocks.append((chosen @ self.members).toarray())
-        return np.concatenate(blocks)
-
-    def arrays(self) -> dict[str, Array]:
-        matrices = {"documents": self.documents, "members": self.members}
-        parts = {
-            f"{name}_{part}": getattr(matrix, part)
-            for name, matrix in matrices.items()
-            for part in ("data", "indices", "indptr")
-        }
-        return parts | {"k": np.array(self.k)}
+SCORES_AT_ONCE = 1 << 20
+SPARSE_PARTS = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
@@ -87,12 +43,13 @@ class Model:
     sizes: Array  # the training documents of each class
     weighting: str
     idf: Array  # of each feature
-    scorer: Linear | Neighbours
+    scorer: AnyLinear | Neighbours
     thresholds: Array | None = None  # set if a document may have any number of classes
     at_least_one: bool = True
     reading: dict[str, Any] = field(default_factory=dict)  # the fields and labels that it was trained on
     projection: Projection | None = None  # without one, the features are the terms
     normalised: bool = False  # whether a document's scores are the logs of chances that add up to 1
+    calibration: Array | None = None  # the slope and the shift from scores to log odds
 
     def __repr__(self) -> str:
         return f"<Model {self.summary}; classes {listing(self.classes, 5)}>"
@@ -139,12 +96,28 @@ class Model:
         """Documents by classes. With thresholds, a class is chosen where its score is at least 0."""
         scores = self.scorer.scores(self.features(counts))
         if self.normalised:
-            scores = log_softmax(scores, axis=1)
+            scores = log_softmax(scores)
         return scores if self.thresholds is None else scores - self.thresholds
+
+    def probabilities(self, scores: Array) -> Array:
+        if self.calibration is None:
+            raise TermsiftError("the model is not calibrated; train it again with --calibrate")
+        slope, shift = self.calibration
+        odds = slope * scores + shift
+        return np.asarray(np.exp(log_softmax(odds))) if self.thresholds is None else sigmoid(odds)
 
     def ranking(self, scores: Array) -> Array:
         """Each document's classes from the best. Of equals the larger comes first, so any text gets an answer."""
         return np.asarray(self._by_size[np.argsort(-scores[:, self._by_size], axis=1, kind="stable")])
+
+    def ranks(self, scores: Array, documents: Array, classes: Array) -> Array:
+        """Where some classes stand in their documents' `ranking`, from 1. It is far faster than sorting."""
+        ranks, places = np.ones(len(documents), int), np.argsort(self._by_size)
+        for pairs in self.pieces(len(documents)):
+            rows, own = scores[documents[pairs]], scores[documents[pairs], classes[pairs], None]
+            ahead = (rows > own) | ((rows == own) & (places < places[classes[pairs], None]))
+            ranks[pairs] += np.count_nonzero(ahead, axis=1)
+        return ranks
 
     def decisions(self, scores: Array) -> Array:
         chosen = np.zeros(scores.shape, bool) if self.thresholds is None else scores >= 0
@@ -158,31 +131,40 @@ class Model:
 
     @property
     def is_linear(self) -> bool:
-        return isinstance(self.scorer, Linear)
+        return not isinstance(self.scorer, Neighbours)
 
     @property
-    def weights(self) -> Array:
-        """Features by classes."""
-        if not isinstance(self.scorer, Linear):
+    def linear(self) -> AnyLinear:
+        if isinstance(self.scorer, Neighbours):
             raise TermsiftError(f"{self.name} is not a linear model, and has no weights")
-        return self.scorer.weights
+        return self.scorer
 
     def heaviest_terms(self, top: int = 5) -> pa.Table:
         """class, term, weight: the terms that speak most for each class of a linear model."""
-        weights = self.projection.term_weights(self.weights) if self.projection else self.weights
-        top = min(top, len(self.vocabulary))
-        # Where one class wins, only the differences between classes count.
-        baseline = weights.mean(axis=1) if self.thresholds is None else 0
         names, terms, values = [], [], []
         for index, name in enumerate(self.classes):
-            column = weights[:, index] - baseline
-            best = np.flatnonzero(column >= np.partition(column, -top)[-top])
-            best = best[np.argsort(-column[best], kind="stable")[:top]]
-            names += [name] * top
-            terms += self.vocabulary.texts.take(best).strings()
-            values.append(column[best])
+            places, weights = self.linear.of_class(index)
+            if self.thresholds is None:  # where one class wins, only the differences between classes count
+                weights = weights - self.linear.means[places]
+            if self.projection:
+                weights = self.projection.term_weights(np.bincount(places, weights, len(self.idf)))
+                places = np.arange(len(weights))
+            best = (
+                np.flatnonzero(weights >= np.partition(weights, -top)[-top])
+                if top < len(weights)
+                else np.arange(len(weights))
+            )
+            best = best[np.argsort(-weights[best], kind="stable")[:top]]
+            names += [name] * len(best)
+            terms.append(places[best])
+            values.append(weights[best].astype(float))
         return pa.Table.from_arrays(
-            [strings(names), strings(terms), to_arrow(np.concatenate(values))], ["class", "term", "weight"]
+            [
+                strings(names),
+                self.vocabulary.texts.take(np.concatenate(terms)).to_arrow(),
+                to_arrow(np.concatenate(values)),
+            ],
+            ["class", "term", "weight"],
         )
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
@@ -204,8 +186,12 @@ class Model:
         }
         arrays: dict[str, Any] = {"sizes": self.sizes, "idf": self.idf}
         arrays |= {"term_bytes": self.vocabulary.texts.data, "term_offsets": self.vocabulary.texts.offsets}
-        arrays |= {} if self.thresholds is None else {"thresholds": self.thresholds}
-        arrays |= self.scorer.arrays() | (vars(self.projection) if self.projection else {})
+        arrays |= {
+            name: value
+            for name in ("thresholds", "calibration")
+            if (value := getattr(self, name)) is not None
+        }
+        arrays |= _arrays_of(self.scorer) | (vars(self.projection) if self.projection else {})
         arrays[HEADER] = np.frombuffer(json.dumps(header | {"arrays": sorted(arrays)}).encode(), np.uint8)
         np.savez(file, **arrays)
 
@@ -234,6 +220,7 @@ class Model:
                     idf=stored["idf"],
                     scorer=scorer,
                     thresholds=stored.get("thresholds"),
+                    calibration=stored.get("calibration"),
                     projection=projection,
                     **header,
                 )
@@ -247,14 +234,30 @@ class Model:
             ) from None
 
 
-def _stored_scorer(stored: Any, features: int, classes: int) -> Linear | Neighbours:
+def _arrays_of(scorer: AnyLinear | Neighbours) -> dict[str, Array]:
+    arrays: dict[str, Array] = {}
+    for name in (each.name for each in fields(scorer)):
+        if sparse.issparse(value := getattr(scorer, name)):
+            arrays |= {f"{name}_{part}": getattr(value, part) for part in SPARSE_PARTS}
+        else:
+            arrays[name] = np.asarray(value)
+    return arrays
+
+
+def _stored_scorer(stored: Any, features: int, classes: int) -> AnyLinear | Neighbours:
+    def matrix(name: str, rows: int, columns: int) -> Any:
+        found = sparse.csr_matrix(tuple(stored[f"{name}_{part}"] for part in SPARSE_PARTS), (rows, columns))
+        found.check_format(full_check=True)
+        return found
+
     if "weights" in stored:
         return Linear(stored["weights"].reshape(features, classes), stored["bias"].reshape(classes))
+    if "by_class" in stored:
+        by_class, bias = (stored[name].reshape(classes) for name in ("by_class", "bias"))
+        return SparseLinear(
+            matrix("own", features, classes), stored["by_feature"].reshape(features), by_class, bias
+        )
     documents = len(stored["members_indptr"]) - 1
-    matrices = [
-        sparse.csr_matrix(tuple(stored[f"{name}_{part}"] for part in ("data", "indices", "indptr")), shape)
-        for name, shape in (("documents", (features, documents)), ("members", (documents, classes)))
-    ]
-    for matrix in matrices:
-        matrix.check_format(full_check=True)
-    return Neighbours(matrices[0], matrices[1], int(stored["k"]))
+    return Neighbours(
+        matrix("documents", features, documents), matrix("members", documents, classes), int(stored["k"])
+    )

@@ -51,6 +51,7 @@ class Training:
     smoothing: float | None = None
     neighbours: int = DEFAULTS["neighbours"]
     cost: Any = None
+    calibrate: bool = False
     selection: Selection = field(init=False)
 
     def __post_init__(self) -> None:
@@ -77,10 +78,15 @@ class Training:
         return f"{self.model} with {self.reduce}" if self.reduce else self.model
 
     @property
+    def own_weighting(self) -> str:
+        usual = "ltc-rf" if self.model == "svm" and self.reduce != "svd" else "ltc"
+        return self.weighting or WEIGHTING.get(self.model, usual)
+
+    @property
     def from_table(self) -> bool:
         """Whether a count table is enough. The occurrences of a cluster's terms add up; their documents do not."""
         clusters_add = (WEIGHTING.get(self.model), self.reduce) == ("counts", "cluster")
-        return self.model in WEIGHTING and (clusters_add or not self.reduce)
+        return self.model in WEIGHTING and not self.calibrate and (clusters_add or not self.reduce)
 
     @property
     def reducing(self) -> Reducing | None:

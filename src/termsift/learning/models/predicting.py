@@ -1,8 +1,8 @@
 """Streams a corpus through a model, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -19,19 +19,23 @@ from termsift.reading.labels import Labels
 from termsift.reading.options import Reading
 from termsift.reading.scan import Scan
 from termsift.scoring.measures import round_significant
+from termsift.threads import map_in_order
 
 TEXT = pa.large_string()
+Result = TypeVar("Result")
 
 
 class Columns(NamedTuple):
     """What `predict` is asked to show."""
 
     ranked: int | None = None
+    probabilities: bool = False
     explain: int | None = None
 
     @property
     def schema(self) -> pa.Schema:
         columns = [("id", TEXT), ("class", TEXT), ("rank", pa.int64()), ("score", pa.float64())]
+        columns += [("probability", pa.float64())] if self.probabilities else []
         return pa.schema(columns + (explaining.COLUMNS if self.explain else []))
 
 
@@ -41,9 +45,10 @@ def carrying(reading: Reading, field: str | int | None) -> Reading:
 
 
 @dataclass(frozen=True)
-class Scored:
+class Piece:
+    """As many documents as are scored at once. With many classes, the scores of a whole batch would not fit."""
+
     counts: Any
-    scores: Array
     labels: list[Labels]
     carried: list[Texts]
     places: Array  # of the records, from 0
@@ -58,15 +63,14 @@ class Predictor:
         self.scan = Scan(reading, WordCounter(model.vocabulary.analyser))
         self._counter = RowCounter(model.vocabulary)
 
-    def scored(self, batch: Batch) -> list[Scored]:
+    def pieces(self, batch: Batch) -> list[Piece]:
         """`batch` comes from the scan."""
         shape = batch.documents, len(self.model.vocabulary)
         counts = sparse.csr_matrix(self._counter.rows(batch.fields[: self._texts], batch.layout), shape)
         labels, firsts = batch.labels_by_document(), batch.starts[:-1]
         return [
-            Scored(
-                own := counts[rows],
-                self.model.scores(own),
+            Piece(
+                counts[rows],
                 labels[rows],
                 [each.take(firsts[rows]) for each in batch.fields[self._texts :]],
                 batch.places[rows],
@@ -74,29 +78,36 @@ class Predictor:
             for rows in self.model.pieces(batch.documents)
         ]
 
-    def stream(self, corpus: Corpus, workers: int) -> Iterator[Scored]:
+    def stream(self, corpus: Corpus, workers: int, function: Callable[[Piece], Result]) -> Iterator[Result]:
         """Places count all the records of the input, those that are left out too."""
-        for before, pieces in self.scan.in_order(corpus, self.scored, workers):
-            yield from (replace(piece, places=piece.places + before) for piece in pieces)
+        batches = self.scan.in_order(corpus, self.pieces, workers)
+        pieces = (
+            replace(piece, places=piece.places + before) for before, pieces in batches for piece in pieces
+        )
+        return map_in_order(function, pieces, workers)
 
-    def rows(self, scored: Scored) -> pa.RecordBatch:
+    def rows(self, piece: Piece) -> pa.RecordBatch:
         """A row for each chosen class, or for each of the best `ranked`. A document with none gets an empty class."""
-        order, ranked = self.model.ranking(scored.scores), self.columns.ranked
+        all_scores, ranked = self.model.scores(piece.counts), self.columns.ranked
+        order = self.model.ranking(all_scores)
         chosen = (
-            self.model.decisions(scored.scores).sum(axis=1)
+            self.model.decisions(all_scores).sum(axis=1)
             if ranked is None
             else np.full(len(order), min(ranked, order.shape[1]))
         )
         lengths = np.maximum(chosen, 1)
         documents, ranks = np.repeat(np.arange(len(order)), lengths), positions_within(lengths)
         classes = order[documents, ranks]
-        ids = scored.carried[0].to_arrow() if scored.carried else to_arrow(scored.places + 1).cast(TEXT)
+        ids = piece.carried[0].to_arrow() if piece.carried else to_arrow(piece.places + 1).cast(TEXT)
         names = take(
             strings([*self.model.classes, ""]),
             np.where(chosen[documents] > 0, classes, len(self.model.classes)),
         )
-        scores = scored.scores[documents, classes]
+        scores = all_scores[documents, classes]
         columns = [take(ids, documents), names, to_arrow(ranks + 1), to_arrow(round_significant(scores))]
+        if self.columns.probabilities:
+            chances = self.model.probabilities(all_scores)[documents, classes]
+            columns.append(to_arrow(round_significant(chances)))
         if self._explainer:
-            columns += self._explainer.columns(scored.counts[documents], classes, scores)
+            columns += self._explainer.columns(piece.counts[documents], classes, scores)
         return pa.RecordBatch.from_arrays(columns, schema=self.columns.schema)

@@ -10,13 +10,16 @@ from scipy import linalg, sparse
 
 from termsift.arrays import Array
 from termsift.learning.models.bayes import WEIGHTING, Evidence, naive_bayes
-from termsift.learning.models.model import Linear, Neighbours
+from termsift.learning.models.linear import AnyLinear, Linear
+from termsift.learning.models.neighbours import Neighbours
+from termsift.learning.models.svm import Svm
 from termsift.threads import map_together
 
 ROCCHIO_AGAINST = 0.25
 LLSF_RIDGE = 1.0
 LARGEST_DENSE_SOLVE = 8000
-SVM_COST = 1.0
+
+Scorer = AnyLinear | Neighbours
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Solver:
     neighbours: int
     workers: int
 
-    def fit(self, features: Any, members: Any, own_terms: list[Array] | None = None) -> Linear | Neighbours:
+    def fit(self, features: Any, members: Any, own_terms: list[Array] | None = None) -> Scorer:
         """With `own_terms`, each class sees only its own columns."""
         if self.name == "knn":
             return Neighbours(sparse.csr_matrix(features.T), sparse.csr_matrix(members), self.neighbours)
@@ -40,7 +43,19 @@ class Solver:
             features.shape[1],
         )
 
-    def _linear(self, features: Any, members: Any) -> Linear:
+    def fit_and_score(
+        self, features: Any, members: Any, own_terms: list[Array] | None, held: Array
+    ) -> tuple[Scorer, Array]:
+        """With the scores of some documents from a fit without them."""
+        if self.name == "svm" and own_terms is None:
+            return Svm(features, members, self.workers).fit(held)
+        others = np.delete(np.arange(features.shape[0]), held)
+        scores = self.fit(features[others], members[others], own_terms).scores(features[held])
+        return self.fit(features, members, own_terms), scores
+
+    def _linear(self, features: Any, members: Any) -> AnyLinear:
+        if self.name == "svm":
+            return Svm(features, members, self.workers).fit()[0]
         if self.name in WEIGHTING:
             return naive_bayes(
                 self.name, Evidence.of(features, members), self.against_the_rest, self.smoothing
@@ -50,12 +65,11 @@ class Solver:
             return _prototypes(Evidence.of(features, members), against, signed=features.min() < 0)
         if self.name == "llsf":
             return _least_squares(features, members)
-        return self._each_against_the_rest(features, sparse.csc_matrix(members))
+        return self._perceptrons(features, sparse.csc_matrix(members))
 
-    def _each_against_the_rest(self, features: Any, members: Any) -> Linear:
+    def _perceptrons(self, features: Any, members: Any) -> Linear:
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import SGDClassifier
-        from sklearn.svm import LinearSVC
 
         result = Linear(np.zeros((features.shape[1], members.shape[1])), np.zeros(members.shape[1]))
 
@@ -64,24 +78,16 @@ class Solver:
             if inside.all() or not inside.any():
                 result.bias[index] = 1 if inside.any() else -1
                 return
-            if self.name == "svm":
-                # The primal solver uses no random numbers, which liblinear's threads would share. Without a
-                # seed, it would still draw one from the caller's generator.
-                lift = np.sqrt(max(1, (~inside).sum() / inside.sum()))
-                solver = LinearSVC(
-                    C=SVM_COST, dual=False, class_weight={True: lift, False: 1}, tol=1e-3, random_state=0
-                )
-            else:
-                solver = SGDClassifier(
-                    "perceptron",
-                    penalty=None,
-                    learning_rate="constant",
-                    eta0=1,
-                    average=True,
-                    max_iter=10,
-                    tol=None,
-                    random_state=0,
-                )
+            solver = SGDClassifier(
+                "perceptron",
+                penalty=None,
+                learning_rate="constant",
+                eta0=1,
+                average=True,
+                max_iter=10,
+                tol=None,
+                random_state=0,
+            )
             solver.fit(features, inside)
             result.weights[:, index], result.bias[index] = solver.coef_[0], solver.intercept_[0]
 
@@ -91,19 +97,21 @@ class Solver:
         return result
 
 
-def scattered(fit_one: Callable[[int, Array], Linear], own_terms: list[Array], terms: int) -> Linear:
+def scattered(fit_one: Callable[[int, Array], AnyLinear], own_terms: list[Array], terms: int) -> Linear:
     """One model from those of single classes, each over its own terms."""
     result = Linear(np.zeros((terms, len(own_terms))), np.zeros(len(own_terms)))
     for index, own in enumerate(own_terms):
         fitted = fit_one(index, own)
-        result.weights[own, index], result.bias[index] = fitted.weights[:, 0], fitted.bias[0]
+        result.weights[own, index] = fitted.weights_at(np.arange(len(own)), np.zeros(len(own), int))
+        result.bias[index] = fitted.bias[0]
     return result
 
 
 def _prototypes(sums: Evidence, against: float, signed: bool) -> Linear:
     """The cosine with a class's mean, less a share of the mean of the rest."""
-    outside = (sums.overall[:, None] - sums.inside) / np.maximum(sums.documents - sums.sizes, 1)
-    weights = sums.inside / np.maximum(sums.sizes, 1) - against * outside
+    inside = sums.inside.toarray(order="C")
+    outside = (sums.overall[:, None] - inside) / np.maximum(sums.documents - sums.sizes, 1)
+    weights = inside / np.maximum(sums.sizes, 1) - against * outside
     # Rocchio drops the negative weights of terms. A latent dimension's sign says nothing.
     weights = weights if signed else np.maximum(weights, 0)
     return Linear(weights / np.maximum(np.linalg.norm(weights, axis=0), 1e-300), np.zeros(len(sums.sizes)))
