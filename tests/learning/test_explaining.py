@@ -58,4 +58,5 @@ def test_a_model_predicts_texts_in_the_form_that_they_come_in(most_labels):
     assert model.predict([]) == []
     series = pd.Series([*texts, None], index=range(100, 101 + len(texts)))
     assert model.predict(series).to_dict() == dict(enumerate([*expected, expected[-1]], 100))
-    assert "termsift.predict" in refusal(model.predict, series.to_frame())
+    for other in (series.to_frame(), series.to_numpy()[None], b"bytes", None):
+        assert "takes plain texts" in refusal(model.predict, other)

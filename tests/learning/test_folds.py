@@ -67,3 +67,14 @@ def test_the_command_takes_a_test_set_or_folds():
     assert "either documents to test on or --folds" in error_of("sweep", path)
     assert "either documents to test on or --folds" in error_of("sweep", path, path, "--folds", 2)
     assert "2 distinct texts" in refusal(accuracy, [("a", "x"), ("b", "y"), ("b", "y")], folds=3)
+
+
+def test_a_group_with_several_labels_stays_in_one_fold():
+    """Were its document of the other class in the training data, each would be judged wrongly."""
+    posts = [
+        {"label": label, "author": author, "text": f"{text} {other}"}
+        for author, ((_, text), (_, other)) in enumerate(zip(noise(6), noise(7), strict=True))
+        for label, other in (("a", other[:50]), ("b", other[-50:]))
+    ]
+    assert accuracy(posts, folds=5) < 0.25
+    assert accuracy(posts, folds=5, group="author") > 0.4

@@ -75,6 +75,29 @@ def test_probabilities_come_true(name, most_labels):
         assert sum(chances) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("most_labels", [1, 2])
+def test_copies_among_the_training_documents_make_it_no_surer(most_labels):
+    model = termsift.train(list(noisy(1, most_labels, 1000)) * 4)
+    assert calibration_error(model, list(noisy(2, most_labels)), ranked=4) < 0.05
+
+
+def test_classes_that_are_too_rare_to_tune_flood_no_answer():
+    documents = [([f"c{number}", f"c{number + 20}"], f"w{number}") for number in range(10)]
+    model = termsift.train(documents)
+    assert set(model.predict("w3")) == {"c3", "c23"}
+    chances = termsift.predict(model, documents[:1], probabilities=True, ranked=20)["probability"].to_pylist()
+    assert chances == sorted(chances, reverse=True)
+
+
+def test_very_little_smoothing():
+    assert (
+        termsift.evaluate(
+            termsift.train(topical(1, 1), model="complement-nb", smoothing=1e-20), topical(1, 1)
+        )["accuracy"]
+        > 0.9
+    )
+
+
 def test_what_cannot_be_calibrated():
     documents = topical(1, 1)
     model = termsift.train(documents, model="multinomial-nb")

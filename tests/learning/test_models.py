@@ -122,7 +122,7 @@ def test_each_class_gets_its_own_terms(model):
 
 def test_thresholds_follow_f1_or_the_costs():
     scores, truth = np.array([5.0, 4, 3, 2, 1]), np.array([1, 0, 1, 0, 0], bool)
-    assert [best_cut(HeldOut(scores, truth, 2), cost) for cost in (None, (9, 1))] == [2.5, 4.5]
+    assert [best_cut(HeldOut(scores, truth, 2, 5), cost) for cost in (None, (9, 1))] == [2.5, 4.5]
     noisy = random_corpus(5, 300)
     careful, eager = (
         termsift.evaluate(termsift.train(noisy, cost=cost), random_corpus(6)) for cost in ("9,1", "1,9")

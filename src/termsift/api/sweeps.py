@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from termsift.api.session import Session
 from termsift.api.sources import read_again, rereadable
+from termsift.arrays import Texts
 from termsift.errors import TermsiftError, counted, needing_extra, require_choice
 from termsift.learning.matrix import build_matrix
 from termsift.local.engine import LocalEngine
@@ -20,6 +21,8 @@ from termsift.options.own import SweepOptions
 from termsift.output import curves
 from termsift.output.messages import progress
 from termsift.output.summary import reading_notes
+from termsift.reading.corpus import Corpus
+from termsift.reading.options import GROUP
 from termsift.storage.uris import plain_path
 
 # Reductions are for few features, and slow with many.
@@ -75,19 +78,19 @@ def sweep(
 
         training = training.fingerprinted()
         table, corpus_stats = session.local.table_of(training, session.analyser)
+        session.summarise(corpus_stats, corpus)
         everything = every_term(session.local, table, 1, None)
         trained_on = Sample(*read_again(session, training, table, everything).labelled())
-        splits = [] if held_out else list(folds_of(trained_on, session["folds"]))
+        splits = [] if held_out else list(folds_of(trained_on, session["folds"], _groups_of(training)))
         for each in held_out:
             tested_on, audit = build_matrix(session.prepared(each), everything, session.local.workers)
-            corpus_stats.audit.add(audit)
+            session.tell(*reading_notes(audit))
             splits.append(split := Split(trained_on, Sample(*tested_on.labelled())))
             if (leaked := split.leaked) >= MANY_LEAKED:
                 session.tell(
                     f"{leaked:.0%} of the test documents have the very terms of a training document, "
                     "which flatters every model; --folds keeps such copies together"
                 )
-        session.tell(*reading_notes(corpus_stats.audit))
         silent = LocalEngine(replace(session.execution, quiet=True), session.storage)
         sweeper = Sweep(silent, table, everything, splits)
         rows = []
@@ -104,6 +107,15 @@ def sweep(
             session.tell(f"--time-limit ran out in {counted(sweeper.cut_short, 'stepwise selection')}")
         session.tell(curves.smallest_near_best(rows, metric))
         return results
+
+
+def _groups_of(corpus: Corpus) -> Texts | None:
+    """Of each document, under --group."""
+    if corpus.reading.group is None:
+        return None
+    return Texts.join(
+        batch.keys[GROUP].take(batch.starts[:-1]) for batch in corpus.batches() if batch.documents
+    )
 
 
 def _sizes(top: object, share: object) -> tuple[list[int | None], list[float]]:

@@ -106,9 +106,13 @@ class Sweep:
         sample = split.train.take(np.sort(order[: max(2, round(share * len(order)))]))
         table, documents = self._table_of(*sample), partial(self._columns, sample)
         if (share < 1 or len(self._splits) > 1) and len({*sample.labels}) < 2:
-            cause = f"--share {share}" if share < 1 else "--folds"
+            cause, advice = (
+                (f"--share {share}", "raise it")
+                if share < 1
+                else ("a fold", "each class needs two distinct texts")
+            )
             raise TermsiftError(
-                f"{cause} leaves {len(sample.labels)} documents, all with the same label; raise it"
+                f"{cause} leaves {len(sample.labels)} documents, all with the same label; {advice}"
             )
 
         @cache

@@ -49,15 +49,16 @@ def naive_bayes(name: str, evidence: Evidence, against_the_rest: bool, smoothing
     is_complement = name == "complement-nb"
     # How much the class's own distribution of terms counts, and how much that of the rest counts against it.
     own, rest = float(against_the_rest or not is_complement), float(against_the_rest or is_complement)
-    inside, overall = sparse.csr_matrix(evidence.inside, dtype=float, copy=True), evidence.overall + smoothing
-    totals, sizes = np.ravel(inside.sum(axis=0)), evidence.sizes
-    shares = inside.data / np.repeat(overall, np.diff(inside.indptr))
-    inside.data = own * np.log1p(inside.data / smoothing) - rest * np.log1p(-shares)
-    by_class = own * np.log(smoothing / (totals + smoothing * len(overall))) + rest * np.log(
-        overall.sum() - totals
-    )
+    inside, overall = sparse.csr_matrix(evidence.inside, dtype=float, copy=True), evidence.overall
+    totals, sizes, added = np.ravel(inside.sum(axis=0)), evidence.sizes, smoothing * len(overall)
+    everywhere = np.repeat(overall, np.diff(inside.indptr))
+    elsewhere = (everywhere - inside.data + smoothing) / (everywhere + smoothing)
+    inside.data = own * np.log1p(inside.data / smoothing) - rest * np.log(elsewhere)
+    by_class = own * np.log(smoothing / (totals + added)) + rest * np.log(overall.sum() - totals + added)
     prior = own * evidence.log_prior(sizes) - rest * evidence.log_prior(evidence.documents - sizes)
-    return SparseLinear(inside, -rest * np.log(overall), by_class, prior * (not is_complement)).compact()
+    return SparseLinear(
+        inside, -rest * np.log(overall + smoothing), by_class, prior * (not is_complement)
+    ).compact()
 
 
 def _bernoulli(evidence: Evidence, against_the_rest: bool, smoothing: float) -> Linear:

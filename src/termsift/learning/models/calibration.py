@@ -6,13 +6,7 @@ import numpy as np
 
 from termsift.arrays import Array
 
-MOST_HELD, MOST_SCORES = 2000, 1 << 22
 HALVINGS = 24
-
-
-def documents_to_hold(documents: int, classes: int) -> Array:
-    count = max(1, min(documents // 5, MOST_HELD, MOST_SCORES // classes))
-    return np.sort(np.random.default_rng(0).permutation(documents)[:count])
 
 
 def log_softmax(scores: Array) -> Array:
@@ -50,7 +44,12 @@ def sigmoid_calibration(scores: Array, truth: Array) -> Array:
         tries = ((loss(trial), trial) for trial in (line + step / 2**halving for halving in range(HALVINGS)))
         lower, trial = next((each for each in tries if each[0] <= least), (least, line))
         if lower > least * (1 - 1e-6):
-            return np.asarray(trial)
+            # On very little data a higher score may seem less likely, and then scores say nothing.
+            return (
+                np.asarray(trial)
+                if trial[0] > 0
+                else np.array([0, np.log(targets.sum() / (1 - targets).sum())])
+            )
         least, line = lower, trial
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from termsift.arrays import Array
 from termsift.learning.features.weighting import relevance, weighted
-from termsift.learning.models.calibration import documents_to_hold, sigmoid_calibration, softmax_calibration
+from termsift.learning.models.calibration import sigmoid_calibration, softmax_calibration
+from termsift.learning.models.holding import documents_to_hold, shuffled_texts
 from termsift.learning.models.solvers import Scorer, Solver
 from termsift.learning.models.thresholds import Cost, HeldOut, cross_validated, tuned_thresholds
 
@@ -38,7 +39,7 @@ class Fitting:
 
     def calibrated(self) -> Fit:
         """For documents that each have one class."""
-        idf = self._idf_without(held := documents_to_hold(*self.members.shape))
+        idf = self._idf_without(held := documents_to_hold(self.counts, self.members.shape[1]))
         scorer, scores = self.solver.fit_and_score(self._features(idf), self.members, self.own_terms, held)
         return Fit(scorer, idf, calibration=softmax_calibration(scores, self.members[held].indices))
 
@@ -46,7 +47,10 @@ class Fitting:
         def features_without(held: Array) -> Any:
             return self._features(self._idf_without(held))
 
-        held_out = list(cross_validated(self.solver, features_without, self.members, self.own_terms, cost))
+        texts = shuffled_texts(self.counts)
+        held_out = list(
+            cross_validated(self.solver, features_without, texts, self.members, self.own_terms, cost)
+        )
         thresholds = tuned_thresholds(held_out, self.members.getnnz(axis=0), cost)
         above = [
             each._replace(scores=each.scores - cut) for each, cut in zip(held_out, thresholds, strict=True)

@@ -1,7 +1,7 @@
 """A trained model: plain arrays, how they score documents, and how they are stored."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import IO, Any
@@ -65,11 +65,13 @@ class Model:
         >>> model.predict("he barks"), model.predict(["she purrs"])
         ('dogs', ['cats'])
 
-        Where a document may have any number of classes, each text gets a list of them, best first.
+        Where a document may have any number of classes, each text gets a list of them, best first. A missing
+        text counts as empty.
         """
         if isinstance(texts, str):
             return self.predict([texts])[0]
-        if has_columns(texts) or isinstance(texts, Mapping) or self.vocabulary.analyser.fields:
+        is_column = isinstance(texts, Iterable) and getattr(texts, "ndim", 1) == 1 and not has_columns(texts)
+        if not is_column or isinstance(texts, Mapping | bytes) or self.vocabulary.analyser.fields:
             raise TermsiftError(
                 "model.predict takes plain texts; for records with fields, call termsift.predict"
             )

@@ -62,7 +62,7 @@ class Training:
         only = WEIGHTING.get(self.model, "ltc" if self.reduce == "svd" else None)
         if only and self.weighting is not None:
             require_choice(f"for {self.title}, --weighting", self.weighting, [only])
-        if self.smoothing is not None and not (self.model in WEIGHTING and 0 < self.smoothing < math.inf):
+        if self.smoothing is not None and not (self.model in WEIGHTING and 1e-100 <= self.smoothing <= 1e100):
             raise TermsiftError("--smoothing takes a number above 0, and a --model of Naive Bayes")
         if self.per_class and (self.top is None or self.model == "knn" or self.reduce):
             raise TermsiftError(

@@ -15,7 +15,7 @@ MOST_PAIRS = 1 << 27
 SCORES_AT_ONCE = 1 << 24
 # A good cut takes at most about so many documents for each true one, and a few more.
 KEPT_PER_MEMBER, MORE_KEPT = 10, 100
-HOPELESS_F1 = 0.1
+HOPELESS_F1, LEAST_LIFT = 0.1, 1.5
 # Small classes get lower scores, so a cut is shared only among classes of about one size.
 SIZE_BANDS = (8, 32, 128)
 # A class with this many documents trusts its own best cut as much as the shared one.
@@ -30,23 +30,25 @@ class HeldOut(NamedTuple):
     scores: Array
     truth: Array
     members: int  # with those that scored lower
+    documents: int
 
     @classmethod
     def join(cls, classes: list["HeldOut"]) -> "HeldOut":
-        scores, truth, members = zip(*classes, strict=True)
-        return cls(np.concatenate(scores), np.concatenate(truth), sum(members))
+        scores, truth, members, documents = zip(*classes, strict=True)
+        return cls(np.concatenate(scores), np.concatenate(truth), sum(members), sum(documents))
 
 
 def cross_validated(
     solver: Solver,
     features_without: Callable[[Array], Any],
+    texts: Array,
     members: Any,
     own_terms: list[Array] | None,
     cost: Cost,
 ) -> Iterator[HeldOut]:
     """For each class. They are fitted some at a time, since the scores of all may not fit in memory."""
     (documents, classes), members = members.shape, sparse.csc_matrix(members)
-    fold = np.random.default_rng(0).permutation(documents) % FOLDS
+    fold = texts % FOLDS
     folds = [
         fold == number for number in range(min(FOLDS if documents * classes <= MOST_PAIRS else 1, documents))
     ]
@@ -67,7 +69,7 @@ def cross_validated(
             size = np.count_nonzero(truth)
             most = min(len(row), int(reach * size) + MORE_KEPT)
             kept = np.argpartition(row, -most)[-most:]
-            yield HeldOut(row[kept].astype(float), truth[kept], int(size))
+            yield HeldOut(row[kept].astype(float), truth[kept], int(size), len(row))
 
 
 def tuned_thresholds(held_out: list[HeldOut], sizes: Array, cost: Cost) -> Array:
@@ -96,5 +98,7 @@ def best_cut(held_out: HeldOut, cost: Cost) -> float:
     )
     edges = np.concatenate([[ranked[0] + 1e-6], ranked, [ranked[-1] - 1e-6]])
     # Scores that cannot find a class reach their best F1 only by a flood of false positives.
-    best = 0 if cost is None and 2 * merit.max() < HOPELESS_F1 else taken[merit.argmax()]
+    best, precision = taken[top := merit.argmax()], hits[top] / max(1, taken[top])
+    by_chance = precision < min(0.5, LEAST_LIFT * held_out.members / held_out.documents)
+    best = 0 if cost is None and (2 * merit[top] < HOPELESS_F1 or by_chance) else best
     return float(edges[best] + edges[best + 1]) / 2
