@@ -21,7 +21,7 @@ from termsift.storage.file_system import FileSystem
 from termsift.storage.hadoop_command import lines_in
 from termsift.storage.site import for_file_systems
 from termsift.storage.storage import Storage
-from termsift.storage.uris import is_remote, public
+from termsift.storage.uris import public
 from termsift.storage.workspace import Workspace
 
 
@@ -48,7 +48,7 @@ class SimLauncher(Launcher):
         return lines_in(map(Path, sorted(glob.glob(pattern))))
 
     def place_of(self, folder: str) -> str:
-        if is_remote(folder):
+        if not self.storage.at(folder).is_local:
             raise TermsiftError(f"the simulator writes only to this machine, not to {public(folder)}")
         return os.path.abspath(folder)
 

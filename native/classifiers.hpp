@@ -36,10 +36,10 @@ struct SvmLanes {
         Floats worst, bias = weights[terms];
         for (std::size_t place = 0; place < size; ++place) {
             const auto ahead = [&](std::size_t steps) { return order[std::min(place + steps, size - 1)]; };
-            prefetch(rows.starts + ahead(12)), prefetch(duals + ahead(12)), prefetch(kinds + ahead(12));
-            prefetch(rows.columns + rows.starts[ahead(6)]), prefetch(rows.values + rows.starts[ahead(6)]);
+            prefetch(rows.starts + ahead(16)), prefetch(duals + ahead(16)), prefetch(kinds + ahead(16));
+            prefetch(rows.columns + rows.starts[ahead(8)]), prefetch(rows.values + rows.starts[ahead(8)]);
             if (terms > cached_terms) {
-                for (i64 at = rows.starts[ahead(1)], end = rows.starts[ahead(1) + 1]; at < end; ++at) prefetch_far(weights + rows.columns[at]);
+                for (i64 at = rows.starts[ahead(3)], end = rows.starts[ahead(3) + 1]; at < end; ++at) prefetch(weights + rows.columns[at]);
             }
 
             const u32 document = ahead(0);

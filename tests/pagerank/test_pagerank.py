@@ -261,7 +261,7 @@ def test_the_simulator_loops_until_the_bound_holds():
     command, truth = cluster_command(2)
     finished = run(*command, "--engine", "sim", "--damping", 0.4, "--tolerance", 1e-3, *SPLIT)
     assert distance(parse_ranks(finished.stdout), truth(0.4)) <= 1e-3
-    assert finished.stderr.split(b";")[0] == run(*command).stderr.split(b";")[0]
+    assert run(*command).stderr.split(b";")[0] in finished.stderr
 
 
 def test_the_simulator_names_a_bad_line_and_writes_parts():

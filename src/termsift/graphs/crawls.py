@@ -113,8 +113,7 @@ def _node_at(href: str, base: str | None, by_host: bool) -> str | None:
 def listed_node(listed: str, by_host: bool) -> str:
     with suppress(ValueError):
         return (
-            _node_at(f"http://{listed}" if by_host and "//" not in listed else listed, None, by_host)
-            or listed
+            _node_at(f"http:{listed}" if by_host and "//" not in listed else listed, None, by_host) or listed
         )
     return listed
 

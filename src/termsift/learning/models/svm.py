@@ -16,21 +16,29 @@ TOLERANCE, MOST_PASSES = 0.3, 300  # the first is for the largest projected grad
 LEAST_SPARSE_WEIGHT = 0.01  # as in DiSMEC (Babbar and Schölkopf, 2017)
 LANES = _kernel.SVM_LANES
 ORDERS = 8  # of the documents, which the passes take in turn
+LONGEST_RUN, LEAST_RUNS = 32, 256
 
 
 class Svm:
     """`members` is documents by classes. A class gets the same weights whichever classes share its pass."""
 
     def __init__(self, features: Any, members: Any, workers: int) -> None:
-        self._rows, self._shape = kernel_rows(features, np.float32), features.shape
-        self._members, self._workers = sparse.csc_matrix(members), workers
-        random = np.random.default_rng(0)
-        self._orders = [random.permutation(self._shape[0]).astype(np.uint32) for _ in range(ORDERS)]
+        # The documents are shuffled once, and then in runs, which the processor reads ahead in.
+        random, documents = np.random.default_rng(0), features.shape[0]
+        shuffled, run = random.permutation(documents), max(1, min(LONGEST_RUN, documents // LEAST_RUNS))
+        self._place_of, self._shape, self._workers = np.argsort(shuffled), features.shape, workers
+        self._rows = kernel_rows(sparse.csr_matrix(features, dtype=np.float32)[shuffled], np.float32)
+        self._members = sparse.csc_matrix(sparse.csr_matrix(members)[shuffled])
+        orders = (
+            (random.permutation(-(-documents // run))[:, None] * run + np.arange(run)).ravel()
+            for _ in range(ORDERS)
+        )
+        self._orders = [order[order < documents].astype(np.uint32) for order in orders]
 
     def fit(self, held: Array | None = None) -> tuple[AnyLinear, Array]:
         """The `held` documents join only at the end. It gives the scores that they had before that."""
         terms, classes = self._shape[1], self._members.shape[1]
-        held = np.zeros(0, int) if held is None else held
+        held = np.zeros(0, int) if held is None else self._place_of[held]
         early_orders = [order[~np.isin(order, held)] for order in self._orders if len(held)]
         held_features = sparse.csr_matrix(self._rows, self._shape)[held] if len(held) else None
         is_dense = terms * classes <= MOST_DENSE_WEIGHTS
