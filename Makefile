@@ -59,6 +59,7 @@ bench-pagerank: $(INSTALLED)
 bench-models: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet fasttext-wheel omikuji
 	$(BIN)/python -m benchmarks.models
+	$(BIN)/python -m benchmarks.weights
 
 classics: $(INSTALLED)
 	$(BIN)/python -m benchmarks.classics

@@ -13,7 +13,7 @@ from sklearn.feature_selection import chi2
 import termsift
 from benchmarks.models import splits
 from termsift.learning.evaluation.splits import Sample, folds_of
-from termsift.learning.features.weighting import idf_of, membership, weighted
+from termsift.learning.features.weighting import idf_of, membership, relevance, weighted
 from termsift.learning.models.svm import Svm
 from termsift.limits import usable_cores
 
@@ -26,18 +26,14 @@ def variants(counts: Any, members: Any, is_word: np.ndarray) -> Iterator[tuple[s
     frequency = present.getnnz(axis=0)
     idf = idf_of(counts) * (frequency > 0)
     yield "ltc", idf * is_word
+    yield "ltc-rf", idf * is_word * relevance(counts, members, np.zeros(0, int))
 
     inside = (present[:, is_word].T @ members).toarray()
     rates = (inside + sizes / sizes.sum()) / sizes
-    outside = frequency[is_word, None] - inside
-    factors = {
-        "entropy": 1 - entr(rates / rates.sum(axis=1, keepdims=True)).sum(axis=1) / np.log(len(sizes)),
-        "relevance": np.log2(2 + inside / np.maximum(outside, 1)).max(axis=1),
-    }
-    for name, factor in factors.items():
-        weights = idf * is_word
-        weights[is_word] *= np.sqrt(np.maximum(factor, 0))
-        yield f"ltc times the root of {name}", weights
+    evenness = entr(rates / rates.sum(axis=1, keepdims=True)).sum(axis=1) / np.log(len(sizes))
+    weights = idf * is_word
+    weights[is_word] *= np.sqrt(np.maximum(1 - evenness, 0))
+    yield "ltc by entropy", weights
 
     yield "bigrams in two documents", idf * (is_word | (frequency > 1))
     bigrams = np.flatnonzero(~is_word & (frequency > 1))
