@@ -36,7 +36,11 @@ def main() -> None:
     for name in sys.argv[1:] or SWEEPS:
         options = SWEEPS[name]
         trials = termsift.sweep(
-            reuters / "train.jsonl", reuters / "test.jsonl", plot=ROOT / f"docs/{name}.png", **options
+            reuters / "train.jsonl",
+            reuters / "test.jsonl",
+            plot=ROOT / f"docs/{name}.png",
+            overwrite=True,
+            **options,
         )
         metric = options.get("metric", "micro_f1")
         print(
