@@ -71,6 +71,10 @@ class Texts(NamedTuple):
     def take(self, places: Array) -> "Texts":
         return Texts.from_arrow(take(self.to_arrow(), places))
 
+    def take_scattered(self, places: Array) -> "Texts":
+        """As `take`, and faster for places all over a large array, since the kernel fetches ahead."""
+        return Texts(*_kernel.take_texts(self, places.astype(np.int64, copy=False)))
+
     def replaced(self, places: Array, others: "Texts") -> "Texts":
         """With `others` in the stead of the strings at some places, which are in order."""
         if len(places) in (0, self.size):
@@ -126,6 +130,13 @@ def numbered(texts: Texts) -> tuple[Array, Texts]:
     """Each string's number, and the distinct strings in order of first sight."""
     numbering = _kernel.Numbering()
     return numbering.number(texts), Texts(*numbering.release())
+
+
+def numbering_of(texts: Texts) -> _kernel.Numbering:
+    """To look up the places of texts that are distinct."""
+    numbering = _kernel.Numbering()
+    numbering.number(texts)
+    return numbering
 
 
 def strings(values: Iterable[str]) -> pa.Array:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from termsift import _kernel
 from termsift.analysis import Analyser, Encoder
 from termsift.analysis.encoder import LARGEST_NUMBERING
-from termsift.arrays import Array, Texts
+from termsift.arrays import Array, Texts, numbering_of
 from termsift.errors import counted
 from termsift.reading.batch import Layout
 
@@ -51,9 +51,7 @@ class Vocabulary:
 
     @cached_property
     def _numbering(self) -> _kernel.Numbering:
-        numbering = _kernel.Numbering()
-        numbering.number(self.texts)
-        return numbering
+        return numbering_of(self.texts)
 
 
 class RowCounter(threading.local):

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from termsift import _kernel
-from termsift.arrays import Texts, numbered
+from termsift.arrays import Texts, numbered, numbering_of
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,7 @@ class NodeNames:
 
     @cached_property
     def _numbering(self) -> _kernel.Numbering:
-        numbering = _kernel.Numbering()
-        numbering.number(self.ids)
-        return numbering
+        return numbering_of(self.ids)
 
 
 def numbered_vertices(content: bytes) -> tuple[Texts, Texts] | None:

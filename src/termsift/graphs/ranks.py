@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from termsift import _kernel
 from termsift.arrays import Array, Texts, scalar, strings, take, to_arrow, to_numpy
 from termsift.graphs.ranking import DIGITS, PageRankProblem
 from termsift.scoring.measures import round_significant
@@ -52,10 +51,9 @@ class Ranks:
         return Ranks(self._nodes_at(order[:top]), values[:top], beside)
 
     def _nodes_at(self, places: Array) -> pa.Array:
-        """The kernel fetches texts ahead, and Arrow does not."""
         if self.nodes.type != TEXT:
             return take(self.nodes, places)
-        return Texts(*_kernel.take_texts(Texts.from_arrow(self.nodes), places)).to_arrow()
+        return Texts.from_arrow(self.nodes).take_scattered(places).to_arrow()
 
 
 def ranks_of(nodes: pa.Array, vectors: Sequence[Array]) -> list[Ranks]:

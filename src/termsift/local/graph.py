@@ -133,7 +133,7 @@ def _in_order_of_sight(lists: list[_List], ids: Texts) -> tuple[pa.Array, Array]
         count = _kernel.number_new(some, number, count)
     used, order = np.flatnonzero(number != _kernel.NO_NUMBER), np.empty(count, np.int64)
     order[number[used]] = used
-    return Texts(*_kernel.take_texts(ids, order)).to_arrow(), number
+    return ids.take_scattered(order).to_arrow(), number
 
 
 def _grouped(

@@ -122,7 +122,7 @@ def rows_at(rows: pa.Table, places: Array) -> pa.Table:
 def _taken(column: pa.ChunkedArray, places: Array) -> pa.Array:
     if column.type != pa.large_string():
         return to_arrow(to_numpy(column)[places])
-    return Texts(*_kernel.take_texts(Texts.from_arrow(column), places.astype(np.int64))).to_arrow()
+    return Texts.from_arrow(column).take_scattered(places).to_arrow()
 
 
 def _split(rows: pa.Table, part_of: Array, parts: int) -> Iterator[tuple[int, pa.Table]]:

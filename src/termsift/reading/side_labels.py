@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift import _kernel
-from termsift.arrays import Array, Texts, to_numpy
+from termsift.arrays import Array, Texts, numbering_of, to_numpy
 from termsift.errors import TermsiftError
 from termsift.reading.labelling import Labelling
 from termsift.reading.labels import BadRecord, Labels
@@ -71,6 +71,4 @@ class SideLabels:
 
     @cached_property
     def _numbering(self) -> _kernel.Numbering:
-        numbering = _kernel.Numbering()
-        numbering.number(self.ids or Texts.of([]))
-        return numbering
+        return numbering_of(self.ids or Texts.of([]))
