@@ -3,12 +3,14 @@
 import gzip
 import json
 import random
+import time
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 import termsift
 from termsift.reading.formats._packed import PackedRange
+from termsift.reading.ranges import LineRange
 from tests import reference
 from tests.formats import warc_record
 from tests.support import random_corpus, refusal, rows_of, terms_by_class, totals_of, write
@@ -44,6 +46,21 @@ def test_bad_lines_keep_their_numbers(capsys):
     assert "a.jsonl, line 401: not valid JSON" in refusal(termsift.score, path, **options)
     termsift.score(path, skip_bad=2, **options)
     assert "skipped a.jsonl, line 701: not valid JSON" in capsys.readouterr().err
+
+
+def test_the_first_bad_line_is_named_though_a_later_one_is_found_sooner(monkeypatch):
+    parse = LineRange.parse
+
+    def slow_at_the_first(chunk):
+        batches = parse(chunk)
+        if any(problem.number == 401 for batch in batches for problem in batch.audit.problems):
+            time.sleep(0.2)
+        return batches
+
+    monkeypatch.setattr(LineRange, "parse", slow_at_the_first)
+    lines = list(LINES)
+    lines[400] = lines[700] = "broken"
+    assert "line 401" in refusal(termsift.score, write("a.jsonl", "\n".join(lines)), workers=4)
 
 
 def test_a_line_past_the_limit(monkeypatch):

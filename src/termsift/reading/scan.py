@@ -36,7 +36,7 @@ class Scan:
 
     def documents(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Of a share of the corpus, such as a cluster task's. It stops once there are too many bad records."""
-        return (batch for batch in self._noted(batches) if batch.documents)
+        return (piece for batch in batches for piece in self._noted([batch]) if piece.documents)
 
     def in_any_order(
         self, corpus: Corpus, vessel: Vessel[Batch], empty: Callable[[], None], workers: int
@@ -47,7 +47,9 @@ class Scan:
         def feed() -> Iterator[Batch | None]:
             # Another worker may yet find an earlier bad record, so the audit names the first at the end.
             with suppress(TooManyBad):
-                yield from (batch if batch.documents else None for batch in self._noted(self._parsed(chunks)))
+                for chunk in chunks:
+                    batches = self._noted(self._parsed(chunk))
+                    yield from (batch if batch.documents else None for batch in batches)
 
         here = corpus.bound_to_thread
         fill_together([feed() for _ in range(1 if here else workers)], vessel, empty, here)
@@ -59,7 +61,7 @@ class Scan:
         """The function's result for each batch, with the number of records that came before the batch."""
 
         def run(chunk: Chunk) -> list[tuple[Batch, list[Result]]]:
-            batches = map(self._admitted, self._parsed([chunk]))
+            batches = map(self._admitted, self._parsed(chunk))
             return [(batch, [function(batch)] if batch.documents else []) for batch in batches]
 
         chunks, before = chain.from_iterable(corpus.streams()), 0
@@ -75,16 +77,17 @@ class Scan:
         """In order, on the calling thread."""
         return (batch for _, batch in self.in_order(corpus, lambda batch: batch, 1))
 
-    def _parsed(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
-        for chunk in chunks:
-            yield from chunk.parse()
-            with self._lock:
-                self._advance(chunk.size)
+    def _parsed(self, chunk: Chunk) -> list[Batch]:
+        batches = chunk.parse()
+        with self._lock:
+            self._advance(chunk.size)
+        return batches
 
-    def _noted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
-        for batch in map(self._admitted, batches):
-            self._note(batch.audit)
-            yield from batch.in_pieces()
+    def _noted(self, batches: list[Batch]) -> Iterator[Batch]:
+        """All are noted before any is judged, or another worker's bad record could hide an earlier one here."""
+        admitted = list(map(self._admitted, batches))
+        self._note(*(batch.audit for batch in admitted))
+        return chain.from_iterable(batch.in_pieces() for batch in admitted)
 
     def _admitted(self, batch: Batch) -> Batch:
         reading = self._reading
@@ -125,7 +128,8 @@ class Scan:
         own = Fingerprint.of(document_hashes(texts, batch.labels, batch.label_codes), so_far.sample.ceiling)
         batch.audit.add(Audit(fingerprint=own))
 
-    def _note(self, audit: Audit) -> None:
+    def _note(self, *audits: Audit) -> None:
         with self._lock:
-            self.audit.add(audit)
+            for audit in audits:
+                self.audit.add(audit)
             self.audit.check_records(self._reading)
