@@ -183,6 +183,13 @@ def test_what_is_ambiguous_or_another_format_is_refused(content, words):
     assert words in refusal(write("a.txt", content))
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("last", ["", "\n"])
+def test_a_bad_line_has_its_number_whatever_ends_the_lines(end, last):
+    content = end.join(["# links", "source,target", "a,b", "b,c", "c", "c,a"]) + last
+    assert "a.csv, line 5:" in refusal(write("a.csv", content.encode()))
+
+
 def test_the_options_that_refusals_name_settle_it():
     assert ranked(CASES / "staff.csv", header=True).keys() == {"Ann", "Bob", "Cy"}
     assert len(ranked(CASES / "staff.csv", header=False)) == 5

@@ -19,7 +19,7 @@ from termsift.graphs.links import LinkReading, Links, are_undirected, are_weight
 from termsift.graphs.numbered import NumberedLinks
 from termsift.graphs.spellings import MISSING, has_missing
 from termsift.reading.audit import RecordError, TooManyBad
-from termsift.reading.files import Source, line_blocks
+from termsift.reading.files import Source, line_blocks, with_line_feeds
 from termsift.reading.labels import BadRecord
 from termsift.reading.options import TOO_LARGE, undecodable
 from termsift.reading.ranges import Lines
@@ -69,7 +69,7 @@ class LinkLines:
         return list(map(NumberedLinks.of, self.parse()))
 
     def parse_plainly(self) -> Links:
-        """Parses the lines without the kernel."""
+        """Parses the lines without the kernel. The tests hold `parse` to this."""
         if self.layout.comment.encode() in self.block:
             self._check_comments()
         return Links.join(self._parse(self._lines()))
@@ -232,7 +232,7 @@ def _blocks(
     for line, block in line_blocks(stream, reading.encoding):
         if block is None:
             raise TooManyBad(RecordError(source.name, start, line, TOO_LARGE), None)
-        yield line, block
+        yield line, with_line_feeds(block) if line == 1 else block
 
 
 def _plain(block: bytes, layout: Layout, reading: LinkReading) -> bytes:
