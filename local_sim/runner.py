@@ -88,9 +88,10 @@ class SimRunner(LocalMRJobRunner):  # type: ignore[misc]
         shuffle = Shuffle(settings, self._partitioner or self._sort_values_partitioner())
         tasks = StepTasks(self, step, step_num, output)
         report = Step(tasks, settings, shuffle, self.conditions, self.workers).run(splits, output)
-        if len(report.counters) > int(settings.get("mapreduce.job.counters.max", MOST_COUNTERS)):
+        allowed = int(settings.get("mapreduce.job.counters.max", MOST_COUNTERS))
+        if len(report.counters) > allowed:
             raise JobFailed(
-                f"step {step_num + 1} has {len(report.counters)} counters; Hadoop allows {MOST_COUNTERS}"
+                f"step {step_num + 1} has {len(report.counters)} counters; Hadoop allows {allowed}"
             )
         self.reports.append(report)
 

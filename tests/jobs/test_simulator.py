@@ -136,6 +136,7 @@ def test_jobs_that_hadoop_would_fail():
     )
     counting = job("def mapper(self, _, line):\n    for n in range(121): self.increment_counter('g', str(n))")
     assert "121 counters" in error_of("simulate", counting, "a.txt")
+    assert "allows 50" in error_of("simulate", counting, "a.txt", "--conf", "mapreduce.job.counters.max=50")
     assert "no such input" in error_of("simulate", WORD_COUNT, write("_hidden", "x"))
     assert "must define one MRJob" in error_of("simulate", write("plain.py", ""), "a.txt")
 
