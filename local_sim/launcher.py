@@ -30,11 +30,8 @@ class SimLauncher(Launcher):
 
     def __init__(self, execution: Execution) -> None:
         logging.getLogger("mrjob").addHandler(logging.NullHandler())
-        self.execution, self.storage, self.jobconf = (
-            execution,
-            Storage(settings=partial(for_file_systems, execution.conf)),
-            execution.conf,
-        )
+        self.execution, self.jobconf = execution, execution.conf
+        self.storage = Storage(settings=partial(for_file_systems, execution.conf))
         self.applications = []
 
     def workspace(self) -> Workspace:

@@ -17,6 +17,7 @@ from termsift.local_sim.conditions import PLAINEST, Conditions
 from termsift.local_sim.loading import load_job
 from termsift.local_sim.runner import SimRunner
 from termsift.local_sim.shuffle import to_records
+from termsift.local_sim.splits import HIDDEN, no_such_input
 from termsift.local_sim.step import StepReport
 from termsift.storage.listings import name_of
 from termsift.storage.storage import Storage
@@ -65,12 +66,8 @@ class Simulator(ExitStack):
         super().__init__()
         logging.getLogger("mrjob").addHandler(logging.NullHandler())
         self._job = load_job(script, job_args)
-        self._script, self._job_args, self._settings, self._output = (
-            os.path.abspath(script),
-            list(job_args),
-            settings,
-            output,
-        )
+        self._script, self._job_args = os.path.abspath(script), list(job_args)
+        self._settings, self._output = settings, output
         if output is not None:
             Storage().check_output(output)
             if Storage().at(output).entry(output):
@@ -90,10 +87,8 @@ class Simulator(ExitStack):
         files = [
             file for each in named for file in (system.files_in(each.path) if each.is_folder else [each])
         ]
-        if not (files := [file for file in files if not name_of(file).startswith(("_", "."))]):
-            raise TermsiftError(
-                f"{pattern}: no such input (Hadoop does not see names that start with _ or .)"
-            )
+        if not (files := [file for file in files if not name_of(file).startswith(HIDDEN)]):
+            raise no_such_input(pattern)
         folder = tempfile.mkdtemp(dir=self._scratch)
         system.expect(files)
         for number, file in enumerate(files):

@@ -13,6 +13,7 @@ from termsift.errors import TermsiftError
 BLOCK = 128 << 20
 SLOP = 1.1  # the last split may be this much larger than the others
 UNPACKERS = {".gz": gzip.decompress, ".bz2": bz2.decompress}
+HIDDEN = ("_", ".")  # the starts of the names that Hadoop passes over
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
@@ -44,12 +45,16 @@ class Split:
         return lines[bool(self.start) : len(lines) - (not lines[-1])]
 
 
+def no_such_input(pattern: str) -> TermsiftError:
+    return TermsiftError(f"{pattern}: no such input (Hadoop does not see names that start with _ or .)")
+
+
 def input_files(patterns: Sequence[str], settings: Mapping[str, str]) -> list[str]:
     """Names that start with _ or . are hidden, and a folder within a folder is an error."""
     recursive = settings.get("mapreduce.input.fileinputformat.input.dir.recursive") == "true"
 
     def visible(paths: list[str]) -> list[str]:
-        return sorted(path for path in paths if not os.path.basename(path.rstrip("/")).startswith(("_", ".")))
+        return sorted(path for path in paths if not os.path.basename(path.rstrip("/")).startswith(HIDDEN))
 
     def inside(folder: str) -> list[str]:
         files = []
@@ -62,9 +67,7 @@ def input_files(patterns: Sequence[str], settings: Mapping[str, str]) -> list[st
     files = []
     for pattern in map(os.path.abspath, patterns):
         if not (matches := visible([pattern] if os.path.exists(pattern) else glob.glob(pattern))):
-            raise TermsiftError(
-                f"{pattern}: no such input (Hadoop does not see names that start with _ or .)"
-            )
+            raise no_such_input(pattern)
         for path in matches:
             files += inside(path) if os.path.isdir(path) else [path]
     return files

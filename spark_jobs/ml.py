@@ -28,10 +28,8 @@ class TermTokeniser(Transformer):  # type: ignore[misc]
         self._analyser, self._text_columns, self._terms_column = analyser, text_columns, terms_column
 
     def _transform(self, frame: DataFrame) -> DataFrame:
-        tokeniser, places = (
-            Tokeniser(self._analyser),
-            [frame.columns.index(name) for name in self._text_columns],
-        )
+        tokeniser = Tokeniser(self._analyser)
+        places = [frame.columns.index(name) for name in self._text_columns]
 
         def add_terms(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for batch in batches:

@@ -96,10 +96,8 @@ def look_at(graph: BlockGraph, inbox: RDD) -> tuple[float, Progress]:
     blocks = graph.each(
         inbox, lambda _, found: [each.state.progress for each in found if each.state]
     ).collect()
-    progress, ranking = (
-        Progress(*(np.sum(each, axis=0) for each in zip(*blocks, strict=True))),
-        graph.problem.ranking,
-    )
+    progress = Progress(*(np.sum(each, axis=0) for each in zip(*blocks, strict=True)))
+    ranking = graph.problem.ranking
     # Rank swings to and from a hub, so the mean of two steps tells best where it will settle.
     ranking.require_within_reach(float((progress.roundings + progress.next_roundings).max()) / 2)
     return ranking.bound(float(progress.change.max()), float(progress.roundings.max())), progress

@@ -40,11 +40,9 @@ CAUSE = re.compile(r"ERROR .*|Error: .*|Container .* is running .*|Diagnostics.*
 PASSING = re.compile(
     r"preempted|\*lost\* node|unusable node|ConnectException|SafeModeException", re.IGNORECASE
 )
-SORT_BUFFER, MAP_JVM, MAP_MEMORY = (
-    "mapreduce.task.io.sort.mb",
-    "mapreduce.map.java.opts",
-    "mapreduce.map.memory.mb",
-)
+SORT_BUFFER = "mapreduce.task.io.sort.mb"
+MAP_JVM = "mapreduce.map.java.opts"
+MAP_MEMORY = "mapreduce.map.memory.mb"
 HEAP_BESIDE_BUFFER = 400  # in MB
 SECONDS_TO_KILL = 60
 

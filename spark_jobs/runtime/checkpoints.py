@@ -10,10 +10,12 @@ from pyspark import RDD, StorageLevel
 from termsift.spark_jobs.runtime.session import is_local
 from termsift.storage.uris import as_uri
 
+LOST_CHECKPOINT = r"Checkpoint block \S+ not found"
+
 
 def is_lost(error: Exception) -> bool:
     """Whether every executor that had a copy of a checkpoint is gone."""
-    return re.search(r"Checkpoint block \S+ not found", str(error)) is not None
+    return re.search(LOST_CHECKPOINT, str(error)) is not None
 
 
 class Checkpoints:

@@ -32,7 +32,7 @@ from termsift.spark_jobs.runtime.run import SparkRun
 from termsift.storage.task_files import Delivery
 
 UNKNOWN_SIZE = 4 << 30
-LARGE = 256 << 20  # what is found for each document of more may not fit in the driver's JVM at once
+LARGE = 256 << 20  # in bytes of input; the results for a larger one may not fit in the driver's JVM at once
 
 
 def frame_of(source: object) -> DataFrame | None:

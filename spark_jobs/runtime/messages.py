@@ -64,7 +64,9 @@ def map_remote_lines(executors: Executors, work: Work, reader: Reader, mapper: M
 def map_files(executors: Executors, work: Work, reader: Reader, mapper: Mapper) -> DataFrame:
     fetched = map_remote_lines(executors, work, reader, mapper)
     mapped = map_tasks(executors, work.tasks, lambda task: mapper(task.batches(reader)))
-    return mapped if fetched is None else mapped.union(fetched) if work.tasks else fetched
+    if fetched is None:
+        return mapped
+    return mapped.union(fetched) if work.tasks else fetched
 
 
 def map_messages(executors: Executors, messages: DataFrame, function: Callable[[Keyed], Keyed]) -> DataFrame:

@@ -17,20 +17,17 @@ from termsift.mapreduce.failures import LineFinder
 from termsift.mapreduce.stages import Keyed
 from termsift.output.messages import progress_lines
 from termsift.settings import Execution
+from termsift.spark_jobs.runtime.checkpoints import LOST_CHECKPOINT
 from termsift.spark_jobs.runtime.executors import Executors
 from termsift.spark_jobs.runtime.interrupts import cancelling, plain_interrupts
 from termsift.spark_jobs.runtime.results import received
-from termsift.spark_jobs.runtime.session import (
-    Spark,
-    first_cause,
-    is_local,
-)
+from termsift.spark_jobs.runtime.session import Spark, first_cause, is_local
 from termsift.spark_jobs.runtime.workspaces import workspace_for
 from termsift.storage.storage import Storage
 from termsift.storage.task_files import Delivery
 from termsift.storage.workspace import Workspace
 
-LOST = re.compile(r"ExecutorLostFailure(?!.*(memory|OOM))|FetchFailed|Checkpoint block \S+ not found")
+LOST = re.compile(rf"ExecutorLostFailure(?!.*(memory|OOM))|FetchFailed|{LOST_CHECKPOINT}")
 YARN_URL = "spark.org.apache.hadoop.yarn.server.webproxy.amfilter.AmIpFilter.param.PROXY_URI_BASES"
 
 

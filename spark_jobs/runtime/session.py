@@ -136,10 +136,10 @@ def _settings(wanted: dict[str, str]) -> SparkConf:
     # Once the JVM is up, a new SparkConf holds what spark-submit and the user's spark-defaults.conf said.
     SparkContext._ensure_initialized()
     settings = SparkConf().setAll(list(wanted.items()))
-    lines = (line.split(None, 1) for line in SPARK_DEFAULTS.read_text().splitlines() if line[:1] not in "#")
-    defaults = dict(lines) | (
-        LOOPBACK if (settings.get("spark.master") or "local").startswith("local") else {}
-    )
+    lines = SPARK_DEFAULTS.read_text().splitlines()
+    defaults = dict(line.split(None, 1) for line in lines if line and not line.startswith("#"))
+    if (settings.get("spark.master") or "local").startswith("local"):
+        defaults |= LOOPBACK
     for key, value in defaults.items():
         settings.setIfMissing(key, value)
     return settings

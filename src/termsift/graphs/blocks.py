@@ -111,9 +111,8 @@ class Outgoing:
 
     @classmethod
     def of(cls, received: Sequence[Parcel], blocks: int) -> "Outgoing":
-        findings = sum(
-            (each.findings for each in received), Findings()
-        )  # it refuses weights on only some links
+        # Adding them up refuses a graph that has weights on only some links.
+        findings = sum((each.findings for each in received), Findings())
         ids, places = _sorted_numbering([each.ids for each in received])
         parcels = list(zip(received, places, strict=True))
         sources = _used((own[ends] for each, own in parcels for ends in (each.sources, each.nodes)), ids.size)

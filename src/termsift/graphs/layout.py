@@ -26,9 +26,8 @@ class Layout:
     comment: str = "#"
     preamble: tuple[int, ...] = ()  # the byte at which each line above the first link starts
     header: bytes = b""  # its line, which files that were joined repeat
-    quoted: bool = (
-        False  # between tabs or spaces a quote is part of an id, unless the first lines show otherwise
-    )
+    # Between tabs or spaces a quote is part of an id, unless the first lines show otherwise.
+    quoted: bool = False
     punctuated: bool = False  # numbers with any of :,;[] between them, as in `1: 2, 3`
     attributes: bool = False  # each line ends in a dict, as NetworkX writes them
     decimal_comma: bool = False

@@ -50,13 +50,9 @@ class NodeLists:
 
     def names(self, nodes: object, prefix: str = "") -> NodeNames:
         """`prefix` goes before the lines of a list of files."""
-        given = (
-            [FileName(nodes)]
-            if isinstance(nodes, str)
-            else list(nodes)
-            if isinstance(nodes, list | tuple)
-            else [nodes]
-        )
+        if isinstance(nodes, str):
+            nodes = FileName(nodes)
+        given = list(nodes) if isinstance(nodes, list | tuple) else [nodes]
         files = [*self._graph.vertices, *(file for each in given for file in self._parts_of(each, prefix))]
         self.paths += [file.path for file in files]
         lists = map_together(self._vertices, files, usable_cores())

@@ -8,10 +8,10 @@ from typing import Any
 import pyarrow as pa
 
 from termsift.errors import TermsiftError, cause_of, listing
-from termsift.graphs.cells import BLANKS, HASHTAG, NUMBER, cells_of, cells_or_nothing, is_comment
+from termsift.graphs.cells import BLANKS, NUMBER, cells_of, cells_or_nothing
 from termsift.graphs.columns import ROW_NUMBER_NAME, WEIGHT_NAME
 from termsift.graphs.graph_input import GraphInput
-from termsift.graphs.head import OPENING
+from termsift.graphs.head import OPENING, is_remark
 from termsift.graphs.other_formats import refuse_other_formats
 from termsift.reading.files import Source, open_source
 from termsift.reading.frames import is_spark_frame
@@ -146,10 +146,7 @@ def _lines(content: bytes, path: str, graph: GraphInput) -> dict[int, str]:
     lines: dict[int, str] = {}
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         line = line.removeprefix("\ufeff")
-        if reading.comment is None:
-            skipped = is_comment(line, "#") and not HASHTAG.match(line)
-        else:
-            skipped = is_comment(line, reading.comment)
+        skipped = is_remark(line, reading.comment or "", reading)
         if line.strip(' \t,;"') and not skipped and (lines or not OPENING.match(line)):
             lines[number] = line
     return lines

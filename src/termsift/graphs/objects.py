@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from termsift.arrays import to_arrow
+from termsift.arrays import Texts, to_arrow
 from termsift.errors import TermsiftError
 from termsift.graphs.columns import choose_columns, numbered_names
 from termsift.graphs.findings import Findings
@@ -100,6 +100,6 @@ def _read_graph(
         for source, target, weight in edges
     )
     undirected = not directed if reading.both_ways is None else reading.both_ways
-    yield Links.of([], False, ids)
+    yield Links.of_nodes(Texts.of(ids))
     for rows in read_link_tuples(iter(links), LinkReading(header=False, undirected=undirected)):
         yield replace(rows, source="the graph")

@@ -136,7 +136,7 @@ class GraphSummary:
 
     def __str__(self) -> str:
         lines = self.findings.comments
-        comments = f"; {lines:,} line{'' if lines == 1 else 's'} of header or comment" if lines else ""
+        comments = f"; {counted(lines, 'line')} of header or comment" if lines else ""
         resumed = f" (resumed after {self.resumed})" if self.resumed else ""
         return (
             f"{self.nodes:,} nodes, {self.links:,} links, {self.dead_ends:,} dead ends; "

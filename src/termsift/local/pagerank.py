@@ -109,9 +109,8 @@ class Solver:
         self._by_nodes(lambda own: np.divide(teleports.for_all, self._weights[own], out=states[0, own]))
         states[0, teleports.some] += teleports.for_some / self._weights[teleports.some]
         total, dead = np.ones(states.shape[2]), self._dead_ranks()
-        for sweeps in range(
-            ranking.steps_from(ranking.bound(2, 0))
-        ):  # the power method would be done by then
+        most_sweeps = ranking.steps_from(ranking.bound(2, 0))  # the power method would be done by then
+        for sweeps in range(most_sweeps):
             if self._last == _kernel.MOVES:
                 total, dead = self._extrapolate()
             jumps = jumping_rank(ranking.damping, dead, total)

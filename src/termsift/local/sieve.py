@@ -49,9 +49,8 @@ class Sieve:
 
     def _full_among(self, spool: WordSpool, first: int, size: int) -> Array:
         """A bit for each of some counters."""
-        idle = [
-            np.zeros(size + 1, np.uint16) for _ in range(self._workers)
-        ]  # a thread takes one for each page
+        # A thread takes one of these for each page.
+        idle = [np.zeros(size + 1, np.uint16) for _ in range(self._workers)]
 
         def add(hashes: Array, page: Callable[[], LabelledWords]) -> None:
             words, _, labels, label_codes, _ = page()

@@ -39,9 +39,8 @@ class Seekable(ABC):
 class LocalFile(Seekable):
     def __init__(self, path: str, keeper: object = None) -> None:
         self.size, self._path = Path(path).stat().st_size, path
-        self._keeper = (
-            keeper  # a copy's temporary folder, which goes when this does; an open file outlives it
-        )
+        # A copy's temporary folder, which goes when this object does. An open file outlives it.
+        self._keeper = keeper
 
     def open(self, spans: Sequence[Span] = ()) -> IO[bytes]:
         return open(self._path, "rb")

@@ -36,7 +36,8 @@ def is_left_to_hadoop(scheme: str, hadoop: Hadoop) -> bool:
     with suppress(ImportError, ValueError):
         import fsspec
 
-        return not fsspec.get_filesystem_class(scheme)
+        fsspec.get_filesystem_class(scheme)  # raises if fsspec cannot serve the scheme
+        return False
     return hadoop.is_installed
 
 

@@ -10,7 +10,6 @@ import fsspec
 
 from termsift.storage.file_system import Entry, LocalFile
 from termsift.storage.stores.client import Client, Handle
-from termsift.storage.uris import root_of
 
 TAGS = ("ETag", "etag", "blob_id", "Last-Modified", "mtime", "modify", "created")
 SECONDS_OF_SILENCE = 30
@@ -20,7 +19,6 @@ class FsspecClient(Client):
     """For the URIs that start with the root of `uri`."""
 
     def __init__(self, uri: str, **options: Any) -> None:
-        self._root = root_of(uri)
         self._files, _ = fsspec.url_to_fs(uri, use_listings_cache=False, **options)
 
     def entry(self, uri: str) -> Entry | None:
