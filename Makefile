@@ -9,13 +9,20 @@ NEWEST := .cache/newest
 QUICK_IN ?= .venv
 BUILD_INPUTS := pyproject.toml setup.py $(wildcard native/*)
 QUICK_TESTS := -m pytest -m 'not slow' --numprocesses auto --maxprocesses 8 -p no:cacheprovider
+UNREPAIRED := .cache/wheel
 FUZZ := .cache/fuzz
 FUZZ_SECONDS ?= 240
 
-.PHONY: demo test test-all test-least test-newest lint bench bench-clusters bench-scale bench-pagerank bench-models classics fuzz
+.PHONY: demo wheel test test-all test-least test-newest lint bench bench-clusters bench-scale bench-pagerank bench-models classics fuzz
 
 demo: $(INSTALLED)
 	$(BIN)/termsift score examples/hobbies.jsonl --top 3
+
+# It is built from a source archive, so that no stale file gets in.
+wheel: $(INSTALLED)
+	rm -rf $(UNREPAIRED)
+	$(BIN)/python -m build --outdir $(UNREPAIRED)
+	PATH="$(abspath $(BIN)):$$PATH" auditwheel repair --strip --wheel-dir dist $(UNREPAIRED)/*.whl
 
 test: $(QUICK_IN)/installed
 	$(QUICK_IN)/bin/python $(QUICK_TESTS)
@@ -43,6 +50,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.memory
 	$(BIN)/python -m benchmarks.options
 	$(BIN)/python -m benchmarks.cleaning
+	$(BIN)/python -m benchmarks.exploring
 
 bench-clusters: $(INSTALLED)
 	$(BIN)/python -m benchmarks.spark

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "encoder.hpp"
+#include "excerpts.hpp"
 #include "numpy.hpp"
 #include "phrases.hpp"
 #include "runs.hpp"
@@ -56,6 +57,12 @@ inline py::tuple words_of(Encoder& encoder, const std::vector<NumpyTexts>& field
     return py::make_tuple(to_python(std::move(words.terms)), with_spellings ? py::object(to_numpy<u32>(std::move(words.spellings))) : py::none());
 }
 
+inline py::tuple spans_of(Encoder& encoder, const NumpyTexts& texts) {
+    const TextsView each = view(texts);
+    auto found = unlocked([&] { return encoder.spans(each); });
+    return py::make_tuple(to_numpy<i64>(std::move(found.first)), to_numpy<i64>(std::move(found.second)));
+}
+
 inline py::tuple number_phrases(Phrases& phrases, const NumpyIds& ids, std::size_t fields, const std::optional<Numpy<u8>>& wanted) {
     const IdsView words = view(ids);
     require(fields > 0 && (!wanted || wanted->size() == ids.first.size()), "one byte per word");
@@ -99,6 +106,19 @@ inline py::tuple keep_marked(const NumpyTexts& texts, const std::string& table) 
     });
 }
 
+inline py::tuple excerpts(const Numpy<u8>& data, const Numpy<i64>& starts, const Numpy<i64>& ends) {
+    const std::size_t count = size_of(starts);
+    require(size_of(ends) == count, "an end for each start");
+    for (std::size_t i = 0; i < count; ++i) {
+        require(0 <= starts.data()[i] && starts.data()[i] <= ends.data()[i] && ends.data()[i] <= data.size(), "a range outside the text");
+    }
+    return to_python(unlocked([&] {
+        Texts result;
+        for (std::size_t i = 0; i < count; ++i) push_excerpt(data.data() + starts.data()[i], data.data() + ends.data()[i], result);
+        return result;
+    }));
+}
+
 inline std::vector<std::string> instruction_sets() {
     std::vector<std::string> names;
     for (const auto& finder : edge_finders()) names.push_back(finder.first);
@@ -110,6 +130,7 @@ inline void bind_terms(py::module_& module) {
     module.attr("DROPPED") = Lexicon::dropped;
     module.def("hash_documents", hash_documents);
     module.def("hash_runs", hash_runs);
+    module.def("excerpts", excerpts);
     module.def("keep_marked", keep_marked);
     module.def("stems_of", stems_of);
     py::class_<Lexicon>(module, "Lexicon")
@@ -118,7 +139,11 @@ inline void bind_terms(py::module_& module) {
         .def("bytes", &Lexicon::bytes)
         .def("texts", [](const Lexicon& lexicon, std::size_t first) { return to_python(copy_of(lexicon.words(), first)); })
         .def("release", [](Lexicon& lexicon) { return to_python(lexicon.release()); });
-    py::class_<Encoder>(module, "Encoder").def(py::init(&make_encoder), py::keep_alive<1, 2>()).def("words_of", words_of).def("hashes_of", hashes_of);
+    py::class_<Encoder>(module, "Encoder")
+        .def(py::init(&make_encoder), py::keep_alive<1, 2>())
+        .def("words_of", words_of)
+        .def("hashes_of", hashes_of)
+        .def("spans_of", spans_of);
     py::class_<Phrases>(module, "Phrases")
         .def(py::init<std::size_t, std::size_t, std::vector<std::string>>())
         .def("__len__", &Phrases::size)

@@ -1,5 +1,5 @@
 // Finds where runs of word bytes (a set of ASCII bytes, and every non-ASCII byte) start and end.
-// It also finds the ends of JSON's strings, and is the only code with a version per instruction set.
+// It also finds the ends of JSON's strings. Each has a version for each instruction set.
 #pragma once
 
 #include <string>

@@ -59,6 +59,8 @@ public:
         return {std::move(values), std::move(others.offsets)};
     }
 
+    auto spans(TextsView texts) { return tokeniser_.spans(texts); }
+
 private:
     // Puts in the terms that the lexicon knows. Gives the places of the other spellings.
     Array<std::size_t> respell(Array<u32>& ids, bool& any_dropped) const {

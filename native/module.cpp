@@ -1,4 +1,4 @@
-// The kernels hold inner loops and no policy. Every loop runs without the interpreter lock.
+// The kernels hold inner loops and no policy. Nearly all run without the interpreter lock.
 #include "bind_classifiers.hpp"
 #include "bind_counts.hpp"
 #include "bind_graphs.hpp"

@@ -43,6 +43,34 @@ public:
         return std::move(result_);
     }
 
+    // The first byte of each token in `texts.data`, and the byte after it. The offsets count each text's tokens.
+    std::pair<Array<i64>, Array<i64>> spans(TextsView texts) {
+        Array<i64> spans, offsets(1, 0);
+        Array<u8> padded;
+        Array<u32> edges;
+        for (std::size_t i = 0; i < texts.size; ++i) {
+            const u32 size = scanned_size(texts[i]);
+            padded.clear();
+            padded.append(texts[i].data(), texts[i].size());
+            padded.resize(texts[i].size() + padding, 0);
+            edges.resize(size + 1 + 64);
+            u64 inside = 0;
+            const u32* const end = find_edges_(word_bytes_, padded.data(), 0, size, inside, edges.data());
+            const auto emit = [&](const u8* start, const u8* stop) {
+                spans.push_back(texts.offsets[i] + (start - padded.data()));
+                spans.push_back(texts.offsets[i] + (stop - padded.data()));
+            };
+            for (const u32* edge = edges.data(); edge < end; edge += 2) {
+                const u8 *const start = padded.data() + edge[0], *const stop = padded.data() + edge[1];
+                const std::size_t length = edge[1] - edge[0];
+                const bool is_word = length <= Key::inline_size && is_plain<true>(head_of(start, length), tail_of(start, length));
+                is_word ? emit(start, stop) : splitter_.split(start, stop, emit);
+            }
+            offsets.push_back(static_cast<i64>(spans.size() / 2));
+        }
+        return {std::move(spans), std::move(offsets)};
+    }
+
 private:
     static constexpr u32 window = 2048;       // bytes whose edges are found at once
     static constexpr std::size_t enough_keys = 1024;  // keys gathered before they are looked up
@@ -55,6 +83,12 @@ private:
 
     static u64 head_of(const u8* token, std::size_t size) { return load<u64>(token) & load<u64>(masks + 16 - size); }
     static u32 tail_of(const u8* token, std::size_t size) { return load<u32>(token + 8) & load<u32>(masks + 24 - size); }
+
+    // In whole blocks, and with a separator at the end.
+    static u32 scanned_size(std::string_view field) {
+        if (field.size() >= 0x7FFFFFFF) throw std::length_error("a text of more than 2 GB");
+        return static_cast<u32>(field.size() / 64 * 64 + 64);
+    }
 
     // Whether 16 bytes are nothing but ASCII characters of words.
     template <bool with_signs>
@@ -69,9 +103,8 @@ private:
     template <bool with_signs>
     void scan(std::string_view field, std::shared_lock<std::shared_mutex>& held) {
         if (field.empty()) return;
-        if (field.size() >= 0x7FFFFFFF) throw std::length_error("a text of more than 2 GB");
+        const u32 size = scanned_size(field);
         u8* const text = copy(field);
-        const auto size = static_cast<u32>(field.size() / 64 * 64 + 64);  // ends in a separator
         u32* edges = edges_.data();
         u64 inside = 0;
         for (u32 at = 0; at < size; at += window) {

@@ -65,10 +65,8 @@ class MapReduceEngine(ClusterEngine):
         shuffle = ShufflePlan(job, plan, job.keys_for(work.size, work.task_size, launcher.reducers or 1))
         inputs = inputs_of(work.tasks, work.splittable, workspace)
         with workspace.job_output(None, overwrite=False) as (place, _):
-            spec, reducers = (
-                JobSpec(shuffle, SplitSources(work.splittable)),
-                launcher.reducers or shuffle.keys,
-            )
+            spec = JobSpec(shuffle, SplitSources(work.splittable))
+            reducers = launcher.reducers or shuffle.keys
             launcher.run_job(ShuffleJob, spec, inputs, place, reducers, workspace, work)
         audit, sizes = Audit(), {}
         for key, message in map(WireProtocol().read, launcher.lines_of(f"{literal(place)}/part-*")):
@@ -114,6 +112,7 @@ class MapReduceEngine(ClusterEngine):
         return self.launcher.reducers or 1
 
     def _run_on(self, table: Table, buckets: range, job: TableJob, output: str | None = None) -> list[Any]:
+        table, job = job.beneath(table)
         # A job takes 20 s to start. The driver is quicker with a sample, or with a small table of this run's own.
         is_small = any(table is own for own in self._counted) and stored_size(table) <= self._task_size // 2
         if not (output or job.reducer) and (is_small or len(buckets) < len(table.parts)):
@@ -137,7 +136,7 @@ class MapReduceEngine(ClusterEngine):
         scoring: Scoring | None,
         folder: str | None,
     ) -> tuple[CorpusStats, ScoredPairs, str]:
-        """The last is the job's own output."""
+        """Gives the corpus's statistics, the best pairs, and the place of the job's own output."""
         execution, launcher, workspace = self.execution, self.launcher, self._workspace()
         work = self.divider(workspace).divide(corpus)
         plan = Plan.of(corpus, analyser, scoring, execution.memory, self.sizing(work, analyser))

@@ -63,7 +63,7 @@ class Job(MRJob):  # type: ignore[misc]
 
     @classmethod
     def run(cls) -> None:
-        keep_flags()
+        keep_flags(sys.argv[1:])
         super().run()
 
     def execute(self) -> None:

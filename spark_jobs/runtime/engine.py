@@ -158,7 +158,7 @@ class SparkEngine(ClusterEngine):
     def _messages_of(
         self, table: Table, buckets: range, job: TableJob, delivery: Delivery | None
     ) -> DataFrame:
-        workspace = self.run.workspace()
+        workspace, (table, job) = self.run.workspace(), job.beneath(table)
         tasks, table = self.table_tasks(table, buckets), self._as_tasks_see(table, workspace)
         send(workspace)
         return run_on_parts(self.run.executors, table, tasks, job, delivery)

@@ -7,12 +7,13 @@ from termsift.errors import TermsiftError as TermsiftError, TransientError as Tr
 
 if TYPE_CHECKING:
     from termsift.api.clusters import pack as pack, simulate as simulate
+    from termsift.api.contexts import context as context
     from termsift.api.count_table import CountTable as CountTable
     from termsift.api.evaluation import evaluate as evaluate
     from termsift.api.features import matrix as matrix, reduce as reduce
     from termsift.api.graphs import pagerank as pagerank
     from termsift.api.models import predict as predict, train as train
-    from termsift.api.reports import report as report
+    from termsift.api.reports import Report as Report, report as report
     from termsift.api.sweeps import sweep as sweep
     from termsift.api.tables import count as count, merge as merge, open as open
     from termsift.api.terms import score as score, select as select
@@ -24,12 +25,13 @@ else:
     # A name loads on first use, so that a short run or a cluster task imports only what it needs.
     _MODULES = {
         "api.clusters": ("pack", "simulate"),
+        "api.contexts": ("context",),
         "api.count_table": ("CountTable",),
         "api.evaluation": ("evaluate",),
         "api.features": ("matrix", "reduce"),
         "api.graphs": ("pagerank",),
         "api.models": ("predict", "train"),
-        "api.reports": ("report",),
+        "api.reports": ("Report", "report"),
         "api.sweeps": ("sweep",),
         "api.tables": ("count", "merge", "open"),
         "api.terms": ("score", "select"),

@@ -39,7 +39,7 @@ def needing_extra(extra: str, feature: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise TermsiftError(
-            f"{feature} needs {error.name}; install it in termsift's checkout with: pip install '.[{extra}]'"
+            f"{feature} needs {error.name}; install it with: pip install 'termsift[{extra}]'"
         ) from None
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from termsift.analysis import Analyser, Analysing, read_query
+from termsift.analysis.queries import TermSet
 from termsift.errors import TermsiftError, flag
 from termsift.options.choices import Combine, EngineName
 from termsift.options.commands import COMMANDS
@@ -96,8 +97,9 @@ class Settings:
     def analyser(self) -> Analyser:
         return self.analysing.analyser(self.reading.text_field)
 
-    def scoring(self, analyser: Analyser) -> Scoring:
+    def scoring(self, analyser: Analyser, hidden: TermSet | None = None) -> Scoring:
         given = self.given(Scoring)
+        given["hide"] = hidden
         if "terms" in given:
             given["terms"] = read_query(given["terms"], analyser).terms
         return Scoring(**given)

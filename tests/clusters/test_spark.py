@@ -129,7 +129,7 @@ def test_every_line_is_in_exactly_one_range():
 def test_what_is_missing_is_named(pets):
     assert "Java 17" in error_of("score", pets, "--engine", "spark", env={"PATH": "/nowhere"})
     write("hidden/pyspark.py", "raise ModuleNotFoundError(name='pyspark')")
-    assert "pip install '.[spark]'" in error_of(
+    assert "pip install 'termsift[spark]'" in error_of(
         "score", pets, "--engine", "spark", env={"PYTHONPATH": "hidden"}
     )
 

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "encoder.hpp"
+#include "excerpts.hpp"
 #include "html.hpp"
 #include "json.hpp"
 #include "links.hpp"
@@ -91,7 +92,12 @@ void terms(std::string_view text) {
     std::vector<u32> expected;
     for (const auto& [name, finder] : edge_finders()) {
         Lexicon lexicon(options & 8);
-        const Words words = Encoder(lexicon, Splitter(classify, 20), finder, spell).words({field.view(), field.view()}, options & 16);
+        Encoder encoder(lexicon, Splitter(classify, 20), finder, spell);
+        const Words words = encoder.words({field.view(), field.view()}, options & 16);
+        const Array<i64> spans = encoder.spans(field.view()).first;
+        assert(spans.size() == 2 * encoder.words({field.view()}, false, true).terms.ids.size());
+        Texts excerpts;
+        for (std::size_t i = 0; i < spans.size(); i += 2) push_excerpt(field.data.data() + spans[i] / 2, field.data.data() + spans[i + 1], excerpts);
         Phrases phrases(1, 1 + options % 4, std::vector<std::string>(options & 4 ? 2 : 0, "field:"));
         const Ids found = phrases.number(words.terms.view(), 2, nullptr);
         if (expected.empty()) expected.assign(found.ids.begin(), found.ids.end());

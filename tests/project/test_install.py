@@ -1,5 +1,6 @@
 """termsift works outside its checkout, however it was installed."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -30,19 +31,30 @@ def repository(tmp_path_factory):
     return copy
 
 
-@pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
-def test_an_install_scores_and_reports(repository, pets, quick_builds, kind):
-    source = f"git+{repository.as_uri()}"
-    if kind != "git":
-        subprocess.run(
-            [sys.executable, "-m", "build", "-n", f"--{kind}", "-o", "dist", repository], check=True
-        )
-        [source] = Path("dist").iterdir()
+def install(source, **options):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "fresh"], check=True)
-    subprocess.run(
-        [sys.executable, "-m", "pip", "--python", "fresh", "install", "-q", "--no-compile", source],
-        check=True,
-    )
+    pip = [sys.executable, "-m", "pip", "--python", "fresh"]
+    subprocess.run([*pip, "install", "-q", "--no-compile", source], check=True, **options)
+
+
+def test_the_wheel_installs_where_there_is_no_compiler(repository, pets, quick_builds):
+    """It is built from the source archive, so this tests that too."""
+    if sys.platform != "linux":
+        lacking("Linux")
+    tools = Path(sys.executable).parent
+    subprocess.run(["make", "wheel", f"BIN={tools}", "INSTALLED="], cwd=repository, check=True)
+    [wheel] = (repository / "dist").iterdir()
+    assert "manylinux" in wheel.name
+    install(wheel, env=os.environ | {"PATH": "", "CC": "none", "CXX": "none"})
+    require_working(pets)
+
+
+def test_an_install_from_git(repository, pets, quick_builds):
+    install(f"git+{repository.as_uri()}")
+    require_working(pets)
+
+
+def require_working(pets):
     assert parse_scores(subprocess.check_output(["fresh/bin/termsift", "score", pets])) == reference.score(
         PETS
     )

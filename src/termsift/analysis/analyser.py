@@ -8,6 +8,7 @@ from termsift.errors import TermsiftError, listing
 
 # Version 1 cuts words at invisible characters, and keeps the dot of a folded İ. What it counted still needs it.
 VERSION = 2
+FIELD_SEPARATOR = ":"
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,15 @@ class Analyser:
     def counts_words(self) -> bool:
         """Whether a term is a bare word, and not an n-gram or a word of one field."""
         return self.ngrams == (1, 1) and not self.fields
+
+    @property
+    def field_prefixes(self) -> list[str]:
+        return [name + FIELD_SEPARATOR for name in self.fields]
+
+    def field_and_rest(self, term: str) -> tuple[str, str]:
+        """The first is one of the `field_prefixes`, or empty."""
+        prefix = max(filter(term.startswith, self.field_prefixes), key=len, default="")
+        return prefix, term.removeprefix(prefix)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

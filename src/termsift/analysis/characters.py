@@ -5,7 +5,10 @@ import unicodedata
 from enum import IntEnum
 from functools import cache
 
+import numpy as np
+
 from termsift.analysis.analyser import VERSION, Analyser
+from termsift.arrays import Array
 
 LONGEST_TOKEN = 255
 
@@ -74,6 +77,12 @@ def without_ignored(text: str, version: int) -> str:
     return text if version == 1 or text.isascii() else INVISIBLE_RUN.sub("", text)
 
 
+def kept_characters(text: str, version: int) -> Array:
+    """The places in the text of the characters that `without_ignored` keeps, and of its end."""
+    runs = () if version == 1 or text.isascii() else INVISIBLE_RUN.finditer(text)
+    return np.delete(np.arange(len(text) + 1), [place for run in runs for place in range(*run.span())])
+
+
 def kind_of(character: str, version: int) -> Kind:
     category = unicodedata.category(character)[0]
     if category == "M" or character in HALF_WIDTH_VOICING or is_ignored(character, version):
@@ -103,6 +112,11 @@ def normalise(text: str, version: int = VERSION) -> str:
     if version > 1 and "\u0307" in folded:  # İ folds to an i and a second dot
         folded = re.sub("[iı]\u0307+", "i", folded)
     return unicodedata.normalize("NFKC", folded)
+
+
+def readable(term: str) -> str:
+    """An n-gram of overlapping pairs of characters as it was written: 阿森 森纳 is 阿森纳."""
+    return term if term.isascii() else re.sub(f"({UNSPACED_SCRIPTS.pattern}) \\1", r"\1", term)
 
 
 def without_accents(text: str) -> str:

@@ -22,7 +22,6 @@ from termsift.arrays import Array, Texts
 from termsift.reading.batch import Layout
 from termsift.reading.paths import text_of
 
-FIELD_SEPARATOR = ":"
 # A numbering that only serves for look-ups starts afresh at this size.
 LARGEST_NUMBERING = 128 << 20
 
@@ -32,7 +31,7 @@ def new_lexicon(analyser: Analyser) -> _kernel.Lexicon:
 
 
 def new_phrases(analyser: Analyser) -> _kernel.Phrases:
-    return _kernel.Phrases(*analyser.ngrams, [name + FIELD_SEPARATOR for name in analyser.fields])
+    return _kernel.Phrases(*analyser.ngrams, analyser.field_prefixes)
 
 
 def phrases_of(words: Ids, phrases: _kernel.Phrases, wanted: Array | None = None) -> Ids:
@@ -66,8 +65,15 @@ class WordFinder:
         self, fields: Sequence[Texts], with_spellings: bool = False, layout: Layout | None = None
     ) -> Ids:
         starts, hidden = layout or Layout()
-        if not (self._ends or hidden):
-            return self._numbered(self._stripped(fields), with_spellings)._replace(starts=starts)
+        if self._ends or hidden:
+            return self.words_among_tokens(fields, with_spellings, layout)[0]
+        return self._numbered(self._stripped(fields), with_spellings)._replace(starts=starts)
+
+    def words_among_tokens(
+        self, fields: Sequence[Texts], with_spellings: bool = False, layout: Layout | None = None
+    ) -> tuple[Ids, Array]:
+        """Also gives a mask of the tokens that are words. The others are dropped or hidden."""
+        starts, hidden = layout or Layout()
         tokens, sentence_starts = self._tokens(
             fields, partial(self._numbered, with_spellings=with_spellings, keep_dropped=True)
         )
@@ -75,11 +81,21 @@ class WordFinder:
         kept = (tokens.terms != _kernel.DROPPED) & ~is_hidden
         words = tokens.only(kept)._replace(starts=starts)
         if self._analyser.ngrams[1] == 1 and not self._ends:
-            return words
+            return words, kept
         # An n-gram goes on past a dropped word, unless it is a phrase.
         is_joined = _joined(kept, ~kept if self._ends else is_hidden, sentence_starts)
         ends = self._ends.of(words.terms) if self._ends else None
-        return words._replace(allowed=allowed_ngrams(is_joined, self._analyser.ngrams[1], ends))
+        return words._replace(allowed=allowed_ngrams(is_joined, self._analyser.ngrams[1], ends)), kept
+
+    def spans(self, texts: Texts) -> Array:
+        """A row for each token of some stripped texts: its first byte in their data, and the byte after it."""
+        pieces = sentences_of(texts)[0] if self._ends else texts
+        spelled, split = self._with_dotless_i(pieces), self._kernel.spans_of
+        spans = self._pattern.spans(spelled, split) if self._pattern else split(spelled)[0]
+        if self._analyser.dotless_i:  # each ı that stands for an I is a byte longer
+            capitals = np.flatnonzero(pieces.data == ord("I"))
+            spans = spans - np.searchsorted(capitals + np.arange(len(capitals)), spans)
+        return spans.reshape(-1, 2)
 
     def hashes(self, fields: Sequence[Texts]) -> Ids:
         """With the hash of each token's term in the place of an id, and 0 for one that is dropped."""
@@ -109,9 +125,14 @@ class WordFinder:
         return Ids(terms, offsets, len(fields), spellings)
 
     def _prepared(self, texts: Texts) -> Texts:
-        if self._analyser.dotless_i:  # before the kernel makes i of every I
-            texts = Texts.from_arrow(pc.replace_substring(texts.to_arrow(), "I", "ı"))
+        texts = self._with_dotless_i(texts)
         return self._pattern.prepare(texts) if self._pattern else texts
+
+    def _with_dotless_i(self, texts: Texts) -> Texts:
+        """It must come before the kernel, which makes i of every I."""
+        if not self._analyser.dotless_i:
+            return texts
+        return Texts.from_arrow(pc.replace_substring(texts.to_arrow(), "I", "ı"))
 
 
 def _joined(kept: Array, is_gap: Array, sentence_starts: Array) -> Array:

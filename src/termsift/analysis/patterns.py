@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.analysis.analyser import Analyser
-from termsift.analysis.characters import INVISIBLE, Kind, is_ignored, without_ignored
+from termsift.analysis.characters import INVISIBLE, Kind, is_ignored, kept_characters, without_ignored
 from termsift.analysis.re2 import (
     LEAST_BYTES,
     Translation,
@@ -71,6 +71,23 @@ class Pattern:
             is_odd = pc.match_substring_regex(texts.to_arrow(), rf"[{INVISIBLE}\x{{d800}}-\x{{dfff}}]")
             texts = texts.changed(to_numpy(is_odd), lambda odd: Texts.of(map(self._cleaned, odd.strings())))
         return Texts(*_kernel.keep_marked(replace_matches(texts, source, b"\xff\\0\xff"), table))
+
+    def spans(self, texts: Texts, split: Callable[[Texts], tuple[Array, Array]]) -> Array:
+        """The first byte of each token and the byte after it, in turn. `split` is the kernel's `spans_of`."""
+        if self._character:
+            return split(texts)[0]
+        matches, places, before = [], [np.zeros(0, np.int64)], 0
+        for text in texts.strings():
+            found = self._whole.matches(self._cleaned(text))
+            matches += [NEVER_IN_TOKENS.sub(" ", match[0]) for match in found]
+            ends = np.array([match.span() for match in found], np.int64).ravel()
+            places.append(before + kept_characters(text, self._version)[ends])
+            before += len(text)
+        character_starts = np.append(np.flatnonzero(texts.data & 0xC0 != 0x80), len(texts.data))
+        # The kernel passes over a match that is empty or too long.
+        is_token = np.diff(split(Texts.of(matches))[1]) > 0
+        spans: Array = character_starts[np.concatenate(places)][np.repeat(is_token, 2)]
+        return spans
 
     @cached_property
     def _marking(self) -> tuple[str, bytes] | None:

@@ -1,6 +1,7 @@
 """`simulate` and `pack`."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -42,7 +43,7 @@ def simulate(
         settings["mapreduce.job.reduces"] = str(asked["reducers"])
     paths = [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     folder = None if output is None else os.fspath(output)
-    with Simulator(os.fspath(job), paths, asked["job_args"] or (), settings, folder) as simulator:
+    with Simulator(_script_of(os.fspath(job)), paths, asked["job_args"] or (), settings, folder) as simulator:
         simulation = simulator.run(asked["seed"], tell if asked["trace"] else None)
         if not asked["quiet"]:
             for line in simulation.report():
@@ -53,6 +54,12 @@ def simulate(
                 tell(f"the answer is the same under {asked['runs']} varied conditions")
         simulator.keep(simulation)
     return simulation
+
+
+def _script_of(job: str) -> str:
+    """One of termsift's own jobs may be named as a module, for those who have no checkout."""
+    module = find_spec(job) if re.fullmatch(r"termsift\.jobs\.\w+", job) else None
+    return module.origin if module and module.origin else job
 
 
 @command

@@ -1,6 +1,7 @@
 """`CountTable`: the counts of a corpus, to be asked many questions."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import Any, Unpack
 
 import pyarrow as pa
@@ -9,9 +10,14 @@ import termsift
 from termsift.errors import TermsiftError, counted, listing
 from termsift.options.declaring import PathLike
 from termsift.options.own import ScoreOptions, SelectOptions, TrendOptions
+from termsift.output.notebooks import FIRST_TERMS, classes_as_html, shown_classes, terms_by_class
+from termsift.output.summary import describe
+from termsift.reading.labels import naturally_sorted
 from termsift.storage.storage import Storage
 from termsift.table.stored import StoredTable
 from termsift.table.table import MemoryTable, Table
+
+MOST_PARTS_FOR_A_GLANCE = 32
 
 
 class CountTable(ABC):
@@ -71,8 +77,21 @@ class CountTable(ABC):
             totals = self.contents().header.totals
         except TermsiftError:
             return f"<CountTable {place}, which cannot be read>"
-        classes = listing(totals.classes, 5) or "none"
+        classes = listing(naturally_sorted(totals.classes), 5) or "none"
         return f"<CountTable {place}: {counted(totals.documents, 'document')}; classes {classes}>"
+
+    def _repr_html_(self) -> str | None:
+        """With each class's best terms, if those are quick to find."""
+        try:
+            table = self.contents()
+        except TermsiftError:
+            return None
+        header, sizes, terms = table.header, table.header.totals.class_documents, {}
+        if len(table.parts) <= MOST_PARTS_FOR_A_GLANCE:
+            with suppress(TermsiftError):  # as where there is only one class
+                terms = terms_by_class(self.score(top=FIRST_TERMS, classes=shown_classes(sizes), quiet=True))
+        title = f"Count table: {describe(header.totals, header.analyser, header.counted)}"
+        return classes_as_html(title, sizes, "best terms by chi-square", terms)
 
 
 class CountTableInMemory(CountTable):

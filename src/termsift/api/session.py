@@ -12,25 +12,29 @@ from typing import TYPE_CHECKING, Any, Self, cast
 import pyarrow as pa
 
 from termsift.analysis import Analyser, Analysing
+from termsift.analysis.queries import TermSet, terms_holding
 from termsift.api.count_table import CountTable
 from termsift.errors import TermsiftError, flag, needing_extra, require_choice
 from termsift.local.engine import LocalEngine
 from termsift.mapreduce.engine import Engine
 from termsift.options.declaring import PathLike
+from termsift.options.spelling import proposal
+from termsift.output.drawing import PLOT_SUFFIXES, require_matplotlib
 from termsift.output.formats import format_of, write_results
 from termsift.output.messages import tell
 from termsift.output.record import RunRecord
 from termsift.output.replacing import check_file
-from termsift.output.summary import cautions, describe, look_alikes, reading_notes, strata_note
+from termsift.output.summary import cautions, describe, idle_rules, look_alikes, reading_notes, strata_note
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
 from termsift.reading.file_lists import listed_in
 from termsift.reading.frames import has_columns, is_spark_frame, require_same_order, values_of
-from termsift.reading.options import Reading
+from termsift.reading.options import MissingField, Reading
 from termsift.reading.sources import notes_on, require_records
 from termsift.settings import Settings
 from termsift.storage.names import STANDARD_STREAM
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path, wants_parts
+from termsift.table.regrouped import RegroupedTable, underlying
 from termsift.table.stored import StoredTable
 from termsift.table.strata import Strata, pooled
 from termsift.table.table import Table
@@ -61,6 +65,7 @@ class Session(Settings):
         self.notes: list[str] = []  # they wait for the summary, so that an error stays one line
         self._frame, self._open = inputs if is_spark_frame(inputs) else None, ExitStack()
         self._listing: list[str] = []  # the files that options name
+        self._corpus: Corpus | None = None  # the first
         self.record = RunRecord(command, self.output)
 
     def __enter__(self) -> Self:
@@ -77,8 +82,13 @@ class Session(Settings):
             self._open = stack.pop_all()
         return self
 
-    def __exit__(self, *error: Any) -> None:
-        self._open.__exit__(*error)
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        if isinstance(error, MissingField) and self._corpus and "predicted_field" not in self._given:
+            from termsift.reading.guessing import likely_options
+
+            if options := likely_options(self._corpus, error.present, self.command == "trend"):
+                error.args = (f"{error.args[0]}. {proposal(options)}",)
+        self._open.__exit__(kind, error, traceback)
 
     def inherit(self, defaults: Mapping[str, Any]) -> None:
         """Comes before anything is read."""
@@ -95,8 +105,7 @@ class Session(Settings):
         side, notes = side_labels(self._given["labels"], reading, self.storage)
         if side.ids is None and self._frame is not None:
             raise TermsiftError("rows have no order on Spark; give --labels by id, with --id-field")
-        if isinstance(self._given["labels"], str | os.PathLike):
-            self._listing.append(plain_path(self._given["labels"]))
+        self.note_input(self._given["labels"])
         self.notes += notes
         return replace(reading, side_labels=side)
 
@@ -154,7 +163,7 @@ class Session(Settings):
         paths, records = paths_or_records(inputs) if inputs is not None else ([], None)
         if records is not None and not (isinstance(records, list) and not records):
             raise TermsiftError("--files-from adds files, and the input is not files")
-        self._listing.append(plain_path(listing))
+        self.note_input(listing)
         return paths + listed_in(plain_path(listing), prefix, self.storage)
 
     def _as_records(self, inputs: Any) -> Any:
@@ -173,6 +182,15 @@ class Session(Settings):
             return inputs if os.path.exists(str(texts[0])) else [(None, text) for text in texts]
         return inputs
 
+    def hidden(self, analyser: Analyser) -> TermSet | None:
+        """The terms of --hide. Its file must be known before any output is checked."""
+        if (given := self["hide"]) is None:
+            return None
+        from termsift.learning.vocabularies import listed_terms
+
+        self.note_input(given)
+        return terms_holding(listed_terms(given, "--hide"), analyser)
+
     def analyser_of(self, source: Input) -> Analyser:
         return self.analyser if isinstance(source, Corpus) else source.header.analyser
 
@@ -180,6 +198,7 @@ class Session(Settings):
         if isinstance(inputs, CountTable):
             raise TermsiftError(f"`{self.command}` needs documents, and a count table holds none")
         corpus = self.local.budget.fitted(find_corpus(inputs, reading or self.reading, self.storage))
+        self._corpus = self._corpus or corpus
         options = [name for name in self.reading.record_options if name not in self.inherited]
         require_records(corpus.sources, corpus.reading, options)
         self.record.note_files(corpus.sources)
@@ -214,7 +233,9 @@ class Session(Settings):
             raise TermsiftError(f"--within needs the documents, and {table.name} holds only their counts")
         header, asked = table.header, self.reading.counted
         given = [*self.given(Reading), *({"labels"} & self._given.keys())]
-        conflicts = [name for name in given if asked.get(name) != header.counted.get(name)]
+        conflicts = [
+            name for name in given if name != "regroup" and asked.get(name) != header.counted.get(name)
+        ]
         analyser = self.analysing.analyser(self.reading.text_field, header.analyser.version)
         for name in self.given(Analysing):
             stored = "fields" if name == "by_field" else name
@@ -224,14 +245,27 @@ class Session(Settings):
             raise TermsiftError(
                 f"{table.name} is already counted, so {flag(conflicts[0])} has no effect; give it to `termsift count`"
             )
-        return table
+        return self.regrouped(table)
+
+    def regrouped(self, table: Table) -> Table:
+        rules = self.reading.counted["regroup"]
+        return (
+            table
+            if rules in (None, table.header.counted.get("regroup"))
+            else RegroupedTable.by_rules(table, rules)
+        )
+
+    def note_input(self, given: object) -> None:
+        """If an option names a file, no output may replace that."""
+        if isinstance(given, str | os.PathLike):
+            self._listing.append(plain_path(given))
 
     def paths(self, *sources: "Input | GraphInput") -> list[str]:
         """Every file that the command reads."""
         paths = list(filter(os.path.isfile, [*self.analysing.stop_lists.files, *self._listing]))
         for source in sources:
-            if isinstance(source, StoredTable):
-                paths.append(source.folder)
+            if isinstance(table := underlying(cast(Table, source)), StoredTable):
+                paths.append(table.folder)
             paths += [each.path for each in getattr(source, "sources", ())]
         return paths
 
@@ -245,10 +279,14 @@ class Session(Settings):
             self.storage.check_output(output, self.paths(*sources))
             check_file(output, self.command, self.storage, self.execution.overwrite)
 
-    def check_plot(self, plot: str | None, *sources: Input) -> None:
-        if plot is not None:
-            require_choice("the suffix of --plot", PurePath(plot).suffix.lower(), (".png", ".svg", ".pdf"))
-            self.check_file(plot, *sources)
+    def checked_plot(self, *sources: Input) -> str | None:
+        if self["plot"] is None:
+            return None
+        plot = plain_path(self["plot"])
+        require_choice("the suffix of --plot", PurePath(plot).suffix.lower(), PLOT_SUFFIXES)
+        require_matplotlib()
+        self.check_file(plot, *sources)
+        return plot
 
     def check_results(self, *sources: "Input | GraphInput") -> None:
         if self.output is not None:
@@ -280,6 +318,7 @@ class Session(Settings):
             options, copies = source.reading.counted, corpus_stats.copies
             if source.reading.within:
                 totals, notes = pooled(totals), [*notes, strata_note(Strata(totals))]
+            notes += idle_rules(source.reading.regroup or (), totals) if not source.reading.periods else []
         self.record.note_totals(totals)
         # A command that counts occurrences has allowed for length already, and --within cannot count them.
         of_lengths = self._given.get("unit") != "occurrences" and not self._given.get("within")

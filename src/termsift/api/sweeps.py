@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Unpack, get_args
 
 import pyarrow as pa
@@ -19,11 +18,11 @@ from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import SweepOptions
 from termsift.output import curves
+from termsift.output.drawing import drawing
 from termsift.output.messages import progress
 from termsift.output.summary import reading_notes
 from termsift.reading.corpus import Corpus
 from termsift.reading.options import GROUP
-from termsift.storage.uris import plain_path
 
 # Reductions are for few features, and slow with many.
 PLAIN_DEFAULTS = {"model": "multinomial-nb", "measure": "chi2,mi,df", "top": "100,300,1000,3000,10000,all"}
@@ -44,8 +43,6 @@ def sweep(
     With `folds` in the place of `test`, it cross-validates on `train`.
     """
     with needing_extra("learn", "sweep"):
-        import matplotlib  # noqa: F401
-
         from termsift.learning.evaluation.splits import Sample, Split, folds_of
         from termsift.learning.evaluation.sweeping import Sweep, grid
         from termsift.learning.models.options import can_learn_from
@@ -68,9 +65,8 @@ def sweep(
         if session.reading.labels_by_place and test is not None:
             raise TermsiftError("one sequence cannot label two corpora; give --labels by id, with --id-field")
         corpus, held_out = session.corpus(train), [] if test is None else [session.corpus(test)]
-        metric, plot = session["metric"], session["plot"] and plain_path(session["plot"])
         session.check_results(corpus, *held_out)
-        session.check_plot(plot, corpus, *held_out)
+        metric, plot = session["metric"], session.checked_plot(corpus, *held_out)
         if (training := rereadable(session, corpus)) is None:
             raise TermsiftError("the training corpus is read twice, so it must be files or Python objects")
         if not all(can_learn_from(each, method) for each in models for method in reductions):
@@ -101,8 +97,8 @@ def sweep(
                     advance(1)
         results = session.written(pa.Table.from_pylist(rows))
         if plot is not None:
-            with session.storage.publish(plot) as draft:
-                curves.plot(rows, metric, draft.file(), PurePath(plot).suffix[1:].lower())
+            with drawing(plot, "sweep", session.storage) as figure:
+                curves.plot(figure, rows, metric)
         if sweeper.cut_short:
             session.tell(f"--time-limit ran out in {counted(sweeper.cut_short, 'stepwise selection')}")
         session.tell(curves.smallest_near_best(rows, metric))

@@ -78,6 +78,7 @@ def merge(
         plus, minus = tables_to_merge(session, tables)
         session.check_folder(session.output, *plus, *minus)
         table = session.engine.merged(plus, minus, options.get("allow_overlap", False))
+        table = session.regrouped(table)
         session.record.note_totals(table.header.totals)
         if session.output is None:
             in_memory = loaded(session.engine, table)

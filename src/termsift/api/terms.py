@@ -1,6 +1,7 @@
 """`score` and `select`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Unpack, overload
 
@@ -16,11 +17,14 @@ from termsift.mapreduce.selecting import select_terms
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import ScoreOptions, SelectOptions
+from termsift.output.drawing import drawing
+from termsift.output.term_plots import MOST_CLASSES, TopTerms
 from termsift.reading.frames import is_spark_frame
 from termsift.scoring.options import Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.results import Results
 from termsift.scoring.selection import Selection
+from termsift.table.strata import pooled
 from termsift.table.totals import CorpusStats, Totals
 
 if TYPE_CHECKING:
@@ -53,8 +57,9 @@ def score(
     with Session("score", inputs, output, options) as session:
         source = session.corpus_or_table(session.with_listed(inputs))
         analyser = session.analyser_of(source)
-        scoring = session.scoring(analyser)
+        scoring = session.scoring(analyser, session.hidden(analyser))
         session.check_results(source)
+        plot = session.checked_plot(source)
         to_score, corpus_stats = session.for_counting(source), None
         if scoring.needs_q or scoring.within is not None:
             to_score, corpus_stats = session.engine.table_of(to_score, analyser)
@@ -66,15 +71,24 @@ def score(
         if analyser.phrases and scoring.terms is None:
             scored, rank = session.engine.ranker(to_score, analyser, scoring)
             groups = [folded_phrases(rank, scored.totals, scoring, analyser)]
-        elif as_frame:
+        elif as_frame and plot is None:
             scored, frame = session.spark.score_frame(to_score, analyser, scoring)
         else:
-            scored, groups = session.engine.score(to_score, analyser, scoring, session.parts_folder)
+            folder = session.parts_folder if plot is None else None  # a plot needs the rows here
+            scored, groups = session.engine.score(to_score, analyser, scoring, folder)
         _explain(session, source, scoring, corpus_stats or scored)
         if groups is None:
             return frame
         rows = _rows(session, groups, scored.totals, scoring, analyser)
-        return session.spark.from_arrow(rows.read_all()) if as_frame else session.deliver(rows)
+        top_terms = TopTerms((pooled(scored.totals) if scoring.within else scored.totals).class_documents)
+        rows = rows if plot is None else top_terms.watching(rows)
+        result = session.spark.from_arrow(rows.read_all()) if as_frame else session.deliver(rows)
+        if plot is not None and top_terms.classes:
+            with drawing(plot, "score", session.storage) as figure:
+                top_terms.draw(figure, scoring.measure)
+            if top_terms.classes > MOST_CLASSES:
+                session.tell(f"the plot has the {MOST_CLASSES} largest classes; choose others with --class")
+        return result
 
 
 def _rows(
@@ -117,7 +131,8 @@ def select(
     if "top" not in options:
         raise TermsiftError("give --top, the size of the vocabulary")
     with Session("select", inputs, output, options) as session:
-        selection, source = session.build(Selection), session.corpus_or_table(session.with_listed(inputs))
+        source = session.corpus_or_table(session.with_listed(inputs))
+        selection = replace(session.build(Selection), hide=session.hidden(session.analyser_of(source)))
         session.check_results(source)
         table = table_of(session, source)
         chosen = with_analyser(select_terms(session.engine, table, selection), table.header.analyser)

@@ -1,29 +1,24 @@
 """`trend`."""
 
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Unpack
 
-import numpy as np
 import pyarrow as pa
 
 from termsift.analysis import read_query
-from termsift.analysis.vocabulary import Vocabulary
-from termsift.api.session import Session
+from termsift.api.session import Input, Session
 from termsift.api.sources import table_of
-from termsift.arrays import Array, Texts
-from termsift.errors import counted, needing_extra
-from termsift.mapreduce.questions import best_trends
-from termsift.mapreduce.selecting import counts_within
+from termsift.errors import counted
+from termsift.mapreduce.questions import best_trends, strongest_trends
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import TrendOptions
+from termsift.output.drawing import drawing
 from termsift.output.trend_plots import plot_rates
 from termsift.reading.corpus import Corpus
 from termsift.reading.periods import Periods, Timeline
 from termsift.scoring.baselines import Projection
 from termsift.scoring.trends import Trend, Trending
-from termsift.storage.uris import plain_path
 from termsift.table.table import Table
 
 MOST_PLOTTED = 8  # in each direction
@@ -42,52 +37,48 @@ def trend(
     With a `baseline`, each later period has its own rows, with the documents that were observed and expected.
     """
     with Session("trend", inputs, output, options) as session:
-        source, plot = session.corpus_or_table(session.with_listed(inputs)), session["plot"]
-        if isinstance(source, Corpus):
-            # Copies and groups are found by their labels, so those must be final by then.
-            periods = Periods(session["per"], decides_later=source.reading.is_literal)
-            source = replace(source, reading=replace(source.reading, periods=periods))
+        source = by_periods(session, session.corpus_or_table(session.with_listed(inputs)))
+        analyser = session.analyser_of(source)
+        query = None if session["terms"] is None else read_query(session["terms"], analyser)
+        asked = Trending(
+            session["top"],
+            session["min_df"],
+            session["max_df"],
+            query and query.terms,
+            session.hidden(analyser),
+        )
         session.check_results(source)
-        if plot is not None:
-            with needing_extra("learn", "--plot"):
-                import matplotlib  # noqa: F401
-            session.check_plot(plot := plain_path(plot), source)
+        plot = session.checked_plot(source)
 
         table = table_of(session, source)
-        analyser, totals = table.header.analyser, table.header.totals
-        query = None if session["terms"] is None else read_query(session["terms"], analyser)
-        asked = Trending(session["top"], session["min_df"], session["max_df"], query and query.terms)
-        timeline = Timeline.of(totals.classes, session["per"])
-        scorer = (
-            Trend(totals, timeline, asked)
-            if session["baseline"] is None
-            else Projection(totals, timeline, asked, str(session["baseline"]))
-        )
+        scorer = scorer_of(session, table, asked)
         rows = session.written(scorer.results(best_trends(session.engine, table, scorer, asked), analyser))
-        names = timeline.names
-        span = f"{counted(len(names), timeline.unit or 'value')} from {names[0]} to {names[-1]}"
+        names = scorer.timeline.names
+        span = f"{counted(len(names), scorer.timeline.unit or 'value')} from {names[0]} to {names[-1]}"
         session.tell(*(query.notes if query else ()), span if len(rows) else f"{span}; no term qualifies")
         if plot is not None and len(rows):
-            with session.storage.publish(plot) as draft:
-                baseline = scorer.baseline if isinstance(scorer, Projection) else None
-                panels = _rates(session, table, scorer, rows)
-                plot_rates(panels, timeline, baseline, draft.file(), PurePath(plot).suffix[1:].lower())
+            panels = {
+                direction: {row.get("spelling", row["term"]): rates for row, rates in own}
+                for direction, own in strongest_trends(
+                    session.engine, table, scorer, rows, MOST_PLOTTED
+                ).items()
+            }
+            with drawing(plot, "trend", session.storage) as figure:
+                plot_rates(figure, panels, scorer.timeline, scorer.baseline)
         return rows
 
 
-def _rates(session: Session, table: Table, scorer: Trend, rows: pa.Table) -> dict[str, dict[str, Array]]:
-    """Of the strongest terms in each direction, under the names that they are shown by."""
-    strongest: dict[str, dict[str, str]] = {
-        direction: {} for direction in rows["direction"].unique().to_pylist()
-    }
-    for row in rows.sort_by([("score", "descending")]).to_pylist():
-        if len(own := strongest[row["direction"]]) < MOST_PLOTTED:
-            own[row["term"]] = row.get("spelling", row["term"])
-    terms = list(dict.fromkeys(term for own in strongest.values() for term in own))
-    _, cells = counts_within(session.engine, table, Vocabulary(Texts.of(terms), table.header.analyser))
-    documents = np.zeros((len(terms), len(scorer.sizes) + 1))
-    np.add.at(documents, (cells[:, 0], scorer.period_of[cells[:, 1]]), cells[:, 2])
-    rates = dict(zip(terms, documents[:, :-1] / scorer.sizes, strict=True))
-    return {
-        direction: {shown: rates[term] for term, shown in own.items()} for direction, own in strongest.items()
-    }
+def by_periods(session: Session, source: Input) -> Input:
+    if not isinstance(source, Corpus):
+        return source
+    # Copies and groups are found by their labels, so those must be final by then.
+    periods = Periods(session["per"], decides_later=source.reading.is_literal)
+    return replace(source, reading=replace(source.reading, periods=periods))
+
+
+def scorer_of(session: Session, table: Table, asked: Trending) -> Trend:
+    totals = table.header.totals
+    timeline = Timeline.of(totals.classes, session["per"])
+    if session["baseline"] is None:
+        return Trend(totals, timeline, asked)
+    return Projection(totals, timeline, asked, str(session["baseline"]))

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from typing import Any
 
 from termsift.cli.exits import plain_exits
@@ -14,7 +15,7 @@ from termsift.options.spelling import keep_flags
 def main() -> None:
     # termsift runs its own threads, and starting those of BLAS would only slow a short run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    keep_flags()
+    keep_flags(sys.argv[1:])
     with plain_exits():
         name, operands, options = parse_arguments()
         try:

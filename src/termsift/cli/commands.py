@@ -24,11 +24,16 @@ def runner_of(name: str, is_dry_run: bool = False) -> Callable[..., object]:
     if is_dry_run:
         return partial(dry_run, name)
     function = getattr(termsift, name)
-    if name in ("score", "predict", "pagerank"):
+    if name in ("score", "context", "predict", "pagerank"):
         return partial(function, stream=True)
     if name in ("select", "trend", "reduce", "sweep", "matrix"):
         return partial(function, output=STANDARD_STREAM)
-    showing: dict[str, Callable[..., object]] = {"train": train, "evaluate": evaluate, "simulate": simulate}
+    showing: dict[str, Callable[..., object]] = {
+        "report": report,
+        "train": train,
+        "evaluate": evaluate,
+        "simulate": simulate,
+    }
     shown = showing.get(name, function)
     return partial(_with_output, shown, WRITTEN[name]) if name in WRITTEN else shown
 
@@ -48,6 +53,12 @@ def dry_run(name: str, inputs: list[str], **options: Any) -> None:
             [to_arrow(np.array([value])) for value in facts.values()], list(facts)
         ).to_reader()
     )
+
+
+def report(inputs: list[str], **options: Any) -> None:
+    if not options.keys() & {"output", "giveaways"}:
+        raise TermsiftError("name the page to write with -o, and end its name in .html")
+    termsift.report(inputs, **options)
 
 
 def train(inputs: list[str], **options: Any) -> None:

@@ -2,10 +2,10 @@
 
 import argparse
 import sys
-from difflib import get_close_matches
 from typing import Any
 
 import termsift
+from termsift.options.checking import closest
 from termsift.options.commands import COMMANDS
 from termsift.options.declaring import options_of
 from termsift.options.flags import flags_of
@@ -22,9 +22,7 @@ def parse_arguments() -> tuple[str, list[Any], dict[str, Any]]:
         words = words[: words.index("--")]
     arguments, unknown = parser.parse_known_intermixed_args(words)
     if unknown:
-        known = [option.flag for option in COMMANDS[name].options.values() if option.only_in != "python"]
-        close = get_close_matches(unknown[0].partition("=")[0], known, 1)
-        parser.error(f"unknown option {unknown[0]}" + (f"; did you mean {close[0]}?" if close else ""))
+        parser.error(_about_unknown(unknown[0], name))
     options = vars(arguments)
     for operand in COMMANDS[name].operands:
         if not (operand.optional or options[operand.name] or options.get("files_from")):
@@ -58,6 +56,21 @@ def parser_of(name: str) -> argparse.ArgumentParser:
         for flags, settings in flags_of(option):
             places.get(option.name, parser).add_argument(*flags, **settings)
     return parser
+
+
+def _about_unknown(word: str, command: str) -> str:
+    if not word.startswith("-"):
+        return f"too many arguments, such as {word}"
+    flags = {
+        name: [option.flag for option in each.options.values() if option.only_in != "python"]
+        for name, each in COMMANDS.items()
+    }
+    typed = word.partition("=")[0]
+    if others := [name for name in COMMANDS if typed in flags[name]]:
+        return f"unknown option {typed}; it is for {', '.join(others)}"
+    return f"unknown option {typed}" + (
+        f"; did you mean {close}?" if (close := closest(typed, flags[command])) else ""
+    )
 
 
 def _command_name(words: list[str]) -> str:

@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from termsift.analysis import Analyser, Analysing
 from termsift.analysis.characters import normal_form, without_accents
-from termsift.analysis.encoder import FIELD_SEPARATOR
 from termsift.analysis.languages import stemmer_for
 from termsift.analysis.vocabulary import ANALYSER_KEY, Vocabulary
 from termsift.arrays import Texts, strings
@@ -28,11 +27,7 @@ LIGATURES = re.compile("صلى الله عليه وسلم|جل جلاله")
 
 def vocabulary_of(given: Any, settings: Settings) -> Vocabulary:
     """Only Arrow and Parquet carry their analyser. For other terms, `settings` must give it."""
-    rows = _read(plain_path(given)) if isinstance(given, str | os.PathLike) else _as_table(given)
-    if "term" not in rows.column_names:
-        raise TermsiftError(
-            "the vocabulary has no column 'term'; give a result of `select`, or a list of terms"
-        )
+    rows = _rows_of(given, "the vocabulary")
     if not (terms := list(dict.fromkeys(map(str, rows["term"].to_pylist())))):
         raise TermsiftError("the vocabulary has no terms")
     if stored := (rows.schema.metadata or {}).get(ANALYSER_KEY):
@@ -47,15 +42,25 @@ def vocabulary_of(given: Any, settings: Settings) -> Vocabulary:
     return Vocabulary(Texts.of(terms), analyser)
 
 
+def listed_terms(given: Any, name: str) -> list[str]:
+    return list(map(str, _rows_of(given, name)["term"].to_pylist()))
+
+
+def _rows_of(given: Any, name: str) -> pa.Table:
+    rows = _read(plain_path(given)) if isinstance(given, str | os.PathLike) else _as_table(given)
+    if "term" not in rows.column_names:
+        raise TermsiftError(f"{name} has no column 'term'; give a result of `select`, or a list of terms")
+    return rows
+
+
 def _misfit(terms: list[str], analyser: Analyser) -> str | None:
     """Names a term that the analyser can never find, and whose column would be empty."""
-    prefixes = tuple(name + FIELD_SEPARATOR for name in analyser.fields)
     shortest, longest = analyser.ngrams
     for term in terms:
-        word = term.removeprefix(next(filter(term.startswith, prefixes), ""))
+        prefix, word = analyser.field_and_rest(term)
         if word != word.casefold():
             return f"has {term!r}, and terms are in lower case; write {word.casefold()!r}"
-        if (prefixes and word == term) or (not analyser.token_pattern and re.match(r"[\w.]+:\w", word)):
+        if (analyser.fields and not prefix) or (not analyser.token_pattern and re.match(r"[\w.]+:\w", word)):
             return f"has {term!r}; give the --by-field and --text-field that it was selected with"
         if analyser.fold_accents and word != without_accents(word):
             return f"has {term!r}, which --fold-accents never gives; leave that out"
@@ -109,7 +114,7 @@ def _read(path: str) -> pa.Table:
         lines = [line.strip() for line in text.split("\n") if line.strip()]
         if suffix in (".jsonl", ".ndjson"):
             records = list(map(json.loads, lines))
-        elif suffix in (".tsv", ".csv") or text.startswith("term\t"):
+        elif suffix in (".tsv", ".csv") or "term" in text.partition("\n")[0].split("\t")[:-1]:
             records = list(csv.DictReader(io.StringIO(text), delimiter="," if suffix == ".csv" else "\t"))
         else:
             return _as_table(lines)

@@ -25,6 +25,7 @@ from termsift.settings import Execution
 from termsift.storage.storage import Storage
 from termsift.storage.workspace import Workspace
 from termsift.table.headers import merged_header
+from termsift.table.regrouped import underlying
 from termsift.table.stored import StoredTable
 from termsift.table.sums import SumOfTables
 from termsift.table.table import Table
@@ -124,7 +125,7 @@ class ClusterEngine(ExitStack, ABC):
         combine: Combine | None = None,
         some: slice = slice(None),
     ) -> list[Result]:
-        job = TableJob(title, partial(answer_parts, function, combine))
+        job = TableJob(partial(answer_parts, function, combine))
         return [answer.value for answer in self._run_on(table, _all_of(table)[some], job)]
 
     def merged(self, plus: Sequence[Table], minus: Sequence[Table], allow_overlap: bool) -> Table:
@@ -134,7 +135,7 @@ class ClusterEngine(ExitStack, ABC):
         return SumOfTables(header, cast(list[StoredTable], plus), cast(list[StoredTable], minus), buckets)
 
     def save(self, table: Table, output: str) -> None:
-        self._run_on(table, _all_of(table), TableJob("writing", write_parts), output)
+        self._run_on(table, _all_of(table), TableJob(write_parts), output)
 
     def _sorting(self, table: Table, scoring: Scoring, suffix: str | None) -> TableJob:
         header, pairs_per_range = table.header, (self.execution.task_size or USUAL_TASK) // BYTES_PER_PAIR
@@ -144,7 +145,7 @@ class ClusterEngine(ExitStack, ABC):
         reducer = partial(
             ranking.finish_range, scoring, Results(header.totals, scoring, header.analyser), suffix
         )
-        return TableJob("sorting", partial(ranking.score_to_ranges, scoring, cuts), reducer, len(cuts) + 1)
+        return TableJob(partial(ranking.score_to_ranges, scoring, cuts), reducer, len(cuts) + 1)
 
     def _as_tasks_see(self, table: Table, workspace: Workspace) -> Table:
         """A local table is sent once, however many jobs read it."""
@@ -163,6 +164,7 @@ class ClusterEngine(ExitStack, ABC):
 
 
 def stored_size(table: Table) -> int:
+    table = underlying(table)
     return table.size if isinstance(table, StoredTable | SumOfTables) else 0
 
 
@@ -171,4 +173,5 @@ def _all_of(table: Table) -> range:
 
 
 def has_many_pairs(scoring: Scoring, classes: int) -> bool:
-    return scoring.terms is None and (scoring.top_k is None or scoring.top_k * classes > MANY_PAIRS)
+    is_open = scoring.terms is None or bool(scoring.terms.patterns)
+    return is_open and (scoring.top_k is None or scoring.top_k * classes > MANY_PAIRS)

@@ -1,17 +1,20 @@
 """A job over the parts of a table, as any cluster engine runs it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from termsift.mapreduce import stages
 from termsift.mapreduce.stages import Keyed, Part
+from termsift.table.regrouped import RegroupedTable, Renaming
 from termsift.table.stored import TableLayout
 from termsift.table.table import Table
 
 Combine = Callable[[Sequence[Any]], Any]
+Mapper = Callable[[Iterator[Part], Path], Keyed]
 
 MOST_TASKS = 512  # each may send the driver its own best candidates
 
@@ -20,10 +23,15 @@ MOST_TASKS = 512  # each may send the driver its own best candidates
 class TableJob:
     """Both functions get a folder for the files of the job's output. Without a reducer, nothing is shuffled."""
 
-    title: str
-    mapper: Callable[[Iterator[Part], Path], Keyed]
+    mapper: Mapper
     reducer: Callable[[int, Iterable[Any], Path], Keyed] | None = None
     reducers: int = 0
+
+    def beneath(self, table: Table) -> tuple[Table, "TableJob"]:
+        """The table that tasks load, and the job that does this one's work on it."""
+        if not isinstance(table, RegroupedTable):
+            return table, self
+        return replace(self, mapper=partial(_map_renamed, table.renaming, self.mapper)).beneath(table.table)
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,14 @@ class Answer:
     """Whatever a function gave, for the driver."""
 
     value: Any
+
+
+def _map_renamed(renaming: Renaming, mapper: Mapper, parts: Iterator[Part], folder: Path) -> Keyed:
+    renamed = (
+        Part(bucket, TableLayout(renaming.header, layout.parts), renaming.applied(counts))
+        for bucket, layout, counts in parts
+    )
+    return mapper(renamed, folder)
 
 
 def shares_of(buckets: range, tasks: int) -> list[range]:

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from termsift.analysis.analyser import Analyser
-from termsift.arrays import Array
+from termsift.analysis.vocabulary import Vocabulary
+from termsift.arrays import Array, Texts
 from termsift.mapreduce import stages
 from termsift.mapreduce.engine import PartRunner, Ranker
+from termsift.mapreduce.selecting import counts_within
 from termsift.mapreduce.stages import Part
 from termsift.scoring.discoveries import Histogram
 from termsift.scoring.folding import folded
@@ -73,3 +77,21 @@ def best_trends(engine: PartRunner, table: Table, trend: Trend, asked: Trending)
 
 def _trends(trend: Trend, top_k: int | None, part: Part) -> ScoredPairs:
     return trend.best_pairs(part.counts, top_k)
+
+
+def strongest_trends(
+    engine: PartRunner, table: Table, trend: Trend, rows: pa.Table, most: int
+) -> dict[str, list[tuple[dict[str, Any], Array]]]:
+    """For each direction, some terms' best rows, each with the term's share of every period's documents."""
+    strongest: dict[str, dict[str, dict[str, Any]]] = {
+        name: {} for name in rows["direction"].unique().to_pylist()
+    }
+    for row in rows.sort_by([("score", "descending")]).to_pylist():
+        if len(own := strongest[row["direction"]]) < most:
+            own.setdefault(row["term"], row)
+    terms = list(dict.fromkeys(term for own in strongest.values() for term in own))
+    _, cells = counts_within(engine, table, Vocabulary(Texts.of(terms), table.header.analyser))
+    documents = np.zeros((len(terms), len(trend.sizes) + 1))
+    np.add.at(documents, (cells[:, 0], trend.period_of[cells[:, 1]]), cells[:, 2])
+    rates = dict(zip(terms, documents[:, :-1] / trend.sizes, strict=True))
+    return {name: [(row, rates[term]) for term, row in own.items()] for name, own in strongest.items()}

@@ -15,6 +15,7 @@ from termsift.mapreduce.engine import PartRunner
 from termsift.mapreduce.stages import Part
 from termsift.scoring.options import frequency_range
 from termsift.scoring.results import Results
+from termsift.scoring.scorer import allowed_terms
 from termsift.scoring.selection import Selection, TermScorer, best_of, in_turns
 from termsift.table.spellings import commonest, join_spellings
 from termsift.table.table import MemoryTable, Table
@@ -36,7 +37,7 @@ def select_terms(engine: PartRunner, table: Table, selection: Selection) -> pa.T
 
 
 def every_term(engine: PartRunner, table: Table, min_df: float, max_df: float | None) -> Vocabulary:
-    kept = partial(_terms_within, *frequency_range(min_df, max_df, table.header.totals.documents))
+    kept = partial(_terms_within, frequency_range(min_df, max_df, table.header.totals.documents))
     return nonempty(pa.concat_arrays(engine.map_parts("listing terms", table, kept)), table)
 
 
@@ -64,11 +65,15 @@ def counts_within(
     return corpus, np.concatenate([cells for _, _, cells in found])
 
 
+def spellings_within(engine: PartRunner, table: Table, terms: pa.Array) -> pa.Table:
+    """Every spelling of some stems."""
+    return join_spellings(engine.map_parts("finding spellings", table, partial(_spellings_of, terms)))
+
+
 def spellings_of(engine: PartRunner, table: Table, vocabulary: Vocabulary) -> pa.Array:
     """The commonest spelling of each stem."""
     terms = vocabulary.texts.to_arrow()
-    found = engine.map_parts("finding spellings", table, partial(_spellings_of, terms))
-    return commonest(join_spellings(found), terms)
+    return commonest(spellings_within(engine, table, terms), terms)
 
 
 def loaded(engine: PartRunner, table: Table) -> MemoryTable:
@@ -80,9 +85,8 @@ def _best_terms(scorer: TermScorer, part: Part) -> pa.Table:
     return scorer.best_terms(part.counts)
 
 
-def _terms_within(least: float, most: float, part: Part) -> pa.Array:
-    frequency = part.counts.corpus[:, 0]
-    terms = part.counts.terms.take(np.flatnonzero((frequency >= least) & (frequency <= most))).to_arrow()
+def _terms_within(frequencies: tuple[int, int], part: Part) -> pa.Array:
+    terms = part.counts.terms.take(np.flatnonzero(allowed_terms(part.counts, frequencies))).to_arrow()
     return terms.take(pc.sort_indices(terms))
 
 

@@ -8,6 +8,8 @@ from typing import Any
 from termsift.errors import TermsiftError, cause_of
 from termsift.options.commands import COMMANDS, Command, commands_with
 
+CLOSE, LEAST_START = 0.8, 4
+
 
 class UnknownOption(TermsiftError, TypeError):
     """Python raises TypeError for a keyword that a function lacks."""
@@ -62,8 +64,21 @@ def _keys_of(command: Command) -> set[str]:
     return {name for name, option in command.options.items() if option.only_in != "python"}
 
 
+def closest(typed: str, known: Collection[str]) -> str | None:
+    """The option that a name is a slip for, or the start of. The dashes that all flags share count for nothing."""
+    bare = {name.lstrip("-").replace("_", "-"): name for name in known}
+    typed = typed.lstrip("-").replace("_", "-").lower()
+    longer = [name for name in bare if len(typed) >= LEAST_START and name.startswith(f"{typed}-")]
+    close = (
+        longer
+        or get_close_matches(typed, bare, 1, CLOSE)
+        or [name for name in bare if sorted(name) == sorted(typed)]
+    )
+    return bare[close[0]] if close else None
+
+
 def _suggestion(name: str, known: Collection[str]) -> str:
-    return "".join(f"; did you mean {close!r}?" for close in get_close_matches(name, list(known), 1))
+    return f"; did you mean {close!r}?" if (close := closest(name, known)) else ""
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -48,6 +48,9 @@ COMMANDS = {
         ROWS,
         own.TrendOptions,
     ),
+    "context": Command(
+        "Show each occurrence of some terms, with the words around it.", [INPUTS], ROWS, own.ContextOptions
+    ),
     "count": Command(
         "Count a corpus once, into a table that can be scored many times.", [INPUTS], TABLE, own.CountOptions
     ),
@@ -124,7 +127,9 @@ COMMANDS = {
     "simulate": Command(
         "Run any mrjob job as Hadoop would, without Java. The job's own options follow --.",
         [
-            Operand("job", "JOB.py", "the file that defines the job"),
+            Operand(
+                "job", "JOB.py", "the file that defines the job, or a module such as termsift.jobs.chi_square"
+            ),
             Operand("inputs", "INPUT", FILES, several=True),
         ],
         ("FOLDER", "keep the part files in this new folder"),

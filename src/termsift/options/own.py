@@ -12,6 +12,7 @@ from termsift.options.shared import (
     CorpusOptions,
     CostOptions,
     FrequencyOptions,
+    HidingOptions,
     LinkOptions,
     ListOptions,
     MeasureOptions,
@@ -20,6 +21,7 @@ from termsift.options.shared import (
     Quiet,
     ReadingOptions,
     ReducingOptions,
+    Regroup,
     RunningOptions,
     StreamOptions,
 )
@@ -36,7 +38,7 @@ class ScoringOptions(MeasureOptions, total=False):
     classes: Annotated[Any, Option("NAME", "show only this class", repeatable=True, spelled="--class")]
     terms: Annotated[
         str | Sequence[str] | None,
-        Option("A,B", "show only these terms, in both directions", repeatable=True),
+        Option("A,B", "show only these terms, in both directions; * is a wildcard", repeatable=True),
     ]
     against: Annotated[
         Any, Option("CLASS", "set each class against this one, not against all the rest", repeatable=True)
@@ -46,7 +48,14 @@ class ScoringOptions(MeasureOptions, total=False):
 
 
 class ScoreOptions(
-    ScoringOptions, StreamOptions, ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False
+    ScoringOptions,
+    HidingOptions,
+    StreamOptions,
+    ListOptions,
+    PlanningOptions,
+    CorpusOptions,
+    ClusterOptions,
+    total=False,
 ):
     max_q: Annotated[
         float | None,
@@ -57,20 +66,44 @@ class ScoreOptions(
     within: Annotated[
         str | int | None, Option("PATH", "compare the classes only within each value of this field")
     ]
+    plot: Annotated[
+        PathLike | None, Option("FILE", "draw each class's top terms in a .png, .svg or .pdf file")
+    ]
 
 
-class TrendOptions(
-    FrequencyOptions, ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False
-):
+class PeriodOptions(TypedDict, total=False):
     per: Annotated[
         Per | None, Option("PERIOD", "what dates are gathered into (default: as they are written)")
     ]
     baseline: Annotated[
         str | None, Option("A..B", "set each later period against the trend of these, such as 2015..2019")
     ]
+
+
+class TrendOptions(
+    PeriodOptions,
+    FrequencyOptions,
+    HidingOptions,
+    ListOptions,
+    PlanningOptions,
+    CorpusOptions,
+    ClusterOptions,
+    total=False,
+):
     top: Annotated[int | Literal["all"], Option("K|all", "rising terms, and as many falling", 20, least=1)]
-    terms: Annotated[str | Sequence[str] | None, Option("A,B", "show only these terms", repeatable=True)]
+    terms: Annotated[
+        str | Sequence[str] | None, Option("A,B", "show only these terms; * is a wildcard", repeatable=True)
+    ]
     plot: Annotated[PathLike | None, Option("FILE", "draw the first terms in a .png, .svg or .pdf file")]
+
+
+class ContextOptions(StreamOptions, ListOptions, CorpusOptions, total=False):
+    terms: Annotated[
+        str | Sequence[str] | None,
+        Option("A,B", "the words or phrases to find; * is a wildcard", repeatable=True),
+    ]
+    window: Annotated[int, Option("N", "how many words to show on each side", 5, least=0)]
+    classes: Annotated[Any, Option("NAME", "look only in this class", repeatable=True, spelled="--class")]
 
 
 class CountOptions(ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False):
@@ -82,11 +115,19 @@ class CountOptions(ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, 
 
 class MergeOptions(ListOptions, PlanningOptions, RunningOptions, ClusterOptions, total=False):
     minus: Annotated[Any, Option("TABLE", "subtract this table", repeatable=True)]
+    regroup: Regroup
     allow_overlap: Annotated[bool, Option("", "merge even if the tables seem to hold the same documents")]
 
 
 class SelectOptions(
-    MeasureOptions, AcrossOptions, ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False
+    MeasureOptions,
+    AcrossOptions,
+    HidingOptions,
+    ListOptions,
+    PlanningOptions,
+    CorpusOptions,
+    ClusterOptions,
+    total=False,
 ):
     top: Annotated[int, Option("K", "the size of the vocabulary", least=1)]
 
@@ -195,12 +236,28 @@ class SweepOptions(
     plot: Annotated[PathLike | None, Option("FILE", "draw the metric in a .png, .svg or .pdf file")]
 
 
-class ReportOptions(MeasureOptions, ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False):
+class ReportOptions(
+    MeasureOptions,
+    HidingOptions,
+    PeriodOptions,
+    ListOptions,
+    PlanningOptions,
+    CorpusOptions,
+    ClusterOptions,
+    total=False,
+):
     top: Annotated[
         int | None,
         Option("K", "terms per class, measure and direction (default: up to 50, within 10 MB)", least=1),
     ]
     passages: Annotated[int, Option("N", "excerpts of the corpus per term, or 0 for none", 3, least=0)]
+    trend: Annotated[
+        bool,
+        Option("", "the labels are dates or numbers, so add the terms that rise and fall; --per implies it"),
+    ]
+    giveaways: Annotated[
+        PathLike | None, Option("FILE", "also write the terms that may give a label away, as a table")
+    ]
     evaluation: Annotated[Any, Option("FILE", "add a result of evaluate, as --json prints it")]
     sweep: Annotated[Any, Option("FILE", "add the curves of a result of sweep")]
     title: Annotated[str | None, Option("TEXT", "the page's heading (default: the name of the input)")]

@@ -25,6 +25,10 @@ Conf = Annotated[
     Mapping[str, object] | Sequence[str] | str,
     Option("KEY=VALUE", "a setting of the cluster", repeatable=True, engines=("sim", "hadoop", "spark")),
 ]
+Regroup = Annotated[
+    Mapping[Any, Any] | Sequence[str] | str | None,
+    Option("NEW=GLOB", "join the classes that match into one, as in 'science=sci.*'", repeatable=True),
+]
 Quiet = Annotated[bool, Option("", "show no progress and no summary")]
 
 
@@ -56,6 +60,7 @@ class ReadingOptions(TypedDict, total=False):
         str | float | Sequence[float | str] | None,
         Option("BINS", "put numbers or dates in bins: cuts such as 2.5,3.5, or bad=1..2,good=4..5"),
     ]
+    regroup: Regroup
     many_classes: Annotated[bool, Option("", "allow labels that are nearly all distinct")]
     where: Annotated[
         str | Sequence[str] | None,
@@ -225,6 +230,12 @@ class FrequencyOptions(TypedDict, total=False):
             parse=count_or_share,
             require=require_count_or_share,
         ),
+    ]
+
+
+class HidingOptions(TypedDict, total=False):
+    hide: Annotated[
+        Any, Option("FILE", "leave out the terms of this list or result, and the phrases that hold them")
     ]
 
 

@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+import shlex
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from itertools import chain
+from typing import Any
 
-from termsift.errors import TermsiftError, TransientError
+from termsift.errors import TermsiftError, TransientError, flag, without_secrets
 from termsift.options.commands import COMMANDS
 from termsift.options.declaring import Option
 
@@ -21,19 +23,37 @@ MENTION = re.compile(
 # Values that advice names, beside the choices.
 WORDS = {"all", "none"}
 
-_as_flags = False
+_command_line: list[str] = []  # its words, if termsift runs as a command
 # The command that is being called, and the caller's own texts, such as paths, which may look like flags.
 _call: ContextVar[tuple[str, list[str]]] = ContextVar("call")
 
 
-def keep_flags() -> None:
+def keep_flags(words: Sequence[str]) -> None:
     """The command line calls this once."""
-    global _as_flags
-    _as_flags = True
+    _command_line[:] = ["termsift", *words]
 
 
 def for_caller(message: str) -> str:
-    return message if _as_flags else as_keywords(message, *_call.get(("", [])))
+    return message if _command_line else as_keywords(message, *_call.get(("", [])))
+
+
+def proposal(options: Mapping[str, Any]) -> str:
+    """The caller's command, with these options in the place of any that it had for them."""
+    if not _command_line:
+        return "This will probably work: " + ", ".join(f"{name}={value!r}" for name, value in options.items())
+    words, rest = [], iter(_command_line)
+    for word in rest:
+        name, has_value, _ = word.partition("=")
+        if name not in ("--conf", *map(flag, options)):
+            words.append(shlex.quote(without_secrets(word)))
+            continue
+        if not has_value:
+            next(rest, None)
+        if name == "--conf":  # a cluster's setting may be a password
+            words.append("--conf ...")
+    for name, value in options.items():
+        words.append(flag(name) if value is True else f"{flag(name)} {shlex.quote(value)}")
+    return f"This will probably work: {' '.join(words)}"
 
 
 @contextmanager
@@ -65,13 +85,13 @@ def as_keywords(message: str, command: str = "", own_texts: Sequence[str] = ()) 
 
 
 def _keyword(command: str, mention: re.Match[str]) -> str:
-    flag, word = mention["flag"], mention["word"]
+    spelled, word = mention["flag"], mention["word"]
     rest = f" {word}" if word else ""
-    if flag == "--no-header" and command == "pagerank":  # of a corpus it is an option of its own
+    if spelled == "--no-header" and command == "pagerank":  # of a corpus it is an option of its own
         return f"header=False{rest}"
-    if flag not in _by_flag():
+    if spelled not in _by_flag():
         return mention[0]
-    options = _by_flag()[flag]
+    options = _by_flag()[spelled]
     name = options[0].name
     if options[0].is_switch:
         return f"{name}=True{rest}"

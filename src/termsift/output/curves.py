@@ -1,8 +1,10 @@
 """The rows of a sweep as curves, which are drawn in a file or in a report."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 METRICS = ("micro_f1", "macro_f1", "accuracy", "precision_11pt")
 ONE_POINT = 0.01
@@ -49,12 +51,10 @@ def smallest_near_best(rows: Rows, metric: str) -> str:
     )
 
 
-def plot(rows: Rows, metric: str, path: Path, format: str) -> None:
+def plot(figure: "Figure", rows: Rows, metric: str) -> None:
     """A panel for each model."""
-    from matplotlib.figure import Figure
-
     across, models = curves_of(rows, metric)
-    figure = Figure((4.5 * len(models), 3.6), layout="constrained")
+    figure.set_size_inches(4.5 * len(models), 3.6)
     panels = figure.subplots(1, len(models), sharey=True, squeeze=False)[0]
     colours: dict[str, str] = {}
     for axes, (model, curves) in zip(panels, models.items(), strict=True):
@@ -62,6 +62,8 @@ def plot(rows: Rows, metric: str, path: Path, format: str) -> None:
             colour = colours.setdefault(name, f"C{len(colours)}")
             axes.plot(*zip(*points, strict=True), marker="o", markersize=3, label=name, color=colour)
         axes.set(title=model, xlabel=across, ylabel=metric, xscale="linear" if across == "share" else "log")
+        # A logarithmic axis would spell its powers as formulas.
+        axes.xaxis.set_major_formatter(lambda value, _: f"{value:,g}")
+        axes.tick_params(which="minor", labelbottom=False)
         axes.grid(alpha=0.3)
         axes.legend()
-    figure.savefig(path, format=format, metadata={"Title": "termsift sweep"})

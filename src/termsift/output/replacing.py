@@ -9,6 +9,7 @@ from typing import IO
 import pyarrow as pa
 
 from termsift.errors import TermsiftError
+from termsift.output.drawing import PLOT_SUFFIXES
 from termsift.storage.disk import is_stream
 from termsift.storage.storage import Storage
 
@@ -16,6 +17,8 @@ from termsift.storage.storage import Storage
 COLUMNS = {
     "score": "class term rank score n11 .*",
     "trend": "term rank score direction .*",
+    "context": "id class left match right",
+    "report": "class term mark .*",
     "select": "term score( spelling)?",
     "reduce": "term (score( spelling)?|cluster documents .*|idf d1.*)",
     "predict": "id class rank score",
@@ -26,10 +29,9 @@ COLUMNS = {
 SIGNS = {
     "matrix": rb"\A(# columns count from 1|-?\d+\t\d+:)",
     "report": rb"<title>termsift report</title>",
-    "sweep": rb"termsift sweep",
-    "trend": rb"termsift trend",
     "--summary": rb'\A\{\s*"termsift_summary":',
 }
+PLOT_TITLE = rb"(<dc:title>|Title\0|/Title \()termsift %s\b"  # in SVG, PNG and PDF
 MEMBERS = {"matrix": "label_indptr.npy", "train": "termsift_model.npy", "pack": "termsift/__init__.py"}
 
 
@@ -59,6 +61,8 @@ def _is_result_of(command: str, file: IO[bytes], suffix: str) -> bool:
                 return MEMBERS.get(command) in archive.namelist()
         file.seek(0)
         head = file.read(1 << 20)
+        if suffix in PLOT_SUFFIXES:
+            return re.search(PLOT_TITLE % command.encode(), head) is not None
         if command in SIGNS and re.search(SIGNS[command], head):
             return True
         return (

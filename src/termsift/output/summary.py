@@ -1,6 +1,6 @@
 """The few lines that say what was read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from termsift.analysis import Analyser
 from termsift.analysis.characters import normalise
 from termsift.errors import counted
 from termsift.reading.audit import Audit
+from termsift.reading.regrouping import Regrouping
 from termsift.table.strata import Strata
 from termsift.table.totals import Totals
 
@@ -42,6 +43,15 @@ def look_alikes(totals: Totals) -> list[str]:
                 f"the classes {other!r} and {name!r} are counted apart, though they differ only in case or form"
             ]
     return []
+
+
+def idle_rules(rules: Sequence[str], totals: Totals) -> list[str]:
+    names = dict.fromkeys(rule.name for rule in Regrouping(rules).rules)
+    return [
+        f"--regroup gives the class {name!r} no document"
+        for name in names
+        if name not in totals.class_documents
+    ]
 
 
 def cautions(totals: Totals, copies: int, options: Mapping[str, Any], of_lengths: bool = True) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termsift.arrays import Array, Texts, starts_of
+from termsift.arrays import Array, Texts, positions_within, starts_of
 from termsift.reading.audit import Audit
 from termsift.reading.labels import Labels
 from termsift.reading.options import LARGE_BLOCK_SIZE
@@ -87,6 +87,22 @@ class Batch:
 
     def labels_by_document(self) -> list[Labels]:
         return [self.labels[code] for code in self.label_codes.tolist()]
+
+    def by_class(self, strings: Array) -> tuple[Array, list[str], Array]:
+        """Pairs each of some strings with every class of its document, or with "" if that has none.
+
+        It gives each pair's place among the strings, the names of the classes, and each pair's among those.
+        """
+        own = [labels or ("",) for labels in self.labels]
+        codes = self.label_codes[np.searchsorted(self.starts, strings, "right") - 1]
+        starts = starts_of(list(map(len, own)))
+        lengths = np.diff(starts)[codes]
+        places = np.repeat(np.arange(len(strings)), lengths)
+        return (
+            places,
+            [name for labels in own for name in labels],
+            starts[codes][places] + positions_within(lengths),
+        )
 
     def only(self, kept: Array) -> "Batch":
         """The documents that a mask marks."""

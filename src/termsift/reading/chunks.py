@@ -85,7 +85,7 @@ class ScannedChunk:
             return [self.parse_plainly()]
         if len(declined) == 0:
             return [batch]
-        if self.parser.reading.every_record or self.parser.reading.labels_by_place:  # the order counts
+        if self.parser.reading.is_ordered:
             return [self.parse_plainly()]
         pieces = (
             (self.first + at, self.block[start:end]) for at, start, end in declined.reshape(-1, 3).tolist()

@@ -84,6 +84,12 @@ class Corpus:
         )
 
     @property
+    def can_be_read_twice(self) -> bool:
+        if self.sources:
+            return all(source.size is not None for source in self.sources)
+        return isinstance(self.records, Sized)
+
+    @property
     def origin(self) -> Origin:
         suffixes = {suffix_of(source.name) for source in self.sources}
         return Origin(tuple(sorted(suffixes)), self.shard)

@@ -10,6 +10,7 @@ from termsift.reading.bins import Bins
 from termsift.reading.columns import Column
 from termsift.reading.labels import Labels, labels_of
 from termsift.reading.periods import Periods
+from termsift.reading.regrouping import Regrouping
 
 # Its groups have all but the path. It may stand in JSON's quotes.
 PLAIN_URL = r'^("?<?https?://[\w.-]+(?::\d+)?)[/?#][^"]*("?)$'
@@ -24,6 +25,7 @@ class Labelling:
         host: bool = False,
         pattern: str | None = None,
         bins: str | None = None,
+        regroup: Sequence[str] | None = None,
         periods: Periods | None = None,
     ) -> None:
         self._separator, self._periods = separator, periods
@@ -36,6 +38,8 @@ class Labelling:
             self._steps.append(Expression("--label-pattern", pattern).extract)
         if bins is not None:
             self._steps.append(Bins(bins).name_for)
+        if regroup:
+            self._steps.append(Regrouping(regroup).name_for)
         if periods is not None:
             self._steps.append(periods.name_for)
 

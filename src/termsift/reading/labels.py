@@ -4,7 +4,7 @@ import ast
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 
@@ -23,6 +23,8 @@ QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 ITEM = rf"{QUOTED}|-?\d++(?:\.\d*+)?|None|null|nan"
 # Tuples and sets count only if they hold text, since (1, 5) may be a range.
 SPELLED_LIST = re.compile(rf"\s*(?:\[\s*(?:(?:{ITEM}),?\s*)*+\]|[({{](?:(?:{QUOTED}),?\s*)++[)}}])\s*")
+NUMBER_IN_NAME = re.compile(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)")
+LOWEST_BIN = re.compile(r"^below (?=-?[0-9])")
 
 
 class BadRecord(ValueError):
@@ -99,3 +101,14 @@ def _item(spelled: str) -> object:
     if spelled in ("None", "null", "nan"):
         return None
     return json.loads(spelled) if spelled[0] == '"' else ast.literal_eval(spelled)
+
+
+def naturally_sorted(classes: Iterable[str]) -> list[str]:
+    """For people: 2 comes before 10, alone or within a name, and the lowest bin of --label-bins comes first."""
+
+    def key(name: str) -> tuple[list[object], str]:
+        pieces: list[object] = list(NUMBER_IN_NAME.split(LOWEST_BIN.sub("", name)))
+        pieces[1::2] = [Decimal(str(number)) for number in pieces[1::2]]
+        return pieces, name
+
+    return sorted(classes, key=key)

@@ -14,11 +14,12 @@ from termsift.reading.conditions import Condition
 from termsift.reading.labelling import Labelling
 from termsift.reading.labels import BadRecord
 from termsift.reading.periods import Periods
+from termsift.reading.regrouping import written_rules
 from termsift.reading.side_labels import SideLabels
 
 DEFAULTS = defaults_of(ReadingOptions)
 # The options that say what a document and its labels are.
-LABEL_OPTIONS = ("label_field", "label_from", "label_separator", "label_pattern", "label_bins")
+LABEL_OPTIONS = ("label_field", "label_from", "label_separator", "label_pattern", "label_bins", "regroup")
 DOCUMENT_OPTIONS = ("text_field", *LABEL_OPTIONS, "min_tokens", "dedupe", "group")
 BLOCK_SIZE = 1 << 20
 # For large files. What Python does for each batch holds the interpreter lock, whatever the batch's size.
@@ -48,6 +49,7 @@ class Reading:
     label_separator: str | None = None
     label_pattern: str | None = None
     label_bins: str | None = None
+    regroup: tuple[str, ...] | None = None
     periods: Periods | None = None  # set if labels are dates or numbers in order
     side_labels: SideLabels | None = None
     id_field: str | None = None
@@ -66,6 +68,7 @@ class Reading:
     limit: int | None = None
     shard: str | None = None
     every_record: bool = False  # keeps the records' order, and needs no labels unless it says so
+    keeps_order: bool = False
     needs_labels: bool = False
     unlabelled: bool = False  # for predictions, which a record's own labels must not sway
     fingerprinted: bool = False  # whether audits get fingerprints, which only tables and second passes need
@@ -81,6 +84,7 @@ class Reading:
             "where": _several(self.where),
             "label_field": str(self.label_field) or ("url" if self.label_from == "host" else "label"),
             "label_bins": ",".join(_several(self.label_bins)) if self.label_bins is not None else None,
+            "regroup": written_rules(self.regroup) if self.regroup else None,
             "encoding": codec_name(self.encoding),
             "delimiter": delimiter_of(self.delimiter),
             "quote": "" if self.quote == "none" else self.quote,
@@ -104,7 +108,9 @@ class Reading:
     @cached_property
     def labelling(self) -> Labelling:
         from_host = self.label_from == "host" and self.side_labels is None
-        return Labelling(self.label_separator, from_host, self.label_pattern, self.label_bins, self.periods)
+        return Labelling(
+            self.label_separator, from_host, self.label_pattern, self.label_bins, self.regroup, self.periods
+        )
 
     @cached_property
     def own_labelling(self) -> Labelling:
@@ -124,6 +130,11 @@ class Reading:
     @property
     def labels_by_place(self) -> bool:
         return self.side_labels is not None and self.side_labels.ids is None
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the records of a chunk must come in their order."""
+        return self.keeps_order or self.every_record or self.labels_by_place
 
     @property
     def keys(self) -> dict[str, str]:

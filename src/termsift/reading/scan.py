@@ -98,7 +98,7 @@ class Scan:
         batch = self._filtered(batch)
         if reading.within:
             batch = in_strata(batch)
-        if not reading.every_record:
+        if not (reading.every_record or reading.keeps_order):
             self._take_fingerprint(batch)
         return batch
 

@@ -11,11 +11,13 @@ import pyarrow as pa
 
 from termsift.errors import TermsiftError, cause_of
 from termsift.output.curves import METRICS, curves_of, smallest_near_best
+from termsift.output.figures import ranked_confusions
 from termsift.output.formats import read_results
+from termsift.reading.labels import naturally_sorted
 from termsift.storage.small_files import read_small
 
 OVERALL = ("documents", "accuracy", "micro_f1", "macro_f1")
-MOST_IN_MATRIX = 40
+MOST_IN_MATRIX, MOST_CONFUSIONS = 40, 100
 
 
 @contextmanager
@@ -38,12 +40,19 @@ def evaluation_of(given: Any) -> dict[str, Any]:
         for truth, row in confusion.items():
             for predicted, documents in row.items():
                 errors.update(dict.fromkeys((truth, predicted), documents * (truth != predicted)))
-        names = sorted(name for name, _ in errors.most_common(MOST_IN_MATRIX))
+        names = naturally_sorted(name for name, _ in errors.most_common(MOST_IN_MATRIX))
         return {
             "figures": [[name, _number(figures[name])] for name in OVERALL],
             "classes": [
-                [name, *(_number(own[figure]) for figure in ("precision", "recall", "f1"))]
-                for name, own in figures["classes"].items()
+                [
+                    name,
+                    *(_number(figures["classes"][name][figure]) for figure in ("precision", "recall", "f1")),
+                ]
+                for name in naturally_sorted(figures["classes"])
+            ],
+            "confusions": [
+                [each["truth"], each["predicted"], _number(each["documents"])]
+                for each in ranked_confusions(figures)[:MOST_CONFUSIONS]
             ],
             "names": names,
             "leftOut": len(errors) - len(names),

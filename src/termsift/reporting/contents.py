@@ -1,69 +1,80 @@
 """What a report holds, and how it is cut down to fit."""
 
-from dataclasses import dataclass, replace
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import pyarrow as pa
+
 from termsift.output.summary import cautions
-from termsift.reporting.giveaways import MOST_GIVEAWAYS
-from termsift.reporting.passages import Search
+from termsift.reading.labels import naturally_sorted
+from termsift.reporting.common import CommonTerms
+from termsift.reporting.giveaways import MOST_GIVEAWAYS, mark_of
+from termsift.reporting.page import page_of
 from termsift.reporting.rankings import GIVEAWAYS, SHOWN_MEASURES, Lists, Row
 from termsift.table.table import Header
 
-LARGEST_PAGE = 9_500_000
-MOST_PASSAGES = 16_000  # about a third of that
 MOST_TOP, TOP_OF_ALL_CLASSES = 50, 12_000
+LONGEST_COVERS = 200
+TEXT = pa.large_string()
+GIVEAWAY_COLUMNS = {
+    "class": TEXT,
+    "term": TEXT,
+    "mark": TEXT,
+    "n11": pa.int64(),
+    "n10": pa.int64(),
+    "phrase": TEXT,
+}
 
 
 def default_top(classes: int) -> int:
     return max(1, min(MOST_TOP, TOP_OF_ALL_CLASSES // max(1, classes)))
 
 
-def plan_searches(header: Header, classes: list[Lists], measure: str, passages: int) -> list[Search]:
-    """The likeliest to be looked at come first: giveaways and the opening measure's terms, by their rank."""
-    listed = [
-        ((name[0] != measure and name != GIVEAWAYS, rank), name, label, row)
-        for label, lists in zip(header.totals.classes, classes, strict=True)
-        for name, rows in lists.items()
-        for rank, row in enumerate(rows)
-    ]
-    searches: dict[tuple[str, str | None], Search] = {}
-    for _, name, label, row in sorted(listed, key=lambda each: each[0]):
-        place, documents = (None, row.corpus_documents) if name[1] == "negative" else (label, row.documents)
-        wanted = passages if len(searches) * passages < MOST_PASSAGES else 0
-        if wanted or name == GIVEAWAYS:
-            search = searches.setdefault((row.term, place), Search(row.term, place, documents, wanted))
-            search.for_repeats |= name == GIVEAWAYS
-    return list(searches.values())
-
-
 @dataclass(frozen=True)
 class Contents:
+    """All but the passages, which take the room that is left."""
+
     header: Header
-    classes: list[Lists]
-    searches: list[Search]
+    classes: Mapping[str, Lists]
+    common: CommonTerms
+    spellings: Mapping[str, list[str]]  # of each stem, for the search
     top: int
     rest: dict[str, Any]  # passed to the page as it is
-    kept: float = 1  # the share of the passages and of the giveaways
+    most_giveaways: int = MOST_GIVEAWAYS
+    repeated: Mapping[tuple[str, str | None], str | None] = field(default_factory=dict)  # by term and class
+
+    def within(self, size: float) -> "Contents":
+        """With lists that are short enough for a page of so many bytes, if any are."""
+        if (self.top == 1 and self.most_giveaways == 1) or len(page_of(self.to_json())) <= size:
+            return self
+        top, most_giveaways = (max(1, each * 7 // 8) for each in (self.top, self.most_giveaways))
+        common = self.common.first(len(self.common.terms) // 2)
+        return replace(self, common=common, top=top, most_giveaways=most_giveaways).within(size)
 
     @property
-    def quoted(self) -> list[Search]:
-        found = [search for search in self.searches if search.passages]
-        return found[: int(len(found) * self.kept)]
+    def shown(self) -> dict[str, Lists]:
+        return {
+            label: {
+                name: rows[: self.most_giveaways if name == GIVEAWAYS else self.top]
+                for name, rows in lists.items()
+            }
+            for label, lists in self.classes.items()
+        }
 
-    def smaller(self) -> "Contents | None":
-        if self.top == 1 and not self.quoted and self.most_giveaways == 1:
-            return None
-        return replace(self, top=max(1, self.top * 3 // 4), kept=self.kept * 3 / 4)
-
-    @property
-    def most_giveaways(self) -> int:
-        return max(1, int(MOST_GIVEAWAYS * self.kept))
+    def giveaways(self) -> pa.Table:
+        rows = [
+            {"class": label, "term": row.term, "mark": self._mark(label, row), "n11": row.documents}
+            | {"n10": row.corpus_documents - row.documents, "phrase": self.repeated.get((row.term, label))}
+            for label, lists in self.classes.items()
+            for row in lists.get(GIVEAWAYS, [])
+        ]
+        return pa.Table.from_pylist(rows, pa.schema(GIVEAWAY_COLUMNS))
 
     def to_json(self) -> dict[str, Any]:
         """Users' text is never a key, since a script gives some keys a meaning."""
-        totals, analyser = self.header.totals, self.header.analyser
-        repeated = {(each.term, each.label): each.repeated_phrase for each in self.searches}
-        facts = {name: value for name, value in vars(totals).items() if isinstance(value, int)}
+        totals, analyser, common, shown = self.header.totals, self.header.analyser, self.common, self.shown
         analysis = {
             f"stripped of {', '.join(analyser.strip)}": analyser.strip,
             "social tokens": analyser.tokens == "social",
@@ -73,44 +84,72 @@ class Contents:
             "phrases within sentences": analyser.phrases,
             "{} to {} words a term".format(*analyser.ngrams): analyser.ngrams[1] > 1,
         }
+        cells = dict(zip(totals.classes, common.by_class(len(shown)), strict=True))
+        terms = terms_of(shown, common)
         return {
             **self.rest,
-            "totals": facts,
+            "totals": {name: value for name, value in vars(totals).items() if isinstance(value, int)},
             "cautions": cautions(totals, self.header.copies, self.header.counted),
             "analysis": [words for words, applies in analysis.items() if applies],
             "measures": SHOWN_MEASURES,
             "top": self.top,
             "mostGiveaways": self.most_giveaways,
             "unit": analyser.unit,
+            "common": [
+                [term, documents, *_unless_same(spelling, term)]
+                for term, spelling, documents in zip(
+                    common.terms, common.spellings, common.documents, strict=True
+                )
+            ],
+            "spellings": [[term, *self.spellings[term]] for term in terms if term in self.spellings],
             "classes": [
-                self._class_json(name, lists, repeated)
-                for name, lists in zip(totals.classes, self.classes, strict=True)
+                self._class_json(label, shown[label]) | {"common": cells[label]}
+                for label in naturally_sorted(shown)
             ],
-            "passages": [
-                [each.term, each.label, [[label, *excerpt] for excerpt, label in each.passages.items()]]
-                for each in self.quoted
-            ],
+            "passages": [],
         }
 
-    def _class_json(
-        self, name: str, lists: Lists, repeated: dict[tuple[str, str | None], str | None]
-    ) -> dict[str, Any]:
-        shown = {
-            key: rows[: self.most_giveaways if key == GIVEAWAYS else self.top] for key, rows in lists.items()
-        }
-        rows = {row.term: row for own in shown.values() for row in own}
+    def _mark(self, label: str, row: Row) -> str:
+        rate = row.documents / self.header.totals.class_documents[label]
+        return mark_of(rate, self.repeated.get((row.term, label)))
+
+    def _class_json(self, label: str, lists: Lists) -> dict[str, Any]:
+        rows = {row.term: row for own in lists.values() for row in own}
         place = {term: index for index, term in enumerate(rows)}
-        giveaways = shown.pop(GIVEAWAYS, [])
         return {
-            "name": name,
-            "documents": self.header.totals.class_documents[name],
-            "tokens": self.header.totals.class_tokens[name],
-            "rows": list(map(_row_json, rows.values())),
-            "lists": {" ".join(key): [place[row.term] for row in own] for key, own in shown.items()},
-            "giveaways": [[place[row.term], repeated.get((row.term, name))] for row in giveaways],
+            "name": label,
+            "documents": self.header.totals.class_documents[label],
+            "tokens": self.header.totals.class_tokens[label],
+            "rows": [
+                [
+                    row.term,
+                    row.corpus_documents - row.documents,
+                    *row.scores.values(),
+                    *_unless_same(row.spelling, row.term),
+                ]
+                for row in rows.values()
+            ],
+            "lists": {
+                " ".join(name): [place[row.term] for row in own]
+                for name, own in lists.items()
+                if name != GIVEAWAYS
+            },
+            "covers": [
+                [place[term], textwrap.shorten(row.covers, LONGEST_COVERS, placeholder="…")]
+                for term, row in rows.items()
+                if row.covers
+            ],
+            "giveaways": [
+                [place[row.term], self._mark(label, row), self.repeated.get((row.term, label))]
+                for row in lists.get(GIVEAWAYS, [])
+            ],
         }
 
 
-def _row_json(row: Row) -> list[Any]:
-    spelling = [row.spelling] * (row.spelling != row.term)
-    return [row.term, row.corpus_documents - row.documents, *row.scores.values(), *spelling]
+def terms_of(classes: Mapping[str, Lists], common: CommonTerms) -> list[str]:
+    listed = (row.term for lists in classes.values() for rows in lists.values() for row in rows)
+    return list(dict.fromkeys([*listed, *common.terms]))
+
+
+def _unless_same(spelling: str, term: str) -> list[str]:
+    return [] if spelling == term else [spelling]

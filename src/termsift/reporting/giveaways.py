@@ -15,6 +15,7 @@ LEAST_RATE = 0.02  # of the class's documents
 LEAST_PURITY = 0.85  # of the term's documents, the share in the class
 LEAST_RATE_RATIO = 20  # so that a class of nearly all documents does not own every term
 LEAST_CHI2 = 15
+RATE_OF_A_LABEL = 0.9  # a label that was copied into the text is in nearly all of its class
 MOST_GIVEAWAYS = 50  # of a class
 
 
@@ -36,3 +37,8 @@ def without_longer_phrases(terms: Sequence[str]) -> set[str]:
     return {
         term for term in terms if not any(f" {other} " in f" {term} " for other in terms if other != term)
     }
+
+
+def mark_of(rate: float, repeated_phrase: str | None) -> str:
+    """A term that is only `exclusive` may simply be the class's subject."""
+    return "giveaway" if repeated_phrase or rate >= RATE_OF_A_LABEL else "exclusive"

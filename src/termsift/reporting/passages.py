@@ -1,28 +1,40 @@
 """Reads a corpus again for examples of terms, and stops as soon as it has enough."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from termsift.analysis import Analyser
+from termsift.analysis.concordance import Concordance, Occurrences
 from termsift.analysis.encoder import WordCounter
-from termsift.analysis.stripping import stripped
-from termsift.analysis.vocabulary import RowCounter, Vocabulary
-from termsift.arrays import Texts
+from termsift.analysis.queries import TermSet
+from termsift.arrays import Array, Texts, numbering_of, positions_within
 from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
 from termsift.reading.scan import Scan
-from termsift.reporting.excerpts import Excerpt, Text, Words, field_and_words
 
+BYTES_AROUND = 80
+WORDS_AROUND = BYTES_AROUND // 2 + 1  # they always fill those bytes
+LONGEST_MATCH = 300
 # A term is boilerplate if this share of the documents looked at have it within the same words.
 REPEATED_SHARE = 0.6
+REPEATED_WORDS = 4  # beside the term
 DOCUMENTS_FOR_REPEATS = 25
 PLACES_FOR_REPEATS = 10  # in a document
 
 
-@dataclass
+class Excerpt(NamedTuple):
+    before: str
+    match: str
+    after: str
+
+
+@dataclass(eq=False)
 class Search:
     """For a term in one class, or in any if `label` is None."""
 
@@ -32,81 +44,124 @@ class Search:
     wanted: int = 0  # passages
     for_repeats: bool = False
     seen: int = 0  # documents
-    passages: dict[Excerpt, str] = field(default_factory=dict)  # with the first class of each one's document
-    phrases: Counter[str] = field(default_factory=Counter)
+    passages: dict[Excerpt, str] = field(default_factory=dict)  # with a class of each one's document
+    phrases: Counter[str] = field(default_factory=Counter)  # without their case and punctuation
+    as_written: dict[str, str] = field(default_factory=dict)
 
     @property
-    def is_done(self) -> bool:
+    def documents_needed(self) -> int:
         # Quotes and copies repeat a passage, so up to twice as many documents are tried.
-        has_passages = len(self.passages) >= self.wanted or self.seen >= 2 * self.wanted
-        return self.seen >= self.documents or (has_passages and not self.counts_phrases)
-
-    @property
-    def counts_phrases(self) -> bool:
-        return self.for_repeats and self.seen < DOCUMENTS_FOR_REPEATS
+        for_passages = 2 * self.wanted if len(self.passages) < self.wanted else 0
+        most = max(for_passages, DOCUMENTS_FOR_REPEATS if self.for_repeats else 0)
+        return max(0, min(most, self.documents) - self.seen)
 
     @property
     def repeated_phrase(self) -> str | None:
         phrase = min(self.phrases, key=lambda each: (-self.phrases[each], each), default=None)
         enough = REPEATED_SHARE * min(self.documents, DOCUMENTS_FOR_REPEATS)
-        return phrase if phrase and self.phrases[phrase] >= enough else None
+        return self.as_written[phrase] if phrase and self.phrases[phrase] >= enough else None
 
 
 def run_searches(
-    corpus: Corpus, analyser: Analyser, searches: Sequence[Search], advance: Callable[[int], None]
+    corpus: Corpus,
+    analyser: Analyser,
+    searches: Sequence[Search],
+    class_of: Mapping[str, str],
+    workers: int,
+    advance: Callable[[int], None],
 ) -> None:
-    finder = _Finder(analyser, searches)
-    for batch in Scan(corpus.reading, WordCounter(analyser), advance).one_by_one(corpus):
-        finder.look_in(batch)
-        if not finder.unfinished:
+    """`class_of` gives the class that each label has in the report."""
+    finder = _Finder(analyser, searches, class_of)
+
+    def find(batch: Batch) -> tuple[_Finder, Batch, Occurrences]:
+        current = finder
+        return current, batch, current.concordance.find(batch.fields, batch.layout)
+
+    for _, (own, batch, found) in Scan(corpus.reading, WordCounter(analyser), advance).in_order(
+        corpus, find, workers
+    ):
+        own.take_from(batch, found)
+        if not own.needed.any():
             return
+        # Common terms are soon found, and the rest of the corpus is searched faster without them.
+        if own is finder and 2 * np.count_nonzero(own.needed) < len(own.searches):
+            finder = _Finder(analyser, [each for each in own.searches if each.documents_needed], class_of)
 
 
 class _Finder:
-    def __init__(self, analyser: Analyser, searches: Sequence[Search]) -> None:
-        # Passages show a text as it is once it is stripped.
-        self._strip, self._analyser, self._searches = analyser.strip, replace(analyser, strip=()), searches
-        self._words = Words(self._analyser)
-        self._narrow_down()
+    def __init__(self, analyser: Analyser, searches: Sequence[Search], class_of: Mapping[str, str]) -> None:
+        terms = {term: column for column, term in enumerate(dict.fromkeys(each.term for each in searches))}
+        numbering = numbering_of(Texts.of(terms))
 
-    def _narrow_down(self) -> None:
-        """Common terms are soon found, and the rest of the corpus is searched faster without them."""
-        self._searches = [search for search in self._searches if not search.is_done]
-        self.unfinished = len(self._searches)
-        columns: dict[str, int] = {}
-        self._by_label: dict[str | None, dict[int, Search]] = {}  # and then by the term's column
-        for search in self._searches:
-            self._by_label.setdefault(search.label, {})[columns.setdefault(search.term, len(columns))] = (
-                search
-            )
-        self._counter = RowCounter(Vocabulary(Texts.of(columns), self._analyser))
+        def columns_of(texts: Texts) -> Array:
+            columns = numbering.find(texts).astype(np.int64)
+            return np.where(columns < len(terms), columns, -1)
 
-    def look_in(self, batch: Batch) -> None:
-        if 0 < 2 * self.unfinished < len(self._searches):
-            self._narrow_down()
-        fields = [stripped(texts, self._strip) for texts in batch.fields]
-        # A group's records are looked at one by one. What --dedupe passages hides is no reason to quote a record.
-        codes, layout = np.repeat(batch.label_codes, np.diff(batch.starts)), batch.layout
-        _, columns, starts = self._counter.rows(fields, layout and layout._replace(starts=None))
-        for row in np.flatnonzero(np.diff(starts)).tolist():
-            labels = batch.labels[codes[row]] or ()
-            present = columns[starts[row] : starts[row + 1]].tolist()
-            sought = (self._by_label.get(label, {}) for label in (*labels, None))
-            if hits := [(own, column) for own in sought for column in own.keys() & present]:
-                texts = [Text(data[ends[row] : ends[row + 1]], self._words) for data, ends in fields]
-                for own, column in hits:
-                    self._note(own[column], texts, "".join(labels[:1]))
-                    if own[column].is_done:
-                        del own[column]
-                        self.unfinished -= 1
+        self.concordance = Concordance(analyser, TermSet(tuple(terms)), columns_of)
+        # A search is looked up by a key of its class and its term. Any class is class 0.
+        self._class_of, self._width = class_of, len(terms)
+        self._numbers = {name: number for number, name in enumerate([None, *set(class_of.values())])}
+        keys = np.array([self._numbers[each.label] * len(terms) + terms[each.term] for each in searches])
+        self._keys, self.searches = np.sort(keys), [searches[place] for place in np.argsort(keys).tolist()]
+        self.needed = np.array([each.documents_needed for each in self.searches])
 
-    def _note(self, search: Search, texts: list[Text], label: str) -> None:
-        number, words = field_and_words(search.term, self._analyser)
-        for text in texts if number is None else [texts[number]]:
-            if places := text.places(words, PLACES_FOR_REPEATS if search.counts_phrases else 1):
-                if len(search.passages) < search.wanted and (excerpt := text.excerpt(words, places[0])):
-                    search.passages.setdefault(excerpt, search.label or label)
-                if search.counts_phrases:
-                    search.phrases.update(text.phrases(words, places))
-                break
-        search.seen += 1
+    def take_from(self, batch: Batch, found: Occurrences) -> None:
+        searches, places, classes = self._hits(batch, found)
+        # An earlier finder, whose batches were still under way, may have served the same searches.
+        hit = np.unique(searches)
+        self.needed[hit] = [self.searches[number].documents_needed for number in hit.tolist()]
+        found = found.take(places)
+        documents = np.searchsorted(batch.starts, found.records, "right")
+        # A visit is the hits of one search in one document.
+        firsts = np.flatnonzero(np.diff(searches, prepend=-1) | np.diff(documents, prepend=-1))
+        lengths = np.diff(firsts, append=len(searches))
+        is_needed = positions_within(np.bincount(searches[firsts])) < self.needed[searches[firsts]]
+        firsts, lengths = firsts[is_needed], np.minimum(lengths[is_needed], PLACES_FOR_REPEATS)
+        visited = [self.searches[number] for number in searches[firsts].tolist()]
+
+        excerpts = zip(
+            *(texts.strings() for texts in found.take(firsts).in_context(WORDS_AROUND)), strict=True
+        )
+        for search, name, (before, match, after) in zip(
+            visited, classes.take(firsts).strings(), excerpts, strict=True
+        ):
+            search.seen += 1
+            if len(search.passages) < search.wanted:
+                excerpt = Excerpt(_shortened(before[::-1])[::-1], match[:LONGEST_MATCH], _shortened(after))
+                search.passages.setdefault(excerpt, name)
+        lengths *= np.array([each.for_repeats for each in visited], bool)
+        _count_phrases(visited, lengths, found.take(np.repeat(firsts, lengths) + positions_within(lengths)))
+        self.needed[searches[firsts]] = [each.documents_needed for each in visited]
+
+    def _hits(self, batch: Batch, found: Occurrences) -> tuple[Array, Array, Texts]:
+        """Pairs of an unfinished search and an occurrence, in that order, each with a class of its document."""
+        places, labels, codes = batch.by_class(found.records)
+        names = [self._class_of.get(label, "") for label in labels]
+        numbers = np.array([self._numbers.get(name, 0) for name in names])[codes]
+        in_a_class, in_any = np.flatnonzero(numbers), np.flatnonzero(np.diff(places, prepend=-1))
+        pairs = np.concatenate([in_a_class, in_any])
+        keys = np.concatenate([numbers[in_a_class], 0 * in_any]) * self._width + found.columns[places[pairs]]
+        searches = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+        hits = np.flatnonzero((self._keys[searches] == keys) & (self.needed[searches] > 0))
+        hits = hits[np.argsort(searches[hits], kind="stable")]
+        return searches[hits], places[pairs[hits]], Texts.of(names).take(codes[pairs[hits]])
+
+
+def _count_phrases(visited: Sequence[Search], lengths: Array, found: Occurrences) -> None:
+    """Each visit has so many of the occurrences in turn. A phrase counts once for a document."""
+    shifts = (found.runs(before, REPEATED_WORDS - before).strings() for before in range(REPEATED_WORDS + 1))
+    runs = zip(*shifts, strict=True)
+    for visit in np.flatnonzero(lengths).tolist():
+        written = filter(None, chain.from_iterable(islice(runs, lengths[visit])))
+        phrases = {" ".join(re.findall(r"\w+", run.casefold())): run[:LONGEST_MATCH] for run in written}
+        visited[visit].phrases.update(phrases.keys())
+        visited[visit].as_written = phrases | visited[visit].as_written
+
+
+def _shortened(text: str) -> str:
+    """Its start. Bytes are counted, so that a passage takes the same room in any script."""
+    short = text.encode()[:BYTES_AROUND].decode(errors="ignore")
+    if len(short) == len(text):
+        return text.rstrip()
+    whole_words = short.rpartition(" ")[0]
+    return (whole_words if 2 * len(whole_words) > len(short) else short) + "…"

@@ -1,29 +1,33 @@
 """Each class's best terms by every measure and in both directions, from one pass over a table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from termsift.analysis import Analyser
-from termsift.analysis.encoder import FIELD_SEPARATOR
+from termsift.analysis.characters import readable
 from termsift.analysis.vocabulary import Vocabulary
-from termsift.arrays import Texts
+from termsift.arrays import Texts, strings
 from termsift.mapreduce.engine import PartRunner
-from termsift.mapreduce.selecting import counts_within
+from termsift.mapreduce.questions import folded_phrases
+from termsift.mapreduce.selecting import counts_within, spellings_within
 from termsift.mapreduce.stages import Part
-from termsift.reporting.excerpts import field_and_words
 from termsift.reporting.giveaways import MOST_GIVEAWAYS, only_giveaways, without_longer_phrases
 from termsift.scoring.bounds import bounds_after
+from termsift.scoring.folding import first_depth
 from termsift.scoring.measures import MEASURES, round_significant
 from termsift.scoring.options import Margins, Scoring
 from termsift.scoring.pairs import ScoredPairs
 from termsift.scoring.scorer import Scorer
+from termsift.table.spellings import summed
 from termsift.table.table import Table
 from termsift.table.totals import Totals
 
 SHOWN_MEASURES = [name for name in MEASURES if name != "ig"]
 SHOWN_DIGITS = 4
+MOST_SPELLINGS = 20
 
 # A list is named by its measure and direction.
 ListName = tuple[str, str]
@@ -39,52 +43,79 @@ class Row:
     documents: int
     corpus_documents: int
     scores: dict[str, float | None] = field(default_factory=dict)
+    covers: str = ""  # the phrases that were folded into it, in the first list that has any
 
 
 Lists = dict[ListName, list[Row]]
 
 
-def rank_classes(
-    engine: PartRunner, table: Table, top: int, min_df: float, max_df: float | None
-) -> list[Lists]:
-    """For each class in order. A term that is in several of its lists is the same row."""
+def rank_classes(engine: PartRunner, table: Table, asked: Scoring) -> dict[str, Lists]:
+    """`asked` has the length of the lists and the terms that they may have. A class has one row for a term."""
     totals, analyser = table.header.totals, table.header.analyser
     rows: dict[tuple[int, str], Row] = {}
     classes: list[Lists] = [{} for _ in totals.classes]
-    for name, pairs in _best_pairs(engine, table, top, min_df, max_df).items():
+    for name, pairs in _best_pairs(engine, table, asked).items():
         terms = pairs.terms.to_pylist()
         spellings = terms if pairs.spellings is None else pairs.spellings.to_pylist()
+        covers = [""] * len(terms) if pairs.covers is None else pairs.covers.to_pylist()
         for label, term, _, inside, overall in pairs.rows.tolist():
             if (key := (label, terms[term])) not in rows:
-                spelling = _with_field(spellings[term], terms[term], analyser)
-                rows[key] = Row(terms[term], spelling, inside, overall)
+                rows[key] = Row(
+                    terms[term], shown_as(terms[term], spellings[term], analyser), inside, overall
+                )
+            rows[key].covers = rows[key].covers or readable(covers[term])
             classes[label].setdefault(name, []).append(rows[key])
     for lists in classes if analyser.ngrams[1] > 1 else ():
         kept = without_longer_phrases([row.term for row in lists.get(GIVEAWAYS, [])])
         lists[GIVEAWAYS] = [row for row in lists.get(GIVEAWAYS, []) if row.term in kept][:MOST_GIVEAWAYS]
     if rows:
         _score_by_every_measure(engine, table, rows)
-    return classes
+    return dict(zip(totals.classes, classes, strict=True))
 
 
-def _with_field(spelling: str, term: str, analyser: Analyser) -> str:
+def shown_as(term: str, spelling: str, analyser: Analyser) -> str:
     """A stem's spelling lacks the name of its field."""
-    number = field_and_words(term, analyser)[0] if analyser.stem else None
-    return spelling if number is None else analyser.fields[number] + FIELD_SEPARATOR + spelling
+    return readable(analyser.field_and_rest(term)[0] + spelling if analyser.stem else term)
 
 
-def _best_pairs(
-    engine: PartRunner, table: Table, top: int, min_df: float, max_df: float | None
-) -> dict[ListName, ScoredPairs]:
-    scorings = {
-        (measure, direction): Scoring(measure, top, direction, min_df, max_df)
-        for measure in SHOWN_MEASURES
-        for direction in ("positive", "negative")[: 1 + MEASURES[measure].directed]
+def spellings_by_stem(engine: PartRunner, table: Table, terms: list[str]) -> dict[str, list[str]]:
+    """The commonest ways in which each stem was written, but for itself."""
+    spellings: dict[str, list[str]] = {}
+    if table.header.analyser.stem and terms:
+        rows = summed(spellings_within(engine, table, strings(terms)))
+        for row in rows.sort_by([("occurrences", "descending"), ("spelling", "ascending")]).to_pylist():
+            if (
+                row["spelling"] != row["term"]
+                and len(own := spellings.setdefault(row["term"], [])) < MOST_SPELLINGS
+            ):
+                own.append(row["spelling"])
+    return spellings
+
+
+def _best_pairs(engine: PartRunner, table: Table, asked: Scoring) -> dict[ListName, ScoredPairs]:
+    totals, analyser = table.header.totals, table.header.analyser
+    lists = {
+        (measure, direction): replace(asked, measure=measure, direction=direction)
+        for measure in sorted(SHOWN_MEASURES, key=lambda name: name != asked.measure)
+        for direction in (("positive", "negative") if MEASURES[measure].directed else ("positive",))
     }
-    lengths = table.header.analyser.ngrams[1] - table.header.analyser.ngrams[0] + 1
-    scorings[GIVEAWAYS] = Scoring("chi2", MOST_GIVEAWAYS * lengths, "positive", min_df, max_df)
-    best = _BestPairs(table.header.totals, scorings)
-    return best.joined(engine.map_parts("scoring", table, best.of_part, best.joined))
+    depth = first_depth(asked.top_k or 0) if analyser.phrases else asked.top
+    scorings = {name: replace(scoring, top=depth) for name, scoring in lists.items()}
+    lengths = analyser.ngrams[1] - analyser.ngrams[0] + 1
+    scorings[GIVEAWAYS] = replace(asked, measure="chi2", top=MOST_GIVEAWAYS * lengths)
+    best = _BestPairs(totals, scorings)
+    found = best.joined(engine.map_parts("scoring", table, best.of_part, best.joined))
+
+    def ranked(name: ListName, scoring: Scoring) -> Iterable[ScoredPairs]:
+        """Folding asks again only where the first pairs leave too few rows."""
+        return [found[name]] if scoring == scorings[name] else engine.ranked_pairs(table, scoring)
+
+    if not analyser.phrases:
+        return found
+    return found | {
+        name: folded_phrases(partial(ranked, name), totals, scoring, analyser)
+        for name, scoring in lists.items()
+    }
 
 
 class _BestPairs:

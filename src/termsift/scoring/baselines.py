@@ -24,6 +24,7 @@ VALUES_AT_ONCE = 1 << 16
 
 class Projection(Trend):
     FIGURES = ("observed", "expected", "ratio")
+    baseline: range
 
     def __init__(self, totals: Totals, timeline: Timeline, trending: Trending, baseline: str) -> None:
         super().__init__(totals, timeline, trending)

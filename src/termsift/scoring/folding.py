@@ -10,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 
 from termsift.analysis.analyser import Analyser
-from termsift.analysis.encoder import FIELD_SEPARATOR
 from termsift.arrays import Array, places_by_bucket, strings, take
 from termsift.scoring.pairs import ScoredPairs
 
@@ -23,9 +22,13 @@ LEAST_DEPTH, DEPTH_PER_ROW, DEEPER = 200, 10, 4
 Candidates = Callable[[Sequence[int] | None, int | None], tuple[ScoredPairs, Array]]
 
 
+def first_depth(top_k: int) -> int:
+    return max(LEAST_DEPTH, DEPTH_PER_ROW * top_k)
+
+
 def folded(candidates: Candidates, top_k: int | None, analyser: Analyser) -> ScoredPairs:
     """In order."""
-    depth = top_k and max(LEAST_DEPTH, DEPTH_PER_ROW * top_k)
+    depth = top_k and first_depth(top_k)
     unfinished: list[int] | None = None
     found: list[tuple[ScoredPairs, list[str]]] = []
     while unfinished is None or unfinished:
@@ -92,9 +95,8 @@ def _are_close(one: int, other: int) -> bool:
 
 
 def _phrases_within(term: str, analyser: Analyser) -> Iterator[str]:
-    prefixes = (name + FIELD_SEPARATOR for name in analyser.fields)
-    prefix = max(filter(term.startswith, prefixes), key=len, default="")
-    words = term.removeprefix(prefix).split(" ")
+    prefix, phrase = analyser.field_and_rest(term)
+    words = phrase.split(" ")
     for length in range(1, len(words)):
         yield from (
             prefix + " ".join(words[start : start + length]) for start in range(len(words) - length + 1)

@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from termsift.analysis.queries import TermSet
 from termsift.arrays import Array
 from termsift.errors import TermsiftError, listing
 from termsift.options.declaring import defaults_of
 from termsift.options.own import ScoringOptions
-from termsift.reading.labels import labels_of
+from termsift.reading.labels import labels_of, naturally_sorted
 from termsift.scoring.discoveries import QValues
 from termsift.scoring.measures import MEASURES, Contingency
 from termsift.table.strata import Strata, pooled
@@ -19,6 +20,7 @@ from termsift.table.totals import Totals
 
 DEFAULTS = defaults_of(ScoringOptions)
 TOP = 20
+MOST_MATCHES = 1000  # of a wildcard in a class, unless --top
 
 
 def frequency_range(min_df: float, max_df: float | None, documents: int) -> tuple[int, int]:
@@ -38,18 +40,21 @@ class Scoring:
     min_df: float = DEFAULTS["min_df"]
     max_df: float | None = None
     classes: Any = None
-    terms: tuple[str, ...] | None = None
+    terms: TermSet | None = None
     against: Any = None
     unit: str = DEFAULTS["unit"]
     stats: bool = False
     max_q: float | None = None
     within: str | None = None
+    hide: TermSet | None = None
     q_values: QValues | None = field(default=None, compare=False)  # found in a first pass over the table
 
     def __post_init__(self) -> None:
         # Terms that are asked for by name are all shown, whichever way they point.
         defaults = {
-            "top": max(1, len(self.terms)) if self.terms is not None else TOP,
+            "top": TOP
+            if self.terms is None
+            else len(self.terms.exact) + MOST_MATCHES * len(self.terms.patterns) or 1,
             "direction": "both" if self.terms is not None else "positive",
         }
         for name, value in defaults.items():
@@ -95,7 +100,9 @@ class Margins:
         classes = self.classes = totals.classes
         require_contrast(totals)
         for name in {*(scoring.classes or ()), *scoring.against} - set(classes):
-            raise TermsiftError(f"there is no class {name!r}; the classes are {listing(classes)}")
+            raise TermsiftError(
+                f"there is no class {name!r}; the classes are {listing(naturally_sorted(classes))}"
+            )
         if len(scoring.against) > 1 and totals.several_classes:
             raise TermsiftError(
                 "some documents have several classes, so the counts cannot tell how many are in any of "

@@ -1,12 +1,12 @@
 """The reducer of every engine: one part of a table becomes its best pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pyarrow.compute as pc
 
-from termsift.arrays import Array, strings, to_numpy
+from termsift.analysis.queries import TermSet
+from termsift.arrays import Array
 from termsift.scoring.bounds import Bounds, hopeful
 from termsift.scoring.discoveries import Histogram, QValues
 from termsift.scoring.measures import MEASURES, ROUNDING_SLACK, Contingency, round_significant
@@ -36,7 +36,7 @@ class Scorer:
             column = margins.column if measure.compute else int(scoring.measure == "cf")
             counts = hopeful(counts, bounds, column, margins.against)
         terms = counts.terms.to_arrow()
-        allowed = allowed_terms(counts, self._frequencies, scoring.terms)
+        allowed = allowed_terms(counts, self._frequencies, scoring.terms, scoring.hide)
         frequency = self._frequency(counts, margins.column)
         seen = counts if scoring.max_q is None else self._discoveries(counts, allowed)
         classes = seen.cell_classes
@@ -166,10 +166,16 @@ class Scorer:
         )
 
 
-def allowed_terms(counts: Counts, frequencies: tuple[int, int], asked: Sequence[str] | None = None) -> Array:
-    """A mask of those within --min-df and --max-df, and among any that are `asked` for."""
+def allowed_terms(
+    counts: Counts, frequencies: tuple[int, int], asked: TermSet | None = None, hidden: TermSet | None = None
+) -> Array:
+    """A mask of those within --min-df and --max-df, among any that are `asked` for, and not `hidden`."""
     allowed: Array = (counts.corpus[:, 0] >= frequencies[0]) & (counts.corpus[:, 0] <= frequencies[1])
-    return allowed if asked is None else allowed & to_numpy(pc.is_in(counts.terms.to_arrow(), strings(asked)))
+    if asked is not None:
+        allowed &= asked.has(counts.terms.to_arrow())
+    if hidden is not None:
+        allowed &= ~hidden.has(counts.terms.to_arrow())
+    return allowed
 
 
 def best_of_part(pairs: ScoredPairs, counts: Counts, top_k: int | None) -> ScoredPairs:

@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from termsift.analysis.queries import TermSet
 from termsift.arrays import Array, take, to_arrow
 from termsift.errors import TermsiftError, require_choice
 from termsift.options.declaring import defaults_of
 from termsift.options.own import SelectOptions
 from termsift.scoring.measures import MEASURES, Contingency, divergence, round_significant
 from termsift.scoring.options import Margins, Scoring, frequency_range
+from termsift.scoring.scorer import allowed_terms
 from termsift.table.counts import Counts
 from termsift.table.spellings import commonest
 from termsift.table.totals import Totals
@@ -29,6 +31,7 @@ class Selection:
     across: str = DEFAULTS["across"]
     min_df: float = DEFAULTS["min_df"]
     max_df: float | None = None
+    hide: TermSet | None = None
 
     def __post_init__(self) -> None:
         if self.across == "joint":
@@ -37,9 +40,8 @@ class Selection:
     @property
     def scoring(self) -> Scoring:
         """What each class would be asked by itself."""
-        return Scoring(
-            self.measure, self.top, "positive" if self.measure == "pmi" else "both", self.min_df, self.max_df
-        )
+        direction = "positive" if self.measure == "pmi" else "both"
+        return Scoring(self.measure, self.top, direction, self.min_df, self.max_df, hide=self.hide)
 
 
 class TermScorer:
@@ -53,10 +55,8 @@ class TermScorer:
 
     def best_terms(self, counts: Counts) -> pa.Table:
         selection, scores = self._selection, self.scores(counts)
-        least, most = frequency_range(selection.min_df, selection.max_df, self._total)
-        kept = np.flatnonzero(
-            (counts.corpus[:, 0] >= least) & (counts.corpus[:, 0] <= most) & ~np.isnan(scores)
-        )
+        frequencies = frequency_range(selection.min_df, selection.max_df, self._total)
+        kept = np.flatnonzero(allowed_terms(counts, frequencies, hidden=selection.hide) & ~np.isnan(scores))
         rounded = round_significant(scores[kept])
         if selection.top and selection.top < len(kept):
             contenders = rounded >= np.partition(rounded, -selection.top)[-selection.top]

@@ -37,7 +37,8 @@ class StratifiedScorer:
         self._frequencies = frequency_range(scoring.min_df, scoring.max_df, totals.documents)
 
     def best_pairs(self, counts: Counts) -> ScoredPairs:
-        scoring, kept = self._scoring, allowed_terms(counts, self._frequencies, self._scoring.terms)
+        scoring = self._scoring
+        kept = allowed_terms(counts, self._frequencies, scoring.terms, scoring.hide)
         if scoring.top_k and scoring.max_q is None and not scoring.against:
             kept = self._hopeful(counts, kept, scoring.top_k)
         some = subset(counts, kept)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from termsift.analysis.analyser import Analyser
+from termsift.analysis.queries import TermSet
 from termsift.arrays import Array, positions_within, strings, take, to_arrow
 from termsift.errors import TermsiftError
 from termsift.reading.periods import Timeline
@@ -31,7 +32,8 @@ class Trending:
     top: int | Literal["all"]
     min_df: float
     max_df: float | None
-    terms: tuple[str, ...] | None
+    terms: TermSet | None
+    hide: TermSet | None
 
     @property
     def top_k(self) -> int | None:
@@ -42,6 +44,7 @@ class Trend:
     """Cochran and Armitage's N·r², where r correlates a term's presence with the place in time over all documents."""
 
     FIGURES: tuple[str, ...] = ("documents", "rate_first", "rate_last")
+    baseline: range | None = None  # the periods that the others are set against
 
     def __init__(self, totals: Totals, timeline: Timeline, trending: Trending) -> None:
         if totals.several_classes:
@@ -67,7 +70,7 @@ class Trend:
         by_period = regrouped(
             counts, [names[period : period + 1] for period in self.period_of.tolist()], names
         )
-        allowed = allowed_terms(counts, self._frequencies, self._trending.terms)
+        allowed = allowed_terms(counts, self._frequencies, self._trending.terms, self._trending.hide)
         groups = [np.empty(0, TREND_PAIR)]
         for number, (rows, excess) in enumerate(self._scored(by_period)):
             rows["term"] = np.arange(len(rows))

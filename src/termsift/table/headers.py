@@ -29,7 +29,7 @@ def merged_header(plus: Tables, minus: Tables, allow_overlap: bool) -> Header:
     added, removed = ([table.inputs() for table in tables] for tables in (plus, minus))
     totals, inputs = _net_totals(plus, minus), net_inputs(added, removed)
     if not allow_overlap:
-        if minus and (option := next(filter(None, map(_regrouping, headers)), None)):
+        if minus and (option := next(filter(None, map(_joining_option, headers)), None)):
             raise TermsiftError(
                 f"under {option} a table's documents are not those of its parts, so --minus would miscount; "
                 "count what is left again, or give --allow-overlap"
@@ -52,7 +52,7 @@ def merge_notes(tables: Tables) -> list[str]:
     for name in (*DOCUMENT_OPTIONS, "labels"):
         if len(values := dict.fromkeys(str(header.counted.get(name)) for header in headers)) > 1:
             notes.append(f"the tables were counted with different {flag(name)}: {listing(values, 4)}")
-    if len(tables) > 1 and (option := next(filter(None, map(_regrouping, headers)), None)):
+    if len(tables) > 1 and (option := next(filter(None, map(_joining_option, headers)), None)):
         notes.append(
             f"{option} held only within each table, so what they share counts once for each; "
             "count their inputs together to mend that"
@@ -77,7 +77,7 @@ def merge_notes(tables: Tables) -> list[str]:
     return notes
 
 
-def _regrouping(header: Header) -> str | None:
+def _joining_option(header: Header) -> str | None:
     """The option by which a table's documents depend on all its input, if it has one."""
     return next((flag(name) for name in ("dedupe", "group") if header.counted.get(name)), None)
 

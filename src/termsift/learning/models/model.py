@@ -22,8 +22,10 @@ from termsift.learning.models.linear import AnyLinear, Linear, SparseLinear
 from termsift.learning.models.neighbours import Neighbours
 from termsift.options.declaring import PathLike
 from termsift.options.spelling import calling
+from termsift.output.notebooks import FIRST_TERMS, classes_as_html, terms_by_class
 from termsift.output.replacing import check_file
 from termsift.reading.frames import has_columns, values_of
+from termsift.reading.labels import naturally_sorted
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path
 
@@ -52,7 +54,12 @@ class Model:
     calibration: Array | None = None  # the slope and the shift from scores to log odds
 
     def __repr__(self) -> str:
-        return f"<Model {self.summary}; classes {listing(self.classes, 5)}>"
+        return f"<Model {self.summary}; classes {listing(naturally_sorted(self.classes), 5)}>"
+
+    def _repr_html_(self) -> str:
+        sizes = dict(zip(self.classes, map(int, self.sizes), strict=True))
+        terms = terms_by_class(self.heaviest_terms(FIRST_TERMS)) if self.is_linear else {}
+        return classes_as_html(f"Model: {self.summary}", sizes, "heaviest terms", terms)
 
     @property
     def summary(self) -> str:

@@ -1,9 +1,12 @@
 drawTotals();
-startExplorer();
+if (report.trends) drawTrends(report.trends);
 drawGiveaways();
 drawClasses();
 if (report.evaluation) drawEvaluation(report.evaluation);
 if (report.sweep) drawSweep(report.sweep);
 
-const headings = [...document.querySelectorAll("section:not([hidden]) > h2")].slice(1);
-show("sections", headings.map((heading, index) => html("a", { href: `#${(heading.id = `section-${index}`)}` }, heading.textContent)));
+// They are buttons, since a link would take the view out of the address.
+const headings = [...document.querySelectorAll("section:not([hidden]) > h2")];
+show("sections", headings.map((heading) => button(() => heading.scrollIntoView(), heading.textContent)));
+// It comes last, as the plot measures its room, and by now the page has any scroll bar.
+startExplorer();

@@ -27,20 +27,13 @@ function drawTotals() {
   show("cautions", report.cautions.map((words) => html("p", {}, html("mark", {}, "Take care:"), " ", isolated(`${words}.`))));
 }
 
-function visit(group, row) {
-  // A search brings up a term that the present measure does not list.
-  const listed = !row || listOf(group, byId("measure").value, "positive").includes(row);
-  byId("search").value = listed ? "" : row.spelling;
-  openClass(group, row);
-}
-
-const classColumn = { title: "class", text: true, value: (group) => group.name, cell: (group) => button(() => visit(group), isolated(group.name)) };
+const classColumn = { title: "class", text: true, value: (group) => group.place, cell: (group) => button(() => visit(group), isolated(group.name)) };
 
 function chips(rows, most) {
   const chip = (row) =>
     html(
       "button",
-      { class: standsOut(row) ? "repeated" : undefined, title: row.giveaway ? warningOf(row) : undefined, click: () => visit(row.group, row) },
+      { class: isGiveaway(row) ? "giveaway" : undefined, title: row.mark ? warningOf(row) : undefined, click: () => visit(row.group, row) },
       isolated(row.spelling),
     );
   const showAll = () => {
@@ -54,15 +47,16 @@ function chips(rows, most) {
 
 function drawGiveaways() {
   const groups = report.classes.filter((group) => group.giveaways.length);
+  byId("advice").hidden = !groups.length;
   if (!groups.length) return show("giveaways", note("None was found."));
-  const worstFirst = (group) => [...group.giveaways].sort((one, other) => standsOut(other) - standsOut(one));
+  const worstFirst = (group) => [...group.giveaways].sort((one, other) => isGiveaway(other) - isGiveaway(one));
   const terms = {
     title: "terms",
     text: true,
-    value: (group) => -group.giveaways.filter(standsOut).length,
+    value: (group) => -group.giveaways.filter(isGiveaway).length,
     cell: (group) => chips(worstFirst(group), FIRST_GIVEAWAYS),
   };
-  const marked = groups.some((group) => group.giveaways.some(standsOut));
+  const marked = groups.some((group) => group.giveaways.some(isGiveaway));
   show(
     "giveaways",
     note(
@@ -70,19 +64,18 @@ function drawGiveaways() {
       marked && [html("mark", {}, "Marked"), " terms mostly stand within the same words, as in a signature, or are in nearly all of their class. "],
       !passages.size && "With passages, the page would tell signatures and addresses from the rest.",
     ),
-    html("div", { class: "scrolling tall" }, sortableTable([classColumn, terms], groups, {})),
+    html("div", { class: "scrolling tall" }, sortableTable([classColumn, terms], groups)),
   );
 }
 
 function drawClasses() {
   const largest = report.classes.reduce((most, group) => Math.max(most, group.documents), 0);
-  const bar = (group) => html("div", { class: "bar", style: { width: `${(100 * group.documents) / largest}%` } });
   const best = (group) => listOf(group, report.measure, "positive").slice(0, FIRST_TERMS);
   const columns = [
     classColumn,
-    { title: "documents", value: (group) => group.documents, cell: (group) => [whole(group.documents), bar(group)] },
+    { title: "documents", value: (group) => group.documents, cell: (group) => [whole(group.documents), barOf(group.documents / largest)] },
     { title: `${report.unit}s`, value: (group) => group.tokens },
     { title: `best by ${report.measure}`, text: true, value: (group) => best(group)[0]?.spelling ?? "", cell: (group) => chips(best(group), FIRST_TERMS) },
   ];
-  show("classes", sortableTable(columns, report.classes, {}));
+  show("classes", sortableTable(columns, report.classes));
 }
