@@ -56,16 +56,26 @@ public:
             edges.resize(size + 1 + 64);
             u64 inside = 0;
             const u32* const end = find_edges_(word_bytes_, padded.data(), 0, size, inside, edges.data());
-            const auto emit = [&](const u8* start, const u8* stop) {
-                spans.push_back(texts.offsets[i] + (start - padded.data()));
-                spans.push_back(texts.offsets[i] + (stop - padded.data()));
+            // A token starts at a byte of its own, so this is room for all.
+            const std::size_t before = spans.size();
+            spans.resize(before + 2 * texts[i].size());
+            i64* out = spans.data() + before;
+            const u8* const text = padded.data();
+            const auto emit = [&, first = texts.offsets[i]](const u8* start, const u8* stop) {
+                *out++ = first + (start - text);
+                *out++ = first + (stop - text);
             };
+            const bool are_runs_words = signs_.empty() && is_ascii(texts[i]);
             for (const u32* edge = edges.data(); edge < end; edge += 2) {
-                const u8 *const start = padded.data() + edge[0], *const stop = padded.data() + edge[1];
+                const u8 *const start = text + edge[0], *const stop = text + edge[1];
                 const std::size_t length = edge[1] - edge[0];
-                const bool is_word = length <= Key::inline_size && is_plain<true>(head_of(start, length), tail_of(start, length));
-                is_word ? emit(start, stop) : splitter_.split(start, stop, emit);
+                if (length <= Key::inline_size && (are_runs_words || is_plain<true>(head_of(start, length), tail_of(start, length)))) {
+                    emit(start, stop);
+                } else {
+                    splitter_.split(start, stop, emit);
+                }
             }
+            spans.resize(static_cast<std::size_t>(out - spans.data()));
             offsets.push_back(static_cast<i64>(spans.size() / 2));
         }
         return {std::move(spans), std::move(offsets)};

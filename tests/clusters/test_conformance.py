@@ -7,6 +7,7 @@ import glob
 import gzip
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -277,6 +278,18 @@ def test_phrases_and_trends(engine):
     found = same_as_local(engine, "trend", "a.jsonl", "--label-field", "date", "--per", "year")
     years = [(int(each["date"][:4]), each["text"]) for each in records]
     assert as_printed((row[:4] for row in found), text=(0, 3)) == reference.trend(years)
+
+
+def test_questions_to_a_saved_table(engine):
+    documents = random_corpus(12, most_labels=1)
+    termsift.count(documents, "table")
+    options = ["--regroup", "early=[ab]", "--hide", write("hidden.txt", "w1\n"), "--terms", "w1*,topic*"]
+    found = same_as_local(engine, "score", "table", *options, "--top", "all")
+    recount = [(["early" if name in "ab" else name for name in labels], text) for labels, text in documents]
+    expected = [
+        row for row in reference.score(recount, top="all", direction="both") if re.match("w1.|topic", row[1])
+    ]
+    assert [(*row[:2], *row[3:]) for row in as_printed(found)] == [(*row[:2], *row[3:]) for row in expected]
 
 
 def test_a_bad_record_gives_the_same_line(engine):

@@ -36,6 +36,18 @@ def on_terminal(arguments, feed=lambda stdin: None):
     return screen.decode()
 
 
+def test_a_terminal_has_numbered_classes_in_their_natural_order():
+    path = write_jsonl("a.jsonl", [(number, f"key w{number}") for number in (2, 10, 1)])
+    lines = on_terminal(["score", path, "--quiet"]).splitlines()
+    assert [line.split()[0] for line in lines] == ["class", "1", "2", "10"]
+
+
+def test_a_concordance_lines_up_on_a_terminal():
+    path = write_jsonl("a.jsonl", [("a", "a long way to the key"), ("b", "my key here")])
+    lines = on_terminal(["context", path, "--terms", "key", "--quiet"]).splitlines()
+    assert lines[1].index("the  key") + 1 == lines[2].index("my  key")
+
+
 def test_a_pipe_and_a_tsv_file_hold_exact_values():
     piped = output_of("score", write_jsonl("a.jsonl", DOCUMENTS))
     assert parse_scores(piped) == EXPECTED
@@ -70,7 +82,7 @@ def test_a_terminal_shows_columns_with_control_characters_escaped():
     assert "\x1b" not in screen
     header, *lines = screen.splitlines()
     assert len(lines) == len(LABELS)
-    assert lines[0].startswith("\\x1b[31mred")
+    assert any(line.startswith("\\x1b[31mred") for line in lines)
     assert {line.index("positive") for line in lines} == {header.index("direction")}
 
 

@@ -1,13 +1,25 @@
 import json
 import random
 import re
+from collections import Counter
+from itertools import accumulate
 from pathlib import Path
 
 import pytest
 
 import termsift
 from termsift import TermsiftError
-from tests.support import PETS, error_of, output_of, random_corpus, write, write_jsonl, write_records
+from tests import reference
+from tests.support import (
+    PETS,
+    error_of,
+    output_of,
+    random_corpus,
+    untidy_corpus,
+    write,
+    write_jsonl,
+    write_records,
+)
 
 
 def contents(path):
@@ -24,7 +36,7 @@ def giveaways(page):
     return {
         (group["name"], group["rows"][place][0]): phrase
         for group in page["classes"]
-        for place, phrase in group["giveaways"]
+        for place, _, phrase in group["giveaways"]
     }
 
 
@@ -112,6 +124,81 @@ def test_a_signature_is_told_from_a_subject(options):
     assert found == {("a", "puck"): None, **{("b", word): signature for word in signature.split()}}
 
 
+def test_giveaways_are_quoted_as_written_and_written_as_a_table():
+    documents = [("a", f"w{number} puck x{number}" * (number % 2) + " else") for number in range(40)]
+    documents += [
+        ("b", f"w{number} -- Running Bears, Hunting Lodges Limited" * (number % 2)) for number in range(40)
+    ]
+    path = write_jsonl("a.jsonl", documents)
+    for _ in range(2):
+        output_of("report", path, "--stem", "english", "--giveaways", "found.tsv")
+    lines = Path("found.tsv").read_text().splitlines()
+    assert lines[:3] == [
+        "class\tterm\tmark\tn11\tn10\tphrase",
+        "a\tels\tgiveaway\t40\t0\t",
+        "a\tpuck\texclusive\t20\t0\t",
+    ]
+    assert "b\trun\tgiveaway\t20\t0\tRunning Bears, Hunting Lodges Limited" in lines
+    assert len(termsift.report(path, stem="english").giveaways) == len(lines) - 1 == 7
+    assert len(termsift.report(path, stem="english", hide="found.tsv").giveaways) == 0
+    assert "input" in error_of("report", path, "--giveaways", path, "--overwrite")
+
+
+def test_phrases_are_folded_as_in_score():
+    records = untidy_corpus(6, 80)
+    page = contents(termsift.report(records, "page.html", phrases=True, top=4))
+    for measure in ("chi2", "pmi", "df"):
+        shown = [
+            group["rows"][place][0]
+            for group in page["classes"]
+            for place in group["lists"][f"{measure} positive"]
+        ]
+        assert shown == termsift.score(records, phrases=True, top=4, measure=measure)["term"].to_pylist()
+    assert any(group["covers"] for group in page["classes"])
+
+
+@pytest.mark.parametrize("options", [{"per": "year"}, {"per": "year", "baseline": "2019..2020"}], ids=str)
+def test_trends_are_those_of_the_command(options):
+    records = untidy_corpus(6)
+    page = contents(termsift.report(records, "page.html", label_field="date", **options))
+    rows = termsift.trend(records, label_field="date", **options).to_pylist()
+    for direction in ("rising", "falling"):
+        expected = [(row["term"], row["score"]) for row in rows if row["direction"] == direction]
+        assert [(row["term"], row["score"]) for row in page["trends"][direction]] == expected != []
+    years = Counter(each["date"][:4] for each in records)
+    assert {group["name"]: group["documents"] for group in page["classes"]} == years
+    assert {label for _, label, _ in page["passages"]} == {None, *years}
+    table = termsift.count(records, label_field="date")
+    assert contents(termsift.report(table, "table.html", **options))["trends"] == page["trends"]
+
+
+def test_the_plot_has_every_common_term_with_its_counts():
+    page = contents(termsift.report(random_corpus(3), "page.html", top=1))
+    found = {
+        (group["name"], page["common"][term][0]): (inside, page["common"][term][1] - inside)
+        for group in page["classes"]
+        for term, inside in zip(accumulate(group["common"][::2]), group["common"][1::2], strict=True)
+    }
+    assert found == {row[:2]: row[4:6] for row in reference.score(random_corpus(3), "df", "all")}
+
+
+def test_every_listed_term_of_reuters_has_a_passage(shared):
+    page = contents(termsift.report(shared / "data/reuters90/train.jsonl", "page.html", measure="mi"))
+    quoted = {(term, label) for term, label, _ in page["passages"]}
+    assert Path("page.html").stat().st_size < 10_000_000
+    assert all(
+        quoted & {(row[0], group["name"]), (row[0], None)}
+        for group in page["classes"]
+        for row in group["rows"]
+    )
+    assert len(page["common"]) > 5000
+
+
+def test_the_page_is_the_same_for_any_number_of_workers():
+    path = write_jsonl("a.jsonl", random_corpus(4, 9000, vocabulary=3000))
+    assert len({termsift.report(path, workers=workers, memory="2MB").page for workers in (1, 3)}) == 1
+
+
 def test_a_stem_is_shown_with_its_field():
     records = [{"label": "a", "title": "dogs", "body": "dogs"}, {"label": "b", "title": "", "body": "cat"}]
     page = contents(
@@ -148,8 +235,8 @@ def test_a_thousand_classes_stay_under_10_mb():
 
 def test_a_page_that_would_be_too_large_has_shorter_lists(monkeypatch):
     whole = Path(termsift.report(random_corpus(2), "whole.html")).stat().st_size
-    monkeypatch.setattr("termsift.api.reports.LARGEST_PAGE", whole * 3 // 4)
-    assert Path(termsift.report(random_corpus(2), "cut.html")).stat().st_size <= whole * 3 // 4
+    monkeypatch.setattr("termsift.api.reports.LARGEST_PAGE", whole // 2)
+    assert whole // 2 - 999 < Path(termsift.report(random_corpus(2), "cut.html")).stat().st_size <= whole // 2
     assert 1 < contents("cut.html")["top"] < 50
 
 

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 
 from termsift import _kernel
 from termsift.analysis.analyser import Analyser
+from termsift.analysis.clues import clues_to, records_with
 from termsift.analysis.encoder import LARGEST_NUMBERING, WordFinder, new_lexicon, new_phrases, phrases_of
 from termsift.analysis.ids import Ids
 from termsift.analysis.queries import TermSet
 from termsift.analysis.stripping import stripped
-from termsift.arrays import Array, Texts, scalar
+from termsift.arrays import Array, Texts, keep_freed_memory, scalar
 from termsift.reading.batch import Layout
 
 LONGEST_GAP = 200  # bytes that a window may have for each word, since anything may lie between two words
@@ -73,6 +74,8 @@ class Concordance(threading.local):
     def __init__(self, analyser: Analyser, sought: TermSet, columns_of: Callable[[Texts], Array]) -> None:
         self._strip, self._analyser = analyser.strip, replace(analyser, strip=())
         self._first_words, self._columns_of = sought.first_words, columns_of
+        keep_freed_memory()
+        self._clues = clues_to(sought, analyser)
         self._restart()
 
     def _restart(self) -> None:
@@ -81,21 +84,25 @@ class Concordance(threading.local):
         self._is_first_word, self._column_of = np.zeros(0, bool), np.zeros(0, np.int64)
 
     def find(self, fields: Sequence[Texts], layout: Layout | None = None) -> Occurrences:
-        """The few records with a first word of some term are read again, for the places of their tokens."""
         if self._lexicon.bytes() + self._phrases.bytes() > LARGEST_NUMBERING:
             self._restart()
         fields = [stripped(texts, self._strip) for texts in fields]
-        words = self._finder.words(fields)
-        starts = np.flatnonzero(self._may_start(words))
-        records = np.flatnonzero(_per_record(words, starts))
-        fields = [texts.take(records) for texts in fields]
-        hidden = layout.hidden.take(records) if layout and layout.hidden else None
-        words, is_word = self._finder.words_among_tokens(fields, layout=Layout(None, hidden))
+        likely = records_with(self._clues, fields)
+        fields = [_only(texts, likely) for texts in fields]
+        hidden = _only(layout.hidden, likely) if layout and layout.hidden else None
+        words, tokens = self._finder.words_among_tokens(fields, layout=Layout(None, hidden))
         starts, lengths, columns = self._terms(words)
-        tokens, texts = np.flatnonzero(is_word), Texts.interleaved(fields)
-        first, last = tokens[starts], tokens[starts + lengths - 1]
-        of_each = np.repeat(records, _per_record(words, starts))
-        return Occurrences(of_each, columns, first, last, texts, self._finder.spans(texts))
+
+        # Only the records with an occurrence are read again, for the places of their tokens.
+        per_record = np.diff(np.searchsorted(starts, words.offsets[:: words.fields]))
+        texts = Texts.interleaved([_only(each, np.flatnonzero(per_record)) for each in fields])
+        passed_over = np.repeat(
+            np.cumsum(np.diff(tokens.offsets[:: words.fields]) * (per_record == 0)), per_record
+        )
+        first, last = (tokens.of_words(each) - passed_over for each in (starts, starts + lengths - 1))
+        return Occurrences(
+            np.repeat(likely, per_record), columns, first, last, texts, self._finder.spans(texts)
+        )
 
     def _may_start(self, words: Ids) -> Array:
         fresh = Texts(*self._lexicon.texts(len(self._is_first_word))).to_arrow()
@@ -110,21 +117,20 @@ class Concordance(threading.local):
     def _terms(self, words: Ids) -> tuple[Array, Array, Array]:
         """The first word, the length and the column of each occurrence."""
         shortest, longest = self._analyser.ngrams
-        wanted = self._may_start(words) * np.uint8((1 << longest) - (1 << shortest - 1))
+        wanted = self._may_start(words).view(np.uint8) * np.uint8((1 << longest) - (1 << shortest - 1))
         wanted = wanted if words.allowed is None else wanted & words.allowed
         terms = phrases_of(words, self._phrases, wanted).terms
         fresh = Texts(*self._phrases.texts(self._lexicon, len(self._column_of), True))
         self._column_of = np.append(self._column_of, self._columns_of(fresh))
         # The kernel numbers them by their first word, and then by their length.
-        starts = np.flatnonzero(wanted)
+        starts = np.flatnonzero(wanted != 0)
         rows, more = np.nonzero(np.unpackbits(wanted[starts, None], axis=1, count=longest, bitorder="little"))
         columns = self._column_of[terms]
         return starts[rows][columns >= 0], more[columns >= 0] + 1, columns[columns >= 0]
 
 
-def _per_record(words: Ids, places: Array) -> Array:
-    """How many of some places, which are in order, each record has."""
-    return np.diff(np.searchsorted(places, words.offsets[:: words.fields]))
+def _only(texts: Texts, places: Array) -> Texts:
+    return texts if len(places) == texts.size else texts.take(places)
 
 
 def _up_to_a_space(terms: pa.Array) -> pa.Array:

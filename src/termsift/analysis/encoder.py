@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from termsift import _kernel
 from termsift.analysis.analyser import Analyser
 from termsift.analysis.characters import LONGEST_TOKEN, classify
-from termsift.analysis.ids import Ids, allowed_ngrams
+from termsift.analysis.ids import Ids, Tokens, allowed_ngrams
 from termsift.analysis.patterns import pattern_of
 from termsift.analysis.phrases import PhraseEnds
 from termsift.analysis.sentences import sentences_of
@@ -71,8 +71,7 @@ class WordFinder:
 
     def words_among_tokens(
         self, fields: Sequence[Texts], with_spellings: bool = False, layout: Layout | None = None
-    ) -> tuple[Ids, Array]:
-        """Also gives a mask of the tokens that are words. The others are dropped or hidden."""
+    ) -> tuple[Ids, Tokens]:
         starts, hidden = layout or Layout()
         tokens, sentence_starts = self._tokens(
             fields, partial(self._numbered, with_spellings=with_spellings, keep_dropped=True)
@@ -81,11 +80,12 @@ class WordFinder:
         kept = (tokens.terms != _kernel.DROPPED) & ~is_hidden
         words = tokens.only(kept)._replace(starts=starts)
         if self._analyser.ngrams[1] == 1 and not self._ends:
-            return words, kept
+            return words, Tokens(kept, tokens.offsets)
         # An n-gram goes on past a dropped word, unless it is a phrase.
         is_joined = _joined(kept, ~kept if self._ends else is_hidden, sentence_starts)
         ends = self._ends.of(words.terms) if self._ends else None
-        return words._replace(allowed=allowed_ngrams(is_joined, self._analyser.ngrams[1], ends)), kept
+        allowed = allowed_ngrams(is_joined, self._analyser.ngrams[1], ends)
+        return words._replace(allowed=allowed), Tokens(kept, tokens.offsets)
 
     def spans(self, texts: Texts) -> Array:
         """A row for each token of some stripped texts: its first byte in their data, and the byte after it."""

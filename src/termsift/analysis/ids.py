@@ -58,6 +58,19 @@ class Ids(NamedTuple):
         return np.ascontiguousarray(of_records if self.starts is None else of_records[self.starts])
 
 
+class Tokens(NamedTuple):
+    """Which tokens of some records are words, since the others are dropped or hidden, and where each field's start."""
+
+    is_word: Array
+    offsets: Array
+
+    def of_words(self, words: Array) -> Array:
+        """The places among the tokens of the words at some places."""
+        others = np.flatnonzero(~self.is_word)
+        places: Array = words + np.searchsorted(others - np.arange(len(others)), words, "right")
+        return places
+
+
 def allowed_ngrams(is_joined: Array, longest: int, ends: tuple[Array, Array, Array] | None) -> Array:
     """What `Ids.allowed` holds. `is_joined` tells whether a word's n-grams may go on to the next.
 

@@ -1,6 +1,5 @@
 """--stop-words: the lists of languages, files, and words that are given as they are."""
 
-import csv
 import os
 import re
 from collections.abc import Iterable
@@ -8,12 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from termsift.analysis.languages import CODES, language_of
-from termsift.errors import TermsiftError, cause_of
+from termsift.analysis.word_lists import column_of_words, lines_in, words_in_table
 from termsift.options.declaring import ListName
-from termsift.reading.frames import values_of
-from termsift.storage.small_files import read_small
 
-HEADINGS = re.compile(r"(terms?|words?|stop[ _-]?words?)", re.IGNORECASE)
 FILE_NAME = re.compile(r".*\.(txt|csv|tsv)|.*/.*\.\w+", re.IGNORECASE)
 
 
@@ -39,7 +35,7 @@ class StopLists:
             if isinstance(item, os.PathLike):
                 lists._add_named(item)
             elif hasattr(item, "columns"):
-                lists.words += map(str, _words_in_table(item))
+                lists.words += words_in_table(item, "stop words")
             else:
                 several = isinstance(item, Iterable) and not isinstance(item, str)
                 lists.words += map(str, item if several else [item])
@@ -71,25 +67,9 @@ def _names_a_list(item: object, with_codes: bool) -> bool:
     return is_language or FILE_NAME.fullmatch(item) is not None
 
 
-def _words_in_table(table: Any) -> Iterable[object]:
-    names = list(getattr(table, "column_names", table.columns))
-    chosen = [name for name in names if HEADINGS.fullmatch(str(name))] or names
-    if len(chosen) != 1:
-        raise TermsiftError("a table of stop words needs one column, or one that is named term or word")
-    return values_of(table[chosen[0]])
-
-
 def _entries_in(path: str) -> list[str]:
-    try:
-        content = read_small(path).content.decode("utf-8-sig")
-        if "\0" in content:
-            raise UnicodeError("it holds zero bytes, as UTF-16 does")
-    except (OSError, UnicodeError) as error:
-        raise TermsiftError(
-            f"cannot read the stop words in {path}, which must be UTF-8: {cause_of(error)}"
-        ) from None
-    lines = [line for line in content.splitlines() if line.strip(" \t,;") and not re.match(r'"?sep=', line)]
-    if (column := _column_of_words(lines, path)) is not None:
+    lines = lines_in(path, "stop words")
+    if (column := column_of_words(lines, path)) is not None:
         return column
     # Snowball's own lists put comments after a bar.
     cells = [
@@ -100,16 +80,3 @@ def _entries_in(path: str) -> list[str]:
     if 2 * sum(len(entry) > 1 for entry in entries) < len(entries):
         return list(map(" ".join, entries))
     return [word for entry in entries for word in entry]
-
-
-def _column_of_words(lines: list[str], path: str) -> list[str] | None:
-    """Of a table with a header, such as a result of `score`."""
-    is_table = path.lower().endswith((".csv", ".tsv"))
-    for top, line in enumerate(lines[:3]):
-        delimiter = next((each for each in "\t;,|" if each in line), ",")
-        header, *rows = csv.reader(lines[top:], delimiter=delimiter, skipinitialspace=True)
-        named = [place for place, name in enumerate(header) if HEADINGS.fullmatch(name.strip())]
-        even = all(len(row) == len(header) for row in rows)
-        if named and rows and ((is_table and (len(header) > 1 or top == 0)) or (len(header) > 1 and even)):
-            return [cell for row in rows if (cell := "".join(row[named[0] : named[0] + 1]).strip())]
-    return None

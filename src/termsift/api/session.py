@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from termsift.analysis import Analyser, Analysing
 from termsift.analysis.queries import TermSet, terms_holding
+from termsift.analysis.word_lists import phrases_in_file, words_in_table
 from termsift.api.count_table import CountTable
 from termsift.errors import TermsiftError, flag, needing_extra, require_choice
 from termsift.local.engine import LocalEngine
@@ -20,7 +21,7 @@ from termsift.mapreduce.engine import Engine
 from termsift.options.declaring import PathLike
 from termsift.options.spelling import proposal
 from termsift.output.drawing import PLOT_SUFFIXES, require_matplotlib
-from termsift.output.formats import format_of, write_results
+from termsift.output.formats import format_of, read_results, write_results
 from termsift.output.messages import tell
 from termsift.output.record import RunRecord
 from termsift.output.replacing import check_file
@@ -186,10 +187,13 @@ class Session(Settings):
         """The terms of --hide. Its file must be known before any output is checked."""
         if (given := self["hide"]) is None:
             return None
-        from termsift.learning.vocabularies import listed_terms
-
         self.note_input(given)
-        return terms_holding(listed_terms(given, "--hide"), analyser)
+        if isinstance(given, str | os.PathLike):
+            path = plain_path(given)
+            is_result = PurePath(path).suffix.lower() in (".parquet", ".jsonl", ".ndjson")
+            given = read_results(path) if is_result else phrases_in_file(path, "terms to hide")
+        entries = words_in_table(given, "terms to hide") if has_columns(given) else values_of(given)
+        return terms_holding(map(str, entries), analyser)
 
     def analyser_of(self, source: Input) -> Analyser:
         return self.analyser if isinstance(source, Corpus) else source.header.analyser

@@ -27,7 +27,11 @@ LIGATURES = re.compile("صلى الله عليه وسلم|جل جلاله")
 
 def vocabulary_of(given: Any, settings: Settings) -> Vocabulary:
     """Only Arrow and Parquet carry their analyser. For other terms, `settings` must give it."""
-    rows = _rows_of(given, "the vocabulary")
+    rows = _read(plain_path(given)) if isinstance(given, str | os.PathLike) else _as_table(given)
+    if "term" not in rows.column_names:
+        raise TermsiftError(
+            "the vocabulary has no column 'term'; give a result of `select`, or a list of terms"
+        )
     if not (terms := list(dict.fromkeys(map(str, rows["term"].to_pylist())))):
         raise TermsiftError("the vocabulary has no terms")
     if stored := (rows.schema.metadata or {}).get(ANALYSER_KEY):
@@ -40,17 +44,6 @@ def vocabulary_of(given: Any, settings: Settings) -> Vocabulary:
     elif misfit := _misfit_of_stems(rows, analyser := settings.analyser) or _misfit(terms, analyser):
         raise TermsiftError(f"the vocabulary {misfit}, or save it as Parquet, which carries the options")
     return Vocabulary(Texts.of(terms), analyser)
-
-
-def listed_terms(given: Any, name: str) -> list[str]:
-    return list(map(str, _rows_of(given, name)["term"].to_pylist()))
-
-
-def _rows_of(given: Any, name: str) -> pa.Table:
-    rows = _read(plain_path(given)) if isinstance(given, str | os.PathLike) else _as_table(given)
-    if "term" not in rows.column_names:
-        raise TermsiftError(f"{name} has no column 'term'; give a result of `select`, or a list of terms")
-    return rows
 
 
 def _misfit(terms: list[str], analyser: Analyser) -> str | None:
@@ -114,7 +107,7 @@ def _read(path: str) -> pa.Table:
         lines = [line.strip() for line in text.split("\n") if line.strip()]
         if suffix in (".jsonl", ".ndjson"):
             records = list(map(json.loads, lines))
-        elif suffix in (".tsv", ".csv") or "term" in text.partition("\n")[0].split("\t")[:-1]:
+        elif suffix in (".tsv", ".csv") or text.startswith("term\t"):
             records = list(csv.DictReader(io.StringIO(text), delimiter="," if suffix == ".csv" else "\t"))
         else:
             return _as_table(lines)

@@ -6,6 +6,18 @@ from typing import Literal
 Format = Literal["jsonl", "json", "csv", "tsv", "parquet", "xlsx", "fasttext", "lines", "xml", "warc", "text"]
 # Each is in `MEASURES`, in scoring/measures.py.
 MeasureName = Literal["chi2", "mi", "ig", "pmi", "df", "cf", "g2", "log-odds", "log-odds-z", "bns"]
+MEASURE_TITLES = {
+    "chi2": "chi-square",
+    "mi": "mutual information",
+    "ig": "information gain",
+    "pmi": "pointwise mutual information",
+    "df": "documents",
+    "cf": "occurrences",
+    "g2": "log-likelihood ratio",
+    "log-odds": "log odds ratio",
+    "log-odds-z": "log odds z-score",
+    "bns": "bi-normal separation",
+}
 
 Across = Literal["max", "avg", "round-robin", "joint"]
 Combine = Literal["mapper", "combiner", "none"]

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift.arrays import Texts, scalar, strings
-from termsift.errors import TermsiftError
+from termsift.errors import TermsiftError, cause_of
 from termsift.limits import usable_cores
 from termsift.output.terminal import write_readable
 from termsift.storage.disk import is_stream, open_stream
@@ -154,10 +154,13 @@ def read_results(path: str | os.PathLike[str]) -> pa.Table:
     """A small file of results, such as a sweep's. With no known suffix it is TSV, as from a pipe."""
     from pyarrow import csv, json, parquet
 
-    suffix, content = read_small(path)
-    file = pa.BufferReader(content)
-    if suffix == ".parquet":
-        return parquet.ParquetFile(file).read()
-    if suffix in (".jsonl", ".ndjson"):
-        return json.read_json(file)
-    return csv.read_csv(file, parse_options=csv.ParseOptions(delimiter="," if suffix == ".csv" else "\t"))
+    try:
+        suffix, content = read_small(path)
+        file = pa.BufferReader(content)
+        if suffix == ".parquet":
+            return parquet.ParquetFile(file).read()
+        if suffix in (".jsonl", ".ndjson"):
+            return json.read_json(file) if content else pa.table({"term": strings([])})
+        return csv.read_csv(file, parse_options=csv.ParseOptions(delimiter="," if suffix == ".csv" else "\t"))
+    except (OSError, pa.ArrowException) as error:
+        raise TermsiftError(f"cannot read {path}: {cause_of(error)}") from None

@@ -31,7 +31,7 @@ SIGNS = {
     "report": rb"<title>termsift report</title>",
     "--summary": rb'\A\{\s*"termsift_summary":',
 }
-PLOT_TITLE = rb"(<dc:title>|Title\0|/Title \()termsift %s\b"  # in SVG, PNG and PDF
+PLOT_TITLE = rb"(<dc:title>|Title\0|/Title \()termsift %s"  # in SVG, PNG and PDF
 MEMBERS = {"matrix": "label_indptr.npy", "train": "termsift_model.npy", "pack": "termsift/__init__.py"}
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from termsift.analysis.characters import readable
 from termsift.arrays import to_arrow, to_numpy
+from termsift.options.choices import MEASURE_TITLES
 from termsift.output.messages import escape
 from termsift.reading.labels import naturally_sorted
 
@@ -47,6 +48,7 @@ class TopTerms:
         across = len(names) if len(names) <= 3 else min(4, math.ceil(math.sqrt(len(names))))
         down, bars = math.ceil(len(names) / across), max(len(self._rows[name]) for name in names)
         figure.set_size_inches(PANEL_WIDTH * across, (PANEL_MARGIN + BAR_HEIGHT * bars) * down)
+        title = MEASURE_TITLES[measure]
         for place, name in enumerate(names, 1):
             axes, rows = figure.add_subplot(down, across, place), self._rows[name]
             lengths = [-abs(row["score"]) if _is_against(row, measure) else abs(row["score"]) for row in rows]
@@ -56,7 +58,7 @@ class TopTerms:
                 range(len(rows)), [_shortened(readable(row.get("spelling", row["term"]))) for row in rows]
             )
             axes.set(
-                ylim=(bars - 0.4, -0.6), xlabel=f"against ← {measure} → for" if min(lengths) < 0 else measure
+                ylim=(bars - 0.4, -0.6), xlabel=f"against ← {title} → for" if min(lengths) < 0 else title
             )
             axes.set_title(_shortened(name), loc="left", fontweight="bold")
             axes.xaxis.set_major_formatter(lambda value, _: f"{abs(value):,g}")

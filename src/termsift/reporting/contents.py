@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from termsift.options.choices import MEASURE_TITLES
 from termsift.output.summary import cautions
 from termsift.reading.labels import naturally_sorted
 from termsift.reporting.common import CommonTerms
@@ -92,6 +93,7 @@ class Contents:
             "cautions": cautions(totals, self.header.copies, self.header.counted),
             "analysis": [words for words, applies in analysis.items() if applies],
             "measures": SHOWN_MEASURES,
+            "measureTitles": MEASURE_TITLES,
             "top": self.top,
             "mostGiveaways": self.most_giveaways,
             "unit": analyser.unit,

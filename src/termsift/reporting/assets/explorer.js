@@ -1,10 +1,5 @@
 // One class's terms: two tables, the plot, and the passages of the chosen term.
 
-const MEASURE_NAMES = {
-  chi2: "chi-square", mi: "mutual information", pmi: "pointwise mutual information", df: "documents", cf: "occurrences",
-  g2: "log-likelihood ratio", "log-odds": "log odds ratio", "log-odds-z": "log odds z-score",
-  bns: "bi-normal separation",
-};
 const DIRECTIONS = ["positive", "negative"];
 const MOST_ELSEWHERE = 12;
 const MOST_FOUND = 200;
@@ -46,7 +41,7 @@ function termsTable(direction, chosen) {
   const score = (row) => row.scores[measure]?.toLocaleString("en", { maximumSignificantDigits: 15 }) ?? "–";
   const columns = [
     { title: "term", text: true, value: (row) => row.spelling, cell: (row) => [button(() => choose(row), isolated(row.spelling)), flag(row)] },
-    { title: measure, value: (row) => row.scores[measure] ?? -Infinity, cell: score, hint: MEASURE_NAMES[measure] },
+    { title: measure, value: (row) => row.scores[measure] ?? -Infinity, cell: score, hint: report.measureTitles[measure] },
     { title: "in", value: (row) => row.inside, hint: "the class's documents with the term" },
     { title: "out", value: (row) => row.outside, hint: "other documents with the term" },
     { title: "rate in", value: (row) => row.rateIn, cell: (row) => percent(row.rateIn) },
@@ -153,7 +148,7 @@ function visit(group, row, search = "") {
 
 function startExplorer() {
   show("class", report.classes.map((group) => html("option", {}, group.name)));
-  show("measure", report.measures.map((name) => html("option", { value: name }, `${name}: ${MEASURE_NAMES[name] ?? name}`)));
+  show("measure", report.measures.map((name) => html("option", { value: name }, `${name}: ${report.measureTitles[name]}`)));
   byId("class").addEventListener("change", ({ target }) => go({ group: report.classes[target.selectedIndex], term: null }));
   byId("measure").addEventListener("change", ({ target }) => go({ measure: target.value }));
   // A search is one step, however many letters it has.
