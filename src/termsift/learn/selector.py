@@ -48,10 +48,8 @@ class TermSelector(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             many_classes=True,
             quiet=True,
         )
-        self.vocabulary_, self.scores_ = (
-            vocabulary_of(chosen, Settings("matrix", {})),
-            np.array(chosen["score"].to_pylist()),
-        )
+        self.vocabulary_ = vocabulary_of(chosen, Settings("matrix", {}))
+        self.scores_ = np.array(chosen["score"].to_pylist())
         return self
 
     def transform(self, X: Any) -> Any:

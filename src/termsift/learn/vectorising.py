@@ -26,14 +26,12 @@ class TermVectoriser(CountVectorizer):  # type: ignore[misc]
         if not (is_plain and len(texts) >= MANY_TEXTS and isinstance(self.analyzer, Tokeniser)):
             return super()._count_vocab(texts, fixed_vocab)  # type: ignore[no-any-return]
         terms = Texts.of(sorted(self.vocabulary_, key=self.vocabulary_.get))
-        return self.vocabulary_, counts_of(texts, Vocabulary(terms, self.analyzer.analyser)).astype(
-            self.dtype
-        )
+        counts = counts_of(texts, Vocabulary(terms, self.analyzer.analyser))
+        return self.vocabulary_, counts.astype(self.dtype)
 
 
 def vectoriser(vocabulary: Any, **options: Unpack[CorpusOptions]) -> CountVectorizer:
     """A `CountVectorizer` of a result of `select`, which needs no fitting and tokenises as termsift did."""
     chosen = vocabulary_of(vocabulary, Settings("matrix", checked("matrix", options)))
-    return TermVectoriser(analyzer=Tokeniser(chosen.analyser), vocabulary=chosen.terms, lowercase=False).fit(
-        []
-    )
+    unfitted = TermVectoriser(analyzer=Tokeniser(chosen.analyser), vocabulary=chosen.terms, lowercase=False)
+    return unfitted.fit([])

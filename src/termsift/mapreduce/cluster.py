@@ -139,7 +139,7 @@ class ClusterEngine(ExitStack, ABC):
 
     def _sorting(self, table: Table, scoring: Scoring, suffix: str | None) -> TableJob:
         header, pairs_per_range = table.header, (self.execution.task_size or USUAL_TASK) // BYTES_PER_PAIR
-        Margins(header.totals, scoring)
+        Margins(header.totals, scoring)  # so that a wrong question is refused before any job
         sample = partial(ranking.sampled_cuts, scoring, max(1, pairs_per_range), self._least_ranges())
         [cuts] = self.map_parts("sampling", table, sample, some=slice(1))
         reducer = partial(

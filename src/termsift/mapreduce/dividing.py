@@ -32,9 +32,8 @@ class Work:
     task_size: int
     tasks: list[Task] = field(default_factory=list)
     splittable: list[Source] = field(default_factory=list)
-    in_pieces: list[Source] = field(
-        default_factory=list
-    )  # all files of lines that are cut, as the driver sees them
+    # All files of lines that are cut, as the driver sees them.
+    in_pieces: list[Source] = field(default_factory=list)
 
     @property
     def mappers(self) -> int:
@@ -79,7 +78,8 @@ class Divider:
                 self.engine_cuts(system) and each.path not in only_whole and weight(each) * MOST_FILES >= size
             )
             lines = source.splittable(each) if is_large and (hands_over or system.serves_ranges) else None
-            work.in_pieces += [each] if lines else []
+            if lines:
+                work.in_pieces.append(each)
             if lines and hands_over:
                 work.splittable.append(replace(lines, path=self.workspace.share(each.path)))
             elif lines or (each.format == "parquet" and len(spans_of(each, work.task_size)) > 1):

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from termsift import _kernel
 from termsift.errors import TermsiftError, TransientError, cause_of, without_secrets
 from termsift.reading.audit import Audit, RecordError, TooManyBad
-from termsift.reading.files import Source
-from termsift.reading.options import BLOCK_SIZE
+from termsift.reading.files import Source, blocks_of
 from termsift.storage.storage import Storage
 
 MARK = "termsift-failure:"
@@ -45,11 +44,8 @@ class LineFinder:
         if start > FARTHEST_REREAD // (1 if system.is_local else 4):
             return problem
         if (path, start) not in self._counted:
-            lines, left = 0, start
             with system.reading(path) as stream:
-                while left and (block := stream.read(min(left, BLOCK_SIZE))):
-                    lines, left = lines + _kernel.count_newlines(block), left - len(block)
-            self._counted[path, start] = lines
+                self._counted[path, start] = sum(map(_kernel.count_newlines, blocks_of(stream, start)))
         # The line that is under way at the split's start belongs to the split before.
         return problem._replace(after_byte=0, number=self._counted[path, start] + 1 + problem.number)
 

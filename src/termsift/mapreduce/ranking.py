@@ -100,10 +100,8 @@ def finish_class_range(
 ) -> Keyed:
     received = list(messages)
     [corpus_stats] = [message for message in received if isinstance(message, CorpusStats)]
-    results, ranges = (
-        Results(corpus_stats.totals, scoring, plan.analyser),
-        (m for m in received if m is not corpus_stats),
-    )
+    results = Results(corpus_stats.totals, scoring, plan.analyser)
+    ranges = (message for message in received if message is not corpus_stats)
     yield from finish_range(scoring, results, plan.result_format, index, ranges, folder)
     if index == 0:
         yield index, corpus_stats

@@ -105,12 +105,13 @@ def add_up(plan: Plan, reducer: int, messages: Iterable[Any]) -> Iterator[tuple[
                 corpus_stats.add(content)
             else:
                 sums.add(content)
-    classes, corpus_stats.totals = corpus_stats.totals.classes, totals_with_whole_groups(corpus_stats.totals)
+    classes = corpus_stats.totals.classes  # as counted, with one for each large group
+    corpus_stats.totals = totals_with_whole_groups(corpus_stats.totals)
     try:
         corpus_stats.audit.check(plan.reading)
         header = Header.of(plan.analyser, plan.reading, corpus_stats, plan.origin)
         if plan.scoring:
-            Margins(header.totals, plan.scoring)
+            Margins(header.totals, plan.scoring)  # refuses what the totals cannot answer
     except TermsiftError:
         if reducer == 0:
             raise

@@ -138,12 +138,8 @@ class _Shuffled:
         buckets: int,
         workers: int,
     ) -> None:
-        self._analyser, self._classes, self._terms, self._spellings = (
-            analyser,
-            sorted(classes),
-            terms,
-            spellings,
-        )
+        self._analyser, self._classes = analyser, sorted(classes)
+        self._terms, self._spellings = terms, spellings
         bucket_of = _buckets_of(terms, buckets, workers)
         shuffle = _kernel.Shuffle(bucket_of, buckets)
         number = {name: index for index, name in enumerate(self._classes)}

@@ -1,6 +1,6 @@
 """What every reader yields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,6 +10,13 @@ from termsift.arrays import Array, Texts, positions_within, starts_of
 from termsift.reading.audit import Audit
 from termsift.reading.labels import Labels
 from termsift.reading.options import LARGE_BLOCK_SIZE
+
+
+def numbered_labels(labels: Iterable[Labels]) -> tuple[list[Labels], Array]:
+    """The distinct ones as they first come, and the place of each given one among those."""
+    numbering: dict[Labels, int] = {}
+    codes = [numbering.setdefault(each, len(numbering)) for each in labels]
+    return list(numbering), np.array(codes, np.uint32)
 
 
 class Layout(NamedTuple):
@@ -47,14 +54,13 @@ class Batch:
 
         A document's last texts are its `keys`.
         """
-        numbering: dict[Labels, int] = {}
-        codes = [numbering.setdefault(labels, len(numbering)) for labels, _ in documents]
+        labels, codes = numbered_labels([own for own, _ in documents])
         fields = [Texts.of(column) for column in zip(*(texts for _, texts in documents), strict=True)]
         numbers = np.arange(len(codes))
         places = (numbers + np.searchsorted(gaps, numbers, "right"), len(codes) + len(gaps)) if gaps else None
         split = len(fields) - len(keys)
         own_keys = dict(zip(keys, fields[split:], strict=False))
-        return cls(fields[:split], list(numbering), np.array(codes, np.uint32), audit, places, own_keys)
+        return cls(fields[:split], labels, codes, audit, places, own_keys)
 
     @property
     def documents(self) -> int:
@@ -113,10 +119,8 @@ class Batch:
         strings, layout = rows, self.layout
         if layout and layout.starts is not None:
             lengths = np.diff(layout.starts)
-            strings, layout = (
-                np.flatnonzero(np.repeat(kept, lengths)),
-                layout._replace(starts=starts_of(lengths[rows])),
-            )
+            strings = np.flatnonzero(np.repeat(kept, lengths))
+            layout = layout._replace(starts=starts_of(lengths[rows]))
         if layout and layout.hidden:
             layout = layout._replace(hidden=layout.hidden.take(strings))
         return Batch(
@@ -132,9 +136,8 @@ class Batch:
     def relabelled(self, labels: Sequence[Labels], codes: Array) -> "Batch":
         """Document i gets `labels[codes[i]]`, among which some may be equal or unused."""
         used, places = np.unique(codes, return_inverse=True)
-        numbering: dict[Labels, int] = {}
-        numbers = [numbering.setdefault(labels[code], len(numbering)) for code in used.tolist()]
-        return replace(self, labels=list(numbering), label_codes=np.array(numbers, np.uint32)[places])
+        distinct, numbers = numbered_labels([labels[code] for code in used.tolist()])
+        return replace(self, labels=distinct, label_codes=numbers[places])
 
     def in_pieces(self) -> Iterator["Batch"]:
         """A document is counted once for each of its classes, so a batch with many to each is cut up."""

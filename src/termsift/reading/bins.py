@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from termsift.errors import TermsiftError
 from termsift.reading.labels import BadRecord
-from termsift.reading.values import MISSING, TWO_READINGS, moments_in, number_in, periods_in
+from termsift.reading.values import MISSING, moments_in, number_in, periods_in, require_agreement
 
 NAMED_BIN = re.compile(r"\s*(.+?)\s*=\s*(.*?)(?:\s*\.\.\s*(.*?))?\s*")
 OPEN_ENDS = ("", "inf", "-inf", "+inf")
@@ -44,8 +44,7 @@ class Bins:
             return None
         values: Any = moments_in(label) if self._of_dates else {number_in(label)} - {None}
         names = {self._bin_of(value) for value in values}
-        if len(names) > 1:
-            raise BadRecord(f"in the date {label!r} {TWO_READINGS}")
+        require_agreement(label, names)
         if not names:
             raise BadRecord(
                 f"--label-bins needs a {'date' if self._of_dates else 'number'}, and the label is {label!r}"

@@ -13,7 +13,7 @@ from termsift.arrays import Array, strings, to_numpy
 from termsift.errors import TermsiftError
 from termsift.expressions import Expression
 from termsift.reading.labels import BadRecord, labels_of
-from termsift.reading.values import MISSING, TRUTHS, TWO_READINGS, moments_in, number_in, periods_in
+from termsift.reading.values import MISSING, TRUTHS, moments_in, number_in, periods_in, require_agreement
 
 # The brackets of a path such as messages[role=user].content are not the comparison.
 CONDITION = re.compile(r"\s*((?:\[[^\]]*\]|.)+?)\s*(!=|<=|>=|==|=|<|>|!~|~)\s*(.*?)\s*", re.DOTALL)
@@ -77,10 +77,8 @@ class Condition:
         if self.path != other.path:
             return False
         if self.negated or other.negated:
-            return self.negated != other.negated and (self.operator, self.operand) == (
-                other.operator,
-                other.operand,
-            )
+            is_same_test = (self.operator, self.operand) == (other.operator, other.operand)
+            return is_same_test and self.negated != other.negated
         if with_lists or "~" in (self.operator, other.operator):
             return False
         if self.operator == other.operator == "=" and not (self._period or other._period):
@@ -103,9 +101,8 @@ class Condition:
             if number is None:
                 raise BadRecord(f"--where compares {self.path} with a number, and {text!r} is none")
             return TESTS[self.operator](number, *self._ends)
-        is_alike = re.sub(r"\d", "0", text) == re.sub(
-            r"\d", "0", self.operand
-        )  # as the seasons 2010-11 and 2012-13
+        # Texts of one shape compare as they are, such as the seasons 2010-11 and 2012-13.
+        is_alike = re.sub(r"\d", "0", text) == re.sub(r"\d", "0", self.operand)
         if re.search(r"\d", self.operand) and not is_alike and (number is not None or moments_in(text)):
             raise BadRecord(
                 f"--where compares {text!r} with {self.operand!r}, which is no number and no date"
@@ -119,8 +116,7 @@ class Condition:
 
     def _holds_for_date(self, text: str) -> bool:
         answers = {TESTS[self.operator](moment, *self._ends) for moment in moments_in(text)}
-        if len(answers) > 1:
-            raise BadRecord(f"in the date {text!r} {TWO_READINGS}")
+        require_agreement(text, answers)
         if not answers and self.operator != "=":
             raise BadRecord(f"--where compares {self.path} with a date, and {text!r} is none")
         return any(answers)

@@ -17,7 +17,7 @@ from termsift.reading.batch import Batch
 from termsift.reading.chunks import Chunk, Stream
 from termsift.reading.columns import Column
 from termsift.reading.fingerprints import OPENING_RECORDS
-from termsift.reading.labels import BadRecord, Labels, labels_in_cell, labels_of
+from termsift.reading.labels import BadRecord, Labels
 from termsift.reading.options import LARGE_BLOCK_SIZE, LARGEST_RECORD
 from termsift.reading.paths import Record, columns_named
 from termsift.reading.records import RecordParser
@@ -58,10 +58,8 @@ class ArrowRows:
         while any(pa.types.is_struct(kind) for kind in table.schema.types):
             table = table.flatten()
         fields = [_plain_texts(table[name]) for name in self.parser.reading.fields]
-        read = labels_in_cell if self.parser.lists_in_cells else labels_of
-        return self.parser.by_columns(
-            fields, {path: _column(table[path], read) for path in self.parser.key_paths}
-        )
+        keys = {path: _column(table[path], self.parser.read_labels) for path in self.parser.key_paths}
+        return self.parser.by_columns(fields, keys)
 
 
 def _column(chunks: pa.ChunkedArray, read: Callable[[object], Labels]) -> Column:

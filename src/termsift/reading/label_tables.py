@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from termsift.arrays import Texts, numbered
 from termsift.errors import TermsiftError, counted, listing
 from termsift.reading.audit import Audit, TooManyBad
-from termsift.reading.batch import Batch
+from termsift.reading.batch import Batch, numbered_labels
 from termsift.reading.corpus import Corpus, find_corpus
 from termsift.reading.frames import has_columns, is_spark_frame, values_of
 from termsift.reading.labels import BadRecord, Labels, labels_of
@@ -57,12 +57,11 @@ def _of_sequence(given: Any) -> SideLabels:
         raise TermsiftError(f"--labels takes a file, a table, a mapping or a sequence; not {given!r}")
     if isinstance(given, np.ndarray) and given.ndim > 1 and given.dtype.kind in "biuf":
         raise TermsiftError("--labels is a matrix of numbers; give each row's class, as from argmax(axis=1)")
-    numbering: dict[Labels, int] = {}
     try:
-        codes = [numbering.setdefault(labels_of(label), len(numbering)) for label in values_of(given)]
+        labels, codes = numbered_labels(map(labels_of, values_of(given)))
     except BadRecord as error:
         raise TermsiftError(f"--labels: {error}") from None
-    return SideLabels("the labels", None, list(numbering), np.array(codes, np.uint32))
+    return SideLabels("the labels", None, labels, codes)
 
 
 def _of_table(name: str, table: Corpus, reading: Reading) -> tuple[SideLabels, list[str]]:
@@ -79,13 +78,11 @@ def _of_table(name: str, table: Corpus, reading: Reading) -> tuple[SideLabels, l
         labels_by_id[row] = labels if earlier is None else tuple(sorted({*earlier, *(labels or ())}))
     for row in np.flatnonzero(np.diff(ids.offsets) == 0):  # it would match each record that has no id
         labels_by_id[row] = None
-    numbering: dict[Labels, int] = {}
-    codes = np.array([numbering.setdefault(labels, len(numbering)) for labels in labels_by_id], np.uint32)
     repeated = ids.take(np.flatnonzero(np.bincount(rows) > 1)).strings()
     note = (
         f"{name} repeats {counted(len(repeated), 'id')}, and each gets all its labels: {listing(repeated, 3)}"
     )
-    return SideLabels(name, ids, list(numbering), codes), [note] if repeated else []
+    return SideLabels(name, ids, *numbered_labels(labels_by_id)), [note] if repeated else []
 
 
 def _with_columns(name: str, table: Corpus, reading: Reading) -> Reading:

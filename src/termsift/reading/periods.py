@@ -14,11 +14,11 @@ from termsift.reading.labels import BadRecord
 from termsift.reading.values import (
     MISSING,
     MONTHS,
-    TWO_READINGS,
     YEAR_AND_MONTH,
     moments_in,
     number_in,
     periods_in,
+    require_agreement,
 )
 
 UNITS = {"year": 4, "month": 7, "day": 10}  # and the length of a period's name, as in 2024-03-31
@@ -145,8 +145,7 @@ def _in_one_order(classes: list[str]) -> dict[str, str]:
 
 def _period_of(date: str, unit: str) -> str:
     names = {moment.isoformat()[: UNITS[unit]] for moment in moments_in(date)}
-    if len(names) > 1:
-        raise BadRecord(f"in the date {date!r} {TWO_READINGS}")
+    require_agreement(date, names)
     if not names:
         raise BadRecord(
             f"a trend needs dates or numbers, and a label is {date!r}; check --label-field, or save dates as YYYY-MM-DD"

@@ -68,6 +68,10 @@ class RecordParser:
         )
         return tuple(path for path in self.paths if not (optional and path == "label"))
 
+    @cached_property
+    def read_labels(self) -> Callable[[object], Labels]:
+        return labels_in_cell if self.lists_in_cells else labels_of
+
     def opens_with(self, records: Iterable[bytes]) -> None:
         """A reader shows the source's first records, as they were saved. Later calls change nothing."""
         wanted = self.reading.fingerprinted and self.has_opening and not (self._openings or self.after_byte)
@@ -76,7 +80,7 @@ class RecordParser:
 
     def classes(self, values: Mapping[str, object]) -> Labels:
         """`values` has those of the `key_paths`."""
-        read = labels_in_cell if self.lists_in_cells else labels_of
+        read = self.read_labels
         if not all(self._holds(each, read(values.get(each.path))) for each in self.reading.conditions):
             return FILTERED
         return self.reading.own_labelling.classes(self.labels or read(values.get(self.reading.label_field)))
@@ -177,10 +181,9 @@ class RecordParser:
         if sum(map(len, texts)) > LARGEST_RECORD:
             raise BadRecord(TOO_LARGE)
         values = {path: value_at(record, path) for path in self.key_paths}
-        read = labels_in_cell if self.lists_in_cells else labels_of
-        return self.classes(values), texts + [
-            key_of(read(values[path])) for path in self.reading.keys.values()
-        ]
+        classes = self.classes(values)
+        keys = [key_of(self.read_labels(values[path])) for path in self.reading.keys.values()]
+        return classes, texts + keys
 
 
 def _fate(kept: bool) -> Outcome:

@@ -2,12 +2,15 @@
 
 import re
 from calendar import monthrange
+from collections.abc import Set
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache, partial
 from itertools import product
 from typing import NamedTuple
+
+from termsift.reading.labels import BadRecord
 
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "0"), False
@@ -42,9 +45,6 @@ ZONES = {
 FARTHEST_ZONES = (-12, 14)
 # A year of two digits that would come after this may as well be a century earlier.
 LAST_PLAIN_YEAR = 2040
-TWO_READINGS = (
-    "the day or the month may come first, or the century or zone is unclear; save dates as YYYY-MM-DD"
-)
 EPOCH = datetime(1970, 1, 1)
 INSTANT = timedelta(microseconds=1)
 
@@ -89,6 +89,15 @@ def moments_in(text: str) -> tuple[datetime, ...]:
         if DATE.fullmatch(text) or YEAR_AND_MONTH.fullmatch(text):
             return _readings(text)
     return ()
+
+
+def require_agreement(date: str, outcomes: Set[object]) -> None:
+    """A date with several readings will do only if they all have one outcome, such as a bin."""
+    if len(outcomes) > 1:
+        raise BadRecord(
+            f"in the date {date!r} the day or the month may come first, or the century or zone is unclear; "
+            "save dates as YYYY-MM-DD"
+        )
 
 
 def _since_1970(number: Decimal) -> tuple[datetime, ...]:

@@ -79,15 +79,14 @@ def subtract(plus: Counts, minus: Counts, totals: Totals) -> Counts:
         | (corpus[:, 0] > np.minimum(corpus[:, 1], totals.documents))
         | ((corpus[:, 0] == 0) & (corpus[:, 1] > 0))
     )
-    impossible[
-        term[
-            (n11 < 0)
-            | (n11 > np.minimum(occurrences, sizes))
-            | (n10 < 0)
-            | (n10 > totals.documents - sizes)
-            | ((n11 == 0) & (occurrences > 0))
-        ]
-    ] = True
+    impossible_cells = (
+        (n11 < 0)
+        | (n11 > np.minimum(occurrences, sizes))
+        | (n10 < 0)
+        | (n10 > totals.documents - sizes)
+        | ((n11 == 0) & (occurrences > 0))
+    )
+    impossible[term[impossible_cells]] = True
     if impossible.any():
         name = left.terms.take(np.flatnonzero(impossible)[:1]).strings()[0]
         raise TermsiftError(f"the counts of the term {name!r} would fall below zero; {NOT_PART}")

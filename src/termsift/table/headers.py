@@ -16,6 +16,7 @@ from termsift.table.totals import Totals
 Tables = Sequence[Table]
 
 LEFT_OUT = ("no_label", "filtered", "bad", "undecodable")
+JOINING_OPTIONS = ("dedupe", "group")  # by which a table's documents depend on all its input
 APART = ", within each merged table"
 
 
@@ -29,7 +30,7 @@ def merged_header(plus: Tables, minus: Tables, allow_overlap: bool) -> Header:
     added, removed = ([table.inputs() for table in tables] for tables in (plus, minus))
     totals, inputs = _net_totals(plus, minus), net_inputs(added, removed)
     if not allow_overlap:
-        if minus and (option := next(filter(None, map(_joining_option, headers)), None)):
+        if minus and (option := _joining_option(headers)):
             raise TermsiftError(
                 f"under {option} a table's documents are not those of its parts, so --minus would miscount; "
                 "count what is left again, or give --allow-overlap"
@@ -52,7 +53,7 @@ def merge_notes(tables: Tables) -> list[str]:
     for name in (*DOCUMENT_OPTIONS, "labels"):
         if len(values := dict.fromkeys(str(header.counted.get(name)) for header in headers)) > 1:
             notes.append(f"the tables were counted with different {flag(name)}: {listing(values, 4)}")
-    if len(tables) > 1 and (option := next(filter(None, map(_joining_option, headers)), None)):
+    if len(tables) > 1 and (option := _joining_option(headers)):
         notes.append(
             f"{option} held only within each table, so what they share counts once for each; "
             "count their inputs together to mend that"
@@ -77,9 +78,9 @@ def merge_notes(tables: Tables) -> list[str]:
     return notes
 
 
-def _joining_option(header: Header) -> str | None:
-    """The option by which a table's documents depend on all its input, if it has one."""
-    return next((flag(name) for name in ("dedupe", "group") if header.counted.get(name)), None)
+def _joining_option(headers: list[Header]) -> str | None:
+    """The first of the `JOINING_OPTIONS` that any table was counted with."""
+    return next((flag(name) for each in headers for name in JOINING_OPTIONS if each.counted.get(name)), None)
 
 
 def _refuse_overlap(tables: Tables, inputs: list[Inputs], removed: list[Inputs]) -> None:
@@ -102,7 +103,7 @@ def _common_options(counted: list[dict[str, Any]]) -> dict[str, Any]:
         name: value if all(each.get(name) == value for each in counted) else "mixed"
         for name, value in counted[0].items()
     }
-    for name in ("dedupe", "group"):
+    for name in JOINING_OPTIONS:
         if len(counted) > 1 and (values := sorted({each[name] for each in counted if each.get(name)})):
             common[name] = "mixed" if common.get(name) != values[0] else values[0].removesuffix(APART) + APART
     return common | {"suffixes": sorted({suffix for each in counted for suffix in each.get("suffixes", ())})}

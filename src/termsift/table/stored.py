@@ -21,7 +21,7 @@ from termsift.storage.names import INPUTS_FILE, TABLE_MARKER
 from termsift.storage.storage import Storage
 from termsift.table.counts import Counts
 from termsift.table.inputs import Inputs
-from termsift.table.spellings import summed
+from termsift.table.spellings import spellings_of, summed
 from termsift.table.table import Header
 from termsift.table.totals import Totals
 
@@ -30,9 +30,7 @@ STAMP = b"termsift.part"
 NUMBERS = ("documents", "occurrences", "corpus_documents", "corpus_occurrences")
 
 
-NO_SPELLINGS = pa.Table.from_arrays(
-    [strings([]), strings([]), to_arrow(np.zeros(0, np.int64))], ["term", "spelling", "occurrences"]
-)
+NO_SPELLINGS = spellings_of(Texts.of([]), Texts.of([]), np.zeros(0, np.int64))
 
 
 def spellings_name(index: int) -> str:
@@ -160,13 +158,12 @@ class StoredTable:
             raise DamagedTable(self.folder, INPUTS_FILE, cause_of(error)) from None
 
     def part(self, index: int) -> Counts:
-        header = self.layout.header
+        header, name = self.layout.header, part_name(index)
         try:
-            counts = _as_counts(
-                self._rows(name := part_name(index), index, ["term", "class"]), header.totals.classes
-            )
+            counts = _as_counts(self._rows(name, index, ["term", "class"]), header.totals.classes)
             if header.analyser.stem:
-                spellings = self._rows(name := spellings_name(index), index, []).cast(NO_SPELLINGS.schema)
+                name = spellings_name(index)
+                spellings = self._rows(name, index, []).cast(NO_SPELLINGS.schema)
                 return replace(counts, spellings=spellings)
         except (OSError, ValueError, KeyError, pa.ArrowException) as error:
             raise DamagedTable(self.folder, name, cause_of(error)) from None

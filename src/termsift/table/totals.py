@@ -13,6 +13,7 @@ from termsift.reading.batch import Batch
 from termsift.reading.fingerprints import Fingerprint, Sample
 from termsift.reading.options import Reading
 
+NEARLY_ALL = 0.95
 MOST_PERIODS = 100_000  # that may have a document each, as the days of a diary do
 TALLIES = ("no_stratum", "copies", "grouped", "no_group", "repeated_words")  # as an audit has them
 
@@ -73,7 +74,7 @@ class Totals:
             "skipped as undecodable": self.undecodable,
         }
 
-    def require_classes(self, reading: Reading, least_documents: int = 100, share: float = 0.95) -> None:
+    def require_classes(self, reading: Reading, least_documents: int = 100) -> None:
         """Labels that are nearly all distinct are ids or texts."""
         classes = len(self.class_documents)
         if (
@@ -83,7 +84,7 @@ class Totals:
             or self.several_classes > self.documents // 2
         ):
             return
-        if self.documents >= least_documents and classes > share * self.documents:
+        if self.documents >= least_documents and classes > NEARLY_ALL * self.documents:
             if reading.within:
                 raise TermsiftError(
                     f"nearly every document is alone in its class and its value of {reading.within!r}, which leaves "

@@ -26,6 +26,7 @@ from termsift.reading.labels import Labels, list_in_cell
 from termsift.reading.options import Reading
 from termsift.reading.paths import text_of
 from termsift.reading.scan import Scan
+from termsift.reading.side_labels import WHOLE_FLOAT
 
 
 def judge_scores(card: Scorecard, model: Model, scores: Array, labels: Sequence[Labels]) -> None:
@@ -150,4 +151,4 @@ def _judge_columns(cards: Scorecards, reading: Reading, batches: Iterable[Batch]
 
 def _whole(labels: Sequence[str]) -> list[str]:
     """pandas writes 1 as 1.0 in a column of CSV that has a gap, and as 1 in the column beside it."""
-    return list(dict.fromkeys(re.sub(r"^(-?\d+)\.0$", r"\1", label) for label in labels))
+    return list(dict.fromkeys(re.sub(WHOLE_FLOAT, r"\1", label) for label in labels))

@@ -83,10 +83,10 @@ class Model:
                 "model.predict takes plain texts; for records with fields, call termsift.predict"
             )
         chosen: list[Any] = []
-        counts = counts_of(plain, self.vocabulary) if (plain := list(values_of(texts))) else np.zeros((0, 0))
+        plain = list(values_of(texts))
+        counts = counts_of(plain, self.vocabulary) if plain else np.zeros((0, 0))
         for rows in self.pieces(len(plain)):
-            scores = self.scores(counts[rows])
-            for order, count in zip(self.ranking(scores), self.decisions(scores).sum(axis=1), strict=True):
+            for order, count in zip(*self.ranking(self.scores(counts[rows])), strict=True):
                 names = [self.classes[index] for index in order[:count]]
                 chosen.append(names[0] if self.thresholds is None else names)
         return type(texts)(chosen, texts.index, name="class") if hasattr(texts, "iloc") else chosen
@@ -115,9 +115,15 @@ class Model:
         odds = slope * scores + shift
         return np.asarray(np.exp(log_softmax(odds))) if self.thresholds is None else sigmoid(odds)
 
-    def ranking(self, scores: Array) -> Array:
-        """Each document's classes from the best. Of equals the larger comes first, so any text gets an answer."""
-        return np.asarray(self._by_size[np.argsort(-scores[:, self._by_size], axis=1, kind="stable")])
+    def ranking(self, scores: Array, top: int | None = None) -> tuple[Array, Array]:
+        """Each document's classes from the best, and how many of them it gets: `top`, or else those that are chosen.
+
+        Of equals the larger class comes first, so any text gets an answer.
+        """
+        order = self._by_size[np.argsort(-scores[:, self._by_size], axis=1, kind="stable")]
+        if top is None:
+            return order, self.decisions(scores).sum(axis=1)
+        return order, np.full(len(order), min(top, len(self.classes)))
 
     def ranks(self, scores: Array, documents: Array, classes: Array) -> Array:
         """Where some classes stand in their documents' `ranking`, from 1. It is far faster than sorting."""

@@ -40,12 +40,16 @@ class Neighbours:
             return nearest.reshape(-1, k), similarities.reshape(-1, k)
         # Latent dimensions have no zeros, and a dense product is far faster.
         nearest, similarities = np.empty((features.shape[0], k), int), np.empty((features.shape[0], k))
-        dense, step = self.documents.toarray(), max(1, SIMILARITIES_AT_ONCE // self.members.shape[0])
+        step = max(1, SIMILARITIES_AT_ONCE // self.members.shape[0])
         for rows in (slice(start, start + step) for start in range(0, len(nearest), step)):
-            similar = features[rows].toarray() @ dense
+            similar = features[rows].toarray() @ self._dense
             nearest[rows] = np.argpartition(similar, -k, axis=1)[:, -k:]
             similarities[rows] = np.take_along_axis(similar, nearest[rows], 1)
         return nearest, similarities
+
+    @cached_property
+    def _dense(self) -> Array:
+        return np.asarray(self.documents.toarray())
 
     @cached_property
     def _index(self) -> tuple[Any, Any, Array]:

@@ -88,13 +88,8 @@ class Predictor:
 
     def rows(self, piece: Piece) -> pa.RecordBatch:
         """A row for each chosen class, or for each of the best `ranked`. A document with none gets an empty class."""
-        all_scores, ranked = self.model.scores(piece.counts), self.columns.ranked
-        order = self.model.ranking(all_scores)
-        chosen = (
-            self.model.decisions(all_scores).sum(axis=1)
-            if ranked is None
-            else np.full(len(order), min(ranked, order.shape[1]))
-        )
+        all_scores = self.model.scores(piece.counts)
+        order, chosen = self.model.ranking(all_scores, self.columns.ranked)
         lengths = np.maximum(chosen, 1)
         documents, ranks = np.repeat(np.arange(len(order)), lengths), positions_within(lengths)
         classes = order[documents, ranks]

@@ -42,7 +42,7 @@ class Svm:
         early_orders = [order[~np.isin(order, held)] for order in self._orders if len(held)]
         held_features = sparse.csr_matrix(self._rows, self._shape)[held] if len(held) else None
         is_dense = terms * classes <= MOST_DENSE_WEIGHTS
-        dense, bias = np.empty((terms * is_dense, classes), np.float32), np.empty(classes)
+        dense, bias = np.empty((terms if is_dense else 0, classes), np.float32), np.empty(classes)
         held_scores = np.empty((len(held), classes), np.float32)
 
         def fit_group(own: slice) -> Any:
@@ -63,9 +63,8 @@ class Svm:
         pruned = map_together(fit_group, groups, self._workers)
         if is_dense:
             return Linear(dense, bias), held_scores
-        return SparseLinear(
-            sparse.hstack(pruned, "csr"), np.zeros(terms), np.zeros(classes), bias
-        ), held_scores
+        kept = sparse.hstack(pruned, "csr")
+        return SparseLinear(kept, np.zeros(terms), np.zeros(classes), bias), held_scores
 
 
 class _Group:

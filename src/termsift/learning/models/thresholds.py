@@ -53,10 +53,8 @@ def cross_validated(
         fold == number for number in range(min(FOLDS if documents * classes <= MOST_PAIRS else 1, documents))
     ]
     held = np.concatenate([np.flatnonzero(each) for each in folds])
-    step, reach = (
-        max(1, SCORES_AT_ONCE // len(held)),
-        KEPT_PER_MEMBER * max(1, cost[1] / cost[0] if cost else 1),
-    )
+    step = max(1, SCORES_AT_ONCE // len(held))
+    reach = KEPT_PER_MEMBER * max(1, cost[1] / cost[0] if cost else 1)
     for own in (slice(first, first + step) for first in range(0, classes, step)):
         some, terms = members[:, own].tocsr(), own_terms and own_terms[own]
         blocks = []
@@ -77,7 +75,8 @@ def tuned_thresholds(held_out: list[HeldOut], sizes: Array, cost: Cost) -> Array
     shared, bands = np.zeros(len(sizes)), np.searchsorted(SIZE_BANDS, sizes)
     seen = np.array([each.members for each in held_out])
     for band in (bands == number for number in np.unique(bands)):
-        pool = np.flatnonzero(band | (seen[band & (sizes > 1)].sum() < DOCUMENTS_FOR_EVEN_TRUST))
+        has_too_few = seen[band & (sizes > 1)].sum() < DOCUMENTS_FOR_EVEN_TRUST
+        pool = np.arange(len(sizes)) if has_too_few else np.flatnonzero(band)
         shared[band] = best_cut(HeldOut.join([held_out[index] for index in pool]), cost)
     trust = np.where(seen >= FOLDS, seen / (seen + DOCUMENTS_FOR_EVEN_TRUST), 0)
     own = [best_cut(each, cost) if share else 0 for each, share in zip(held_out, trust, strict=True)]
@@ -97,8 +96,9 @@ def best_cut(held_out: HeldOut, cost: Cost) -> float:
         else -cost[0] * (taken - hits) - cost[1] * (held_out.members - hits)
     )
     edges = np.concatenate([[ranked[0] + 1e-6], ranked, [ranked[-1] - 1e-6]])
+    top = merit.argmax()
+    precision = hits[top] / max(1, taken[top])
     # Scores that cannot find a class reach their best F1 only by a flood of false positives.
-    best, precision = taken[top := merit.argmax()], hits[top] / max(1, taken[top])
     by_chance = precision < min(0.5, LEAST_LIFT * held_out.members / held_out.documents)
-    best = 0 if cost is None and (2 * merit[top] < HOPELESS_F1 or by_chance) else best
+    best = 0 if cost is None and (2 * merit[top] < HOPELESS_F1 or by_chance) else taken[top]
     return float(edges[best] + edges[best + 1]) / 2

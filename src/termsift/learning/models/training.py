@@ -27,6 +27,7 @@ from termsift.table.table import Table
 
 # A model's weights, and the arrays of their size that fitting needs beside them.
 BYTES_PER_WEIGHT = 8 * 4
+BYTES_PER_SCORE = 32
 MAY_BE_SPARSE = {"svm": 12, "multinomial-nb": 16, "complement-nb": 16}  # and their bytes for a dense weight
 
 
@@ -66,8 +67,6 @@ class Trainer:
         # Bayes' rule cuts the log odds at the log of the ratio of the costs.
         cut = math.log(training.cost[0] / training.cost[1]) if training.cost else 0.0
         thresholds = np.full(classes, cut) if self._any_of else None
-        held = int(corpus[:, 0].sum()) + totals.documents * width * isinstance(projection, Dimensions)
-        needed = held * BYTES_PER_COUNT + min(totals.documents * classes, SCORES_AT_ONCE) * 32 * self._any_of
         tunes = self._any_of and decide
 
         # The SVM gives held-out scores at little cost, and the others take a second fit.
@@ -79,11 +78,13 @@ class Trainer:
             del cells  # Fitting is the peak of memory, and needs them no more.
             fit = Fit(_bayes(solver, evidence, own_terms), idf)
         else:
-            self._require_memory(needed)
+            dense_width = width if isinstance(projection, Dimensions) else 0
+            self._require_memory(self._bytes_of_documents(int(corpus[:, 0].sum()), dense_width))
             counts, labels = self._documents(vocabulary)
             if projection:
                 counts = projection.of_documents(counts)
-                idf, weighting = idf_of(counts), COSINE if isinstance(projection, Dimensions) else weighting
+                idf = idf_of(counts)
+                weighting = COSINE if isinstance(projection, Dimensions) else weighting
             fitting = Fitting(solver, counts, membership(labels, totals.classes), weighting, idf, own_terms)
             if tunes:
                 fit = fitting.with_thresholds(training.cost, calibrate)
@@ -128,7 +129,13 @@ class Trainer:
         model = self._training.model
         if model in MAY_BE_SPARSE and not self._training.per_class:
             return min(count, MOST_DENSE_WEIGHTS) * MAY_BE_SPARSE[model]
-        return count * BYTES_PER_WEIGHT * (model != "knn")
+        return 0 if model == "knn" else count * BYTES_PER_WEIGHT
+
+    def _bytes_of_documents(self, counts: int, dense_width: int) -> int:
+        """Of their sparse counts, of any latent dimensions, and of the scores by which thresholds are tuned."""
+        documents = self._totals.documents
+        scores = min(documents * len(self._sizes), SCORES_AT_ONCE) if self._any_of else 0
+        return (counts + documents * dense_width) * BYTES_PER_COUNT + scores * BYTES_PER_SCORE
 
     def _require_memory(self, needed: int) -> None:
         advice = "keep fewer terms with --top, read less with --limit, or give more --memory"

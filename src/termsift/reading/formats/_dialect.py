@@ -23,6 +23,11 @@ ROWS_PAST_CHANCE, ROWS_PAST_CHANCE_TSV = 20, 3
 INTERVAL = re.compile(r"[\[(][-+.\w]+, ?[-+.\w]+[\])]")
 # Stands for a lone CR while the csv module, which would end a row there, reads.
 LONE_CR = "\ufdd0"
+UNCLOSED = (
+    "a quote is never closed, or has text after it; double the quotes within a field, or give --quote none"
+)
+
+Sample = list[tuple[int, int, list[str] | None]]  # as `Dialect.rows` gives them
 
 
 @dataclass(frozen=True)
@@ -100,11 +105,8 @@ def find_columns(head: bytes, parser: RecordParser, suffix_delimiter: str) -> Co
     skipped, body = reading.skip_lines, lines[-1] if len(lines) > reading.skip_lines else b""
     delimiters = reading.delimiter or DELIMITERS
     if declared := re.match(rb'"?sep=([\x01-\x7f])"?\r?\n', body):  # Excel's own way to say it
-        delimiters, skipped, body = (
-            reading.delimiter or declared[1].decode(),
-            skipped + 1,
-            body[declared.end() :],
-        )
+        delimiters = reading.delimiter or declared[1].decode()
+        skipped, body = skipped + 1, body[declared.end() :]
     quotes = QUOTES if reading.quote is None else [reading.quote]
     samples = {
         dialect: _sample(dialect, body)
@@ -134,20 +136,13 @@ def find_columns(head: bytes, parser: RecordParser, suffix_delimiter: str) -> Co
     return Columns(dialect, names, places, skipped, not reading.no_header, place, labels)
 
 
-def _end_of_header(sample: "Sample") -> int:
+def _end_of_header(sample: Sample) -> int:
     """A survey from Qualtrics has its questions below the names, and then their ids."""
     ends = [end for _, end, row in sample[1:3] if row and '{"ImportId":' in row[0].replace("'", '"')]
     opening = [row[0] for _, _, row in sample[:2] if row]
     if opening in (["V1", "ResponseID"], ["StartDate", "Start Date"]):  # an export without the ids
         ends.append(sample[1][1])
     return max(ends, default=sample[0][1])
-
-
-UNCLOSED = (
-    "a quote is never closed, or has text after it; double the quotes within a field, or give --quote none"
-)
-
-Sample = list[tuple[int, int, list[str] | None]]
 
 
 def _sample(dialect: Dialect, body: bytes) -> Sample:
@@ -178,7 +173,9 @@ def _best(samples: dict[Dialect, Sample], parser: RecordParser, suffix_delimiter
     fits = {dialect: fit(dialect) for dialect in candidates}
     best = [dialect for dialect in candidates if fits[dialect] == max(fits.values())]
     delimiters = list(dict.fromkeys(dialect.delimiter for dialect in best))
-    if len(delimiters) > 1 and fits[best[0]][1] and "\t" not in set(delimiters) & {suffix_delimiter}:
+    _, has_several_columns, _ = fits[best[0]]
+    is_settled_by_suffix = suffix_delimiter == "\t" and "\t" in delimiters
+    if len(delimiters) > 1 and has_several_columns and not is_settled_by_suffix:
         raise TermsiftError(
             f"{parser.source}: the rows fit each of the delimiters {listing(delimiters)}; choose one with --delimiter"
         )

@@ -77,9 +77,8 @@ def _without_chunks(body: bytes) -> bytes:
 def _decoded(body: bytes, coding: str) -> bytes:
     """Crawlers often unpack a body and keep its header."""
     try:
-        if coding == "gzip" and body.startswith(
-            SIGNATURES[coding]
-        ):  # zlib reads up to where a crawler cut it off
+        if coding == "gzip" and body.startswith(SIGNATURES[coding]):
+            # zlib reads up to where a crawler cut it off.
             return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, LARGEST_RECORD + 1)
         if coding == "zstd" and body.startswith(SIGNATURES[coding]):
             return unpacked(io.BytesIO(body), coding).read(LARGEST_RECORD + 1)

@@ -107,9 +107,8 @@ class _Pages:
         http, http_ends = _headers(
             data, _interleaved(starts, np.where(is_response, ends, starts)), HTTP_FIELDS
         )
-        fields[0] = Texts.from_arrow(
-            pc.ascii_trim(fields[0].to_arrow(), "<>")
-        )  # as WARC 1.0's grammar had it
+        # WARC 1.0's grammar had the URL in angle brackets.
+        fields[0] = Texts.from_arrow(pc.ascii_trim(fields[0].to_arrow(), "<>"))
         is_own = to_numpy(pc.match_substring_regex(fields[0].to_arrow(), CRAWLERS_OWN))
         record_type = record_type.blanked(
             is_own & to_numpy(pc.equal(record_type.to_arrow(), scalar("resource")))

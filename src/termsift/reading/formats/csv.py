@@ -37,9 +37,8 @@ class DelimitedRows:
 
     def head(self, records: int) -> tuple[Chunk, int]:
         ends = [end for _, end, _ in islice(self.columns.rows(self.block), records)]
-        return replace(
-            self, block=self.block[: len(self.block) - len(after_lines(self.block, max(ends, default=0)))]
-        ), len(ends)
+        rest = after_lines(self.block, max(ends, default=0))
+        return replace(self, block=self.block[: len(self.block) - len(rest)]), len(ends)
 
     def parse(self) -> list[Batch]:
         try:
@@ -107,10 +106,8 @@ def read(stream: IO[bytes], parser: RecordParser, suffix_delimiter: str = ",") -
             if (columns := find_columns(held, parser, suffix_delimiter)) is None:
                 continue
             parser = replace(parser, lists_in_cells=not columns.has_intervals)
-            line, held = (
-                1 + columns.preamble_lines,
-                after_lines(held.removeprefix(codecs.BOM_UTF8), columns.preamble_lines),
-            )
+            line = 1 + columns.preamble_lines
+            held = after_lines(held.removeprefix(codecs.BOM_UTF8), columns.preamble_lines)
         line, held = yield from _whole_records(parser, columns, line, held, ended=False)
     if columns:
         yield from _whole_records(parser, columns, line, held, ended=True)

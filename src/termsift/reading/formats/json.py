@@ -122,10 +122,10 @@ class _Text:
 
     def values(self) -> Iterator[object]:
         """One after another, each over any number of lines."""
-        while self.next_character():
+        while self._next_character():
             yield self._value()
 
-    def next_character(self) -> str:
+    def _next_character(self) -> str:
         while True:
             self._at = SPACE.match(self._text, self._at).end()  # type: ignore[union-attr]
             if self._at < len(self._text) or not self._read_more():
@@ -133,7 +133,6 @@ class _Text:
 
     def _value(self) -> object:
         self._number += 1
-        self.next_character()
         while True:
             try:
                 value, end = jsonl.DECODER.raw_decode(self._text, self._at)

@@ -34,6 +34,7 @@ def streams(sources: Iterable[Source], reading: Reading, storage: Storage) -> It
     )
     if reading.limit:
         return groups
+    # Making a stream starts its fetch, so each is given out only once the next has been made.
     return (stream for stream, _ in pairwise(chain(groups, [iter(())])))
 
 

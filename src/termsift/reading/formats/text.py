@@ -14,12 +14,12 @@ from termsift import _kernel
 from termsift.arrays import Texts
 from termsift.errors import TermsiftError, flag
 from termsift.reading.audit import Audit, RecordError
-from termsift.reading.batch import Batch
+from termsift.reading.batch import Batch, numbered_labels
 from termsift.reading.chunks import Chunk, Stream
 from termsift.reading.files import Source, open_source
 from termsift.reading.fingerprints import Fingerprint, Opening
 from termsift.reading.grouping import group_sources
-from termsift.reading.labels import BadRecord, Labels
+from termsift.reading.labels import BadRecord
 from termsift.reading.options import (
     BLOCK_SIZE,
     ID,
@@ -59,11 +59,7 @@ class Documents:
                 f"{sources[0].name} is a document without fields, so {flag(needing[0])} cannot judge it"
             )
         texts, causes = self._texts(self.load(sources))
-        numbering: dict[Labels, int] = {}
-        codes = np.array(
-            [numbering.setdefault(source.labels, len(numbering)) for source in sources], np.uint32
-        )
-        labels = list(numbering)
+        labels, codes = numbered_labels([source.labels for source in sources])
         for code, given in enumerate(labels):
             try:
                 labels[code] = reading.own_labelling.classes(given)
@@ -87,9 +83,8 @@ class Documents:
         encoding, sizes = self.reading.encoding, np.diff(contents.offsets)
         if self.reading.format is None:
             filled = np.flatnonzero(sizes)
-            for row in filled[
-                np.isin(contents.data[contents.offsets[filled]], FIRST_BYTES_OF_RECORDS)
-            ].tolist():
+            first_bytes = contents.data[contents.offsets[filled]]
+            for row in filled[np.isin(first_bytes, FIRST_BYTES_OF_RECORDS)].tolist():
                 _refuse_records(self.sources[row], contents.bytes_at(row))
         is_plain = _kernel.are_clean(contents) & (sizes <= LARGEST_RECORD) & (encoding == "utf-8")
         others, texts, causes = np.flatnonzero(~is_plain), [], {}

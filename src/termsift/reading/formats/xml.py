@@ -108,9 +108,8 @@ def _root_name(blocks: Iterator[bytes], encoding: str) -> tuple[str, list[bytes]
 
 
 def _new_parser(encoding: str, tags: list[str] | None) -> Any:
-    overriding = (
-        None if encoding.startswith("utf-8") else encoding
-    )  # by default the file's own declaration holds
+    # By default the file's own declaration holds.
+    overriding = None if encoding.startswith("utf-8") else encoding
     return etree.XMLPullParser(
         ("start", "end"),
         tag=tags,
