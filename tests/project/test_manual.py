@@ -16,11 +16,13 @@ import pytest
 
 import termsift
 from termsift.options.commands import COMMANDS
+from tests.object_store import finished
 from tests.support import ROOT, run, write, write_records
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 ON_CLUSTERS = ("hadoop.md", "spark.md")
-RUN_ELSEWHERE = ("ag_news/", "$STREAMING_JAR", "pip install")
+GUIDE, BUCKET = ROOT / "docs/guide.md", "s3://my-crawl"
+RUN_ELSEWHERE = ("ag_news/", "$STREAMING_JAR", "pip install", "20news-bydate", BUCKET)
 NOTEBOOK = """
 from pyspark.sql import SparkSession
 spark = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false").getOrCreate()
@@ -41,17 +43,53 @@ def as_in_a_clone(in_empty_folder, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
 
 
+def in_shell(command):
+    return subprocess.run(["sh", "-c", f"({command}) 2>&1"], stdout=subprocess.PIPE, check=False)
+
+
+def require_as_shown(code, run_command=in_shell):
+    """A terminal aligns the columns that a pipe parts by tabs, so any white space is alike. `...` is any text."""
+    command, shown = re.split(r"(?<!\\)\n", code.removeprefix("$ "), maxsplit=1)
+    result = run_command(command)
+    printed = " ".join(result.stdout.decode().split())
+    assert re.fullmatch(
+        ".*".join(map(re.escape, " ".join(shown.split()).split("..."))).replace(r"\ .*", ".*"), printed
+    ), printed
+    assert (result.returncode != 0) == shown.startswith("termsift: ")
+
+
+def test_the_readme_opens_with_a_true_result(shared):
+    Path("20news-bydate.tar.gz").symlink_to(shared / "data/20news-bydate.tar.gz")
+    require_as_shown(re.search(r"```console\n(.*?)```", PAGES[0].read_text(), re.DOTALL)[1])
+
+
+def test_the_guide_to_a_bucket(bucket):
+    for path in Path("examples/sites").iterdir():
+        bucket.put(f"pages/{path.name}", path.read_bytes())
+    found = [
+        code for code in re.findall(r"```console\n(.*?)```", GUIDE.read_text(), re.DOTALL) if BUCKET in code
+    ]
+    assert len(found) == 5
+    for code in found:
+        require_as_shown(
+            code.replace(BUCKET, bucket.uri),
+            lambda command: finished(bucket.start("sh", "-c", f"({command}) 2>&1")),
+        )
+
+
+def test_the_examples_are_those_that_their_script_makes():
+    subprocess.run([sys.executable, "examples/generate.py"], check=True)
+    for name in ("kettles.csv", "tickets.jsonl", "sites/part-0.warc", "sites/part-1.warc"):
+        assert Path(name).read_bytes() == Path("examples", name).read_bytes()
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if page.name not in ON_CLUSTERS], ids=lambda page: page.name
 )
 def test_examples(page):
     for language, code in blocks(page):
         if language == "console":
-            command, _, shown = code.removeprefix("$ ").partition("\n")
-            printed = subprocess.run(
-                command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
-            ).stdout
-            assert " ".join(shown.removesuffix("...\n").split()) in " ".join(printed.split())
+            require_as_shown(code)
         elif language == "toml":
             reviews = [
                 {"title": "a", "review": {"body": f"loving w{stars}"}, "stars": stars} for stars in (1, 5)
@@ -92,10 +130,10 @@ def test_examples_on_a_cluster(name, hadoop, monkeypatch):
         commands.append([sys.executable, "-c", NOTEBOOK + "".join(code_of["python"])])
     for command in commands:
         hadoop("fs", "-rm", "-r", "-f", "/tables")
-        finished = subprocess.run(
+        result = subprocess.run(
             [home / "bin/inside", *command], capture_output=True, text=True, check=False, timeout=600
         )
-        assert finished.returncode == 0, (command, finished.stderr[-4000:])
+        assert result.returncode == 0, (command, result.stderr[-4000:])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from termsift.arrays import strings, to_arrow
 from termsift.options.choices import MEASURE_TITLES
 from termsift.output.summary import cautions
 from termsift.reading.labels import naturally_sorted
@@ -18,15 +20,6 @@ from termsift.table.table import Header
 
 MOST_TOP, TOP_OF_ALL_CLASSES = 50, 12_000
 LONGEST_COVERS = 200
-TEXT = pa.large_string()
-GIVEAWAY_COLUMNS = {
-    "class": TEXT,
-    "term": TEXT,
-    "mark": TEXT,
-    "n11": pa.int64(),
-    "n10": pa.int64(),
-    "phrase": TEXT,
-}
 
 
 def default_top(classes: int) -> int:
@@ -65,13 +58,17 @@ class Contents:
         }
 
     def giveaways(self) -> pa.Table:
-        rows = [
-            {"class": label, "term": row.term, "mark": self._mark(label, row), "n11": row.documents}
-            | {"n10": row.corpus_documents - row.documents, "phrase": self.repeated.get((row.term, label))}
-            for label, lists in self.classes.items()
-            for row in lists.get(GIVEAWAYS, [])
-        ]
-        return pa.Table.from_pylist(rows, pa.schema(GIVEAWAY_COLUMNS))
+        found = [(label, row) for label, lists in self.classes.items() for row in lists.get(GIVEAWAYS, [])]
+        inside = np.array([row.documents for _, row in found], np.int64)
+        columns = {
+            "class": strings(label for label, _ in found),
+            "term": strings(row.term for _, row in found),
+            "mark": strings(self._mark(label, row) for label, row in found),
+            "n11": to_arrow(inside),
+            "n10": to_arrow(np.array([row.corpus_documents for _, row in found], np.int64) - inside),
+            "phrase": strings(self.repeated.get((row.term, label)) or "" for label, row in found),
+        }
+        return pa.Table.from_arrays(list(columns.values()), list(columns))
 
     def to_json(self) -> dict[str, Any]:
         """Users' text is never a key, since a script gives some keys a meaning."""
