@@ -33,6 +33,7 @@ def test_from_the_look_of_the_fields():
         proposed("score", path, "--label-field=stars", "--text-field", "title")
         == "--text-field title --label-field 'Star Rating'"
     )
+    assert error_of("report", path, "--per", "year", "-o", "a.html").endswith("--label-field when")
     assert proposed("trend", path) == "--text-field review.body --label-field when"
     assert (
         proposed(

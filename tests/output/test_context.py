@@ -136,6 +136,10 @@ def test_it_leaves_out_what_counting_does(options):
             [("the", "Bank of England", "")],
         ),
         ("昨晚阿森纳赢了森纳", {"terms": "阿森纳", "window": 2}, [("昨晚", "阿森纳", "赢了")]),
+        ("阿森纳赢了", {"terms": "阿森纳*"}, [("", "阿森纳", "赢了")]),
+        ("by E-mails", {"terms": "e-mail*"}, [("by", "E-mails", "")]),
+        ("in 2010", {"terms": 2010}, [("in", "2010", "")]),
+        ("a key", {"terms": iter(["key"])}, [("a", "key", "")]),
         ("It Launched", {"terms": "launching", "stem": "english"}, [("It", "Launched", "")]),
         ("IŞIK ILIK su", {"terms": "ılık", "stop_words": "turkish"}, [("IŞIK", "ILIK", "su")]),
         (
@@ -186,6 +190,25 @@ def test_a_window_ends_with_its_field_and_a_file_is_named():
     assert rows_of(found) == [("1", "a", "one", "key", ""), ("1", "a", "", "key", "two")]
     write("mail/spam/7.txt", "free key")
     assert rows_of(termsift.context("mail", terms="key")) == [("mail/spam/7.txt", "spam", "free", "key", "")]
+
+
+def test_it_needs_no_labels_and_takes_a_field_named_id():
+    for inputs, options, name in (
+        (write_records("a.jsonl", [{"id": "d7", "text": "a key"}]), {}, "d7"),
+        (write("a.csv", "ID,Text\nd7,a key\n"), {}, "d7"),
+        (write("a.txt", "a key\n"), {"format": "lines"}, "1"),
+        ({"text": ["a key"]}, {}, "1"),
+    ):
+        assert rows_of(termsift.context(inputs, terms="key", **options)) == [(name, "", "a", "key", "")]
+    # Among labelled records, one without a label is left out, as in a table.
+    assert len(termsift.context([{"text": "key"}, {"label": "a", "text": "key"}], terms="key")) == 1
+
+
+def test_what_cannot_be_found_is_explained(capsys):
+    assert "more than 8 words" in refusal(termsift.context, [("a", "x")], terms="a b c d e f g h i")
+    termsift.context([("a", "x")], terms="股,the key,launchi*", stop_words=["the"], stem="en")
+    notes = capsys.readouterr().err
+    assert all(words in notes for words in ("'*股*'", "is read as 'key'", "against stems"))
 
 
 def test_the_command(pets):

@@ -132,7 +132,7 @@ def test_giveaways_are_quoted_as_written_and_written_as_a_table():
     path = write_jsonl("a.jsonl", documents)
     for _ in range(2):
         output_of("report", path, "--stem", "english", "--giveaways", "found.tsv")
-    lines = Path("found.tsv").read_text().splitlines()
+    lines = [line.rpartition("\t")[0] for line in Path("found.tsv").read_text().splitlines()]
     assert lines[:3] == [
         "class\tterm\tmark\tn11\tn10\tphrase",
         "a\tels\tgiveaway\t40\t0\t",

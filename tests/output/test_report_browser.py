@@ -133,6 +133,7 @@ def test_a_search_puts_exact_matches_first_and_names_them(opened):
         ("阿森纳赢了", {}, "阿森纳", ["森纳", "阿森"]),
         ("阿森纳赢了", {"ngrams": "2-2"}, "阿森纳", ["阿森纳"]),
         ("launches launches Launched", {"stem": "english"}, "launched", ["launches"]),
+        ("Can't", {"ngrams": "2-2"}, "can’t*", ["can't"]),
         ("Résumé", {"fold_accents": True}, "résumé", ["resume"]),
     ],
 )

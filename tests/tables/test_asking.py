@@ -54,6 +54,9 @@ def test_a_corpus_is_regrouped_exactly_whatever_its_labels():
 def test_the_first_rule_wins_and_numbers_may_be_listed():
     table = termsift.count([(stars, "text") for stars in (1, 2, 2, 3, 10)])
     assert termsift.merge(table, regroup=["low=1, 2", "rest=*"]).classes == {"low": 3, "rest": 2}
+    assert termsift.merge(table, regroup="low=1,2,high=3,10").classes == {"high": 2, "low": 3}
+    assert "'4' matches no class" in refusal(table.score, regroup="high=3,4")
+    assert "put it first" in refusal(table.score, regroup=["all=*", "low=1"])
     assert termsift.merge(table, regroup={"low": [1.0, 2]}).classes == {"10": 1, "3": 1, "low": 3}
 
 
@@ -82,6 +85,9 @@ def test_a_model_regroups_later_documents_as_it_did_its_own():
     documents = [each for each in corpus() if each[0]]
     model = termsift.train(termsift.count(documents), model="multinomial-nb", regroup=RULES)
     assert set(termsift.evaluate(model, documents)["classes"]) == {"science", "talk", "rec.autos"}
+    regrouped = termsift.count(documents, regroup=RULES)
+    model = termsift.train(regrouped, model="multinomial-nb", regroup="other=talk,rec.autos")
+    assert set(termsift.evaluate(model, documents)["classes"]) == {"science", "other"}
 
 
 def without(rows, is_hidden, top):
@@ -135,12 +141,21 @@ def test_a_hidden_phrase_keeps_its_words_and_a_list_is_never_written_over():
     assert "cannot read" in refusal(table.score, hide="missing.parquet")
 
 
+def test_only_what_is_listed_is_hidden():
+    table = termsift.count(
+        [("a", "reverse reverse"), ("a", "reverse Revere new york"), ("b", "else")], stem="en"
+    )
+    for best in (table.score(top=1, classes="a", output="best.tsv"), "best.tsv"):
+        assert table.score(hide=best, classes="a")["term"].to_pylist() == ["new", "rever", "york"]
+    assert table.score(hide=["new york"]) == table.score()
+
+
 def test_trends_hide_terms_too():
     years = [(2021, "fax telex"), (2022, "fax chat"), (2023, "chat")]
     assert termsift.trend(years, hide=["fax"])["term"].to_pylist() == ["chat", "telex"]
 
 
-@pytest.mark.parametrize("pattern", ["w1*", "*1", "*P*C*", "北*", "topic2,w5*", "nothing*", "w.*"])
+@pytest.mark.parametrize("pattern", ["w1*", "*1", "*P*C*", "北*", "topic2,w5*", "nothing*"])
 def test_a_wildcard_stands_for_the_terms_that_it_matches(pattern):
     table = termsift.count(corpus())
     every = table.select(top=10**6)["term"].to_pylist()
@@ -155,6 +170,8 @@ def test_a_wildcard_stands_for_the_terms_that_it_matches(pattern):
         ({"ngrams": 2}, "* KEYS", {"encryption keys"}),
         ({"stem": "english"}, "encryption*", {"encrypt"}),
         ({"fold_accents": True}, "CAFÉ*", {"cafes"}),
+        ({"ngrams": 2}, "encryption-k*", {"encryption keys"}),
+        ({}, "#encrypt*'*", {"encrypted", "encryption"}),
         ({"by_field": True}, "k*s", {"text:keys"}),
     ],
 )

@@ -41,6 +41,9 @@ ACCENT = re.compile(
     "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed\u08d3-\u08ff]"
     "(?<![иу]\u0306)(?<!і\u0308)"
 )
+SPLIT_NEGATION = re.compile(
+    r"\b((?:ai|are|ca|could|did|do|does|had|has|have|is|should|was|were|wo|would)n) t\b"
+)
 # Unicode does not take these apart.
 STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ŧ": "t"}
 
@@ -115,7 +118,8 @@ def normalise(text: str, version: int = VERSION) -> str:
 
 
 def readable(term: str) -> str:
-    """An n-gram of overlapping pairs of characters as it was written: 阿森 森纳 is 阿森纳."""
+    """An n-gram as it was written, where its tokens hide that: 阿森 森纳 is 阿森纳, and don t is don't."""
+    term = SPLIT_NEGATION.sub(r"\1't", term)
     return term if term.isascii() else re.sub(f"({UNSPACED_SCRIPTS.pattern}) \\1", r"\1", term)
 
 

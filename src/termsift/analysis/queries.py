@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termsift.analysis.analyser import Analyser
-from termsift.analysis.characters import normal_form
+from termsift.analysis.characters import UNSPACED_SCRIPTS, normal_form, readable
 from termsift.analysis.encoder import Tokeniser
 from termsift.arrays import Array, strings, to_numpy
 from termsift.errors import listing
 
-WILDCARD = "*"
+WILDCARD, STAND_IN = "*", "qxjq"
 PATTERNS_AT_ONCE = 200  # RE2 gives up its fast automaton for a far larger pattern
 
 
@@ -60,9 +60,8 @@ class Phrase(NamedTuple):
 
 def phrases_in(texts: str | Iterable[str], analyser: Analyser) -> dict[str, Phrase]:
     """One text may list several by commas."""
-    pieces = (
-        piece for text in ([texts] if isinstance(texts, str) else texts) for piece in str(text).split(",")
-    )
+    several = texts if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
+    pieces = (piece for text in several for piece in str(text).split(","))
     return _phrases(pieces, analyser)
 
 
@@ -77,7 +76,7 @@ def terms_holding(entries: Iterable[str], analyser: Analyser) -> TermSet:
     """The terms that the entries stand for, and every longer term that has one of those within it."""
     phrases = _phrases(entries, analyser)
     if analyser.ngrams[1] == 1:
-        return _terms_of(phrases, analyser)
+        return _terms_of({typed: each for typed, each in phrases.items() if " " not in each.text}, analyser)
     patterns = {
         f"{_literal(field)}(?:.* )?{words}(?: .*)?"
         for phrase in phrases.values()
@@ -88,26 +87,41 @@ def terms_holding(entries: Iterable[str], analyser: Analyser) -> TermSet:
 
 
 def _phrases(texts: Iterable[str], analyser: Analyser) -> dict[str, Phrase]:
-    tokenise = Tokeniser(replace(analyser.of_words, strip=()))
-    return {typed: _phrase(typed, analyser, tokenise) for typed in filter(None, map(str.strip, texts))}
+    reader = _PhraseReader(analyser)
+    return {typed: reader.read(typed) for typed in filter(None, map(str.strip, texts))}
 
 
-def _phrase(typed: str, analyser: Analyser, tokenise: Tokeniser) -> Phrase:
-    field, text = analyser.field_and_rest(typed)
-    words: list[str] = []
-    patterns: list[str] = []
-    for place, piece in enumerate(re.split(r"(\S*\*\S*)", text)):
-        if place % 2 == 0:
-            plain = tokenise(piece)
-            words += plain
-            patterns += map(_literal, plain)
-            continue
-        words.append(normal_form(piece.replace("I", "ı") if analyser.dotless_i else piece, analyser))
+class _PhraseReader:
+    def __init__(self, analyser: Analyser) -> None:
+        self._analyser, of_words = analyser, replace(analyser.of_words, strip=())
+        self._words = Tokeniser(of_words)
+        self._tokens = Tokeniser(replace(of_words, stem=None, stop_words=(), stop_stems=(), min_length=1))
+
+    def read(self, typed: str) -> Phrase:
+        field, text = self._analyser.field_and_rest(typed)
+        words: list[str] = []
+        for place, piece in enumerate(re.split(r"(\S*\*\S*)", text)):
+            for token in self._with_wildcards(piece) if place % 2 else [piece]:
+                words += [token] if WILDCARD in token else self._words(token)
+        fields = [field] if field else self._analyser.field_prefixes or [""]
+        return Phrase(text, fields, words, list(map(self._pattern, words)))
+
+    def _with_wildcards(self, piece: str) -> list[str]:
+        """Its tokens, as if a wildcard were letters: e-mail* is e and mail*."""
+        analyser = self._analyser
+        if analyser.token_pattern or len(UNSPACED_SCRIPTS.findall(piece)) == 1:
+            return [normal_form(piece.replace("I", "ı") if analyser.dotless_i else piece, analyser)]
+        tokens = [
+            each.replace(STAND_IN, WILDCARD) for each in self._tokens(piece.replace(WILDCARD, STAND_IN))
+        ]
+        return [each for each in tokens if each.strip(WILDCARD)] or tokens[:1]
+
+    def _pattern(self, word: str) -> str:
+        forms = [r"[^\x20]*".join(map(_literal, word.split(WILDCARD)))]
         # A stem may be shorter than what stands before the wildcard.
-        stems = tokenise(piece.rstrip(WILDCARD)) if analyser.stem else []
-        forms = [r"[^\x20]*".join(map(_literal, words[-1].split(WILDCARD)))]
-        patterns.append(f"(?:{'|'.join(forms + list(map(_literal, stems if len(stems) == 1 else [])))})")
-    return Phrase(text, [field] if field else analyser.field_prefixes or [""], words, patterns)
+        if self._analyser.stem and word.endswith(WILDCARD) and word.count(WILDCARD) == 1:
+            forms += map(_literal, self._words(word[:-1])[:1])
+        return f"(?:{'|'.join(forms)})" if len(forms) > 1 else forms[0]
 
 
 def _terms_of(phrases: dict[str, Phrase], analyser: Analyser) -> TermSet:
@@ -133,7 +147,11 @@ def _note(typed: str, phrase: Phrase, analyser: Analyser) -> str | None:
         return f"--terms {typed!r} is read as {spelled[0]!r}, and terms have {shortest} to {longest} words"
     if ends := {words[0], words[-1]}.intersection(analyser.function_words):
         return f"--terms {typed!r} is not counted, since no phrase starts or ends with {min(ends)!r}"
-    if spelled != [phrase.text.lower()]:
+    if analyser.stem and phrase.is_wild:
+        return f"--terms {typed!r} is matched against stems, which may end sooner than the words do"
+    if UNSPACED_SCRIPTS.fullmatch(phrase.text) and not analyser.token_pattern:
+        return f"--terms {typed!r} is found only where it stands alone; '*{phrase.text}*' finds every pair with it"
+    if list(map(readable, spelled)) != [phrase.text.lower()] != spelled:
         reason = ", since terms are single words" if len(spelled) > 1 else ""
         return f"--terms {typed!r} is read as {listing(spelled)}{reason}"
     return None

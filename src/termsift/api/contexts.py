@@ -14,10 +14,14 @@ from termsift.errors import TermsiftError, counted, listing
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import ContextOptions
-from termsift.output.summary import reading_notes
+from termsift.output.summary import idle_rules, reading_notes
 from termsift.reading.corpus import Corpus
+from termsift.reading.guessing import first_fields
 from termsift.reading.labels import labels_of, naturally_sorted
+from termsift.reading.options import LABEL_OPTIONS, Reading
 from termsift.reporting.context import SCHEMA, ContextFinder
+
+NO_TERMS = "give --terms, the words or phrases to find"
 
 
 @overload
@@ -35,26 +39,19 @@ def context(
     >>> termsift.context([("cats", "It Purrs, and then naps")], terms="purr*", window=1, quiet=True).to_pylist()
     [{'id': '1', 'class': 'cats', 'left': 'It', 'match': 'Purrs', 'right': ', and'}]
 
-    Terms match as they do in `score` under the same options. The id is `id_field`, or the `group`, or the name of a
-    file that is one document, or the record's number from 1. A document in several classes has rows for each.
+    Terms match as they do in `score` under the same options. The id is `id_field`, the `group`, a field named id,
+    the name of a file that is one document, or else the record's number from 1.
+    A document in several classes has rows for each.
     """
     if "terms" not in options:
-        raise TermsiftError("give --terms, the words or phrases to find")
+        raise TermsiftError(NO_TERMS)
     with Session("context", inputs, output, options) as session:
         session.refuse_clusters("context")
-        corpus = session.corpus(session.with_listed(inputs))
-        # A file that is one document gives its name for any field.
-        are_files = bool(corpus.sources) and all(source.format == "text" for source in corpus.sources)
-        named_by = session["id_field"] or session["group"] or ("name" if are_files else None)
-        carried = () if named_by is None else (str(named_by),)
-        corpus = replace(corpus, reading=replace(corpus.reading, carried=carried, keeps_order=True))
+        corpus = _with_ids(session, session.corpus(session.with_listed(inputs)))
         session.check_results(corpus)
-        analyser = (
-            session.analyser if "ngrams" in options else _for_phrases(session["terms"], session.analyser)
-        )
+        analyser = _analyser_for(session["terms"], session.analyser, "ngrams" in options)
         query = read_query(session["terms"], analyser)
-        # Without n-grams of their own, a Chinese word's pairs of characters are no more than how it is found.
-        session.notes += [note for note in query.notes if analyser.stem or " is read as " not in note]
+        session.notes += query.notes
         finder = ContextFinder(
             corpus.reading, analyser, query.terms, session["window"], labels_of(session["classes"])
         )
@@ -62,10 +59,41 @@ def context(
         return session.deliver(pa.RecordBatchReader.from_batches(SCHEMA, rows))
 
 
-def _for_phrases(terms: str, analyser: Analyser) -> Analyser:
-    """With n-grams as long as the longest phrase, so that it is sought whole and not word by word."""
-    longest = max((len(phrase.words) for phrase in phrases_in(terms, analyser).values()), default=1)
-    return replace(analyser, ngrams=(1, min(LONGEST_NGRAM, max(longest, analyser.ngrams[1]))))
+def _with_ids(session: Session, corpus: Corpus) -> Corpus:
+    """It takes a field named id unasked, and does without labels if the records have none."""
+    reading, fields = corpus.reading, first_fields(corpus)
+    named_by = (
+        reading.id_field
+        or reading.group
+        or next((name for name in fields or () if name.casefold() == "id"), None)
+    )
+    if corpus.sources and all(source.format == "text" for source in corpus.sources):
+        named_by = named_by or "name"  # such a file gives its name for any field
+    if named_by is None and not reading.is_literal:
+        session.notes.append("the records lose their numbers under --dedupe; name their ids with --id-field")
+    lacks_labels = fields is not None and "label" not in (name.strip().casefold() for name in fields)
+    asks_for_labels = session.given(Reading).keys() & set(LABEL_OPTIONS) or reading.side_labels
+    reading = replace(
+        reading,
+        carried=() if named_by is None else (named_by,),
+        keeps_order=True,
+        every_record=lacks_labels and not asks_for_labels,
+    )
+    return replace(corpus, reading=reading)
+
+
+def _analyser_for(terms: str, analyser: Analyser, has_ngrams: bool) -> Analyser:
+    """By default its n-grams are as long as the longest phrase, so that each is sought whole."""
+    if not (phrases := phrases_in(terms, analyser)):
+        raise TermsiftError(NO_TERMS)
+    if has_ngrams:
+        return analyser
+    typed, longest = max(
+        ((typed, len(phrase.words)) for typed, phrase in phrases.items()), key=lambda each: each[1]
+    )
+    if longest > LONGEST_NGRAM:
+        raise TermsiftError(f"--terms {typed!r} has more than {LONGEST_NGRAM} words; look for a part of it")
+    return replace(analyser, ngrams=(1, max(longest, analyser.ngrams[1])))
 
 
 def _rows(session: Session, finder: ContextFinder, corpus: Corpus) -> Iterator[pa.RecordBatch]:
@@ -74,6 +102,7 @@ def _rows(session: Session, finder: ContextFinder, corpus: Corpus) -> Iterator[p
         raise TermsiftError(
             f"there is no class {min(unknown)!r}; the classes are {listing(naturally_sorted(finder.classes_seen))}"
         )
+    session.notes += idle_rules(corpus.reading.regroup or (), finder.classes_seen)
     session.record.figures["documents"] = finder.documents
     found = f"{counted(finder.occurrences, 'occurrence')} in {finder.documents_with:,}"
     session.tell(*reading_notes(finder.scan.audit), f"{found} of {counted(finder.documents, 'document')}")

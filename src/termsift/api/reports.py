@@ -74,8 +74,7 @@ def report(inputs: object = None, output: PathLike | None = None, **options: Unp
         raise TermsiftError("name the page to write with -o, and end its name in .html")
     with Session("report", inputs, output, options) as session:
         source = session.corpus_or_table(session.with_listed(inputs))
-        has_trends = session["trend"] or session["per"] or session["baseline"] is not None
-        source = by_periods(session, source) if has_trends else source
+        source = by_periods(session, source) if session.is_by_time else source
         measure = "mi" if session["measure"] == "ig" else session["measure"]
         hidden = session.hidden(session.analyser_of(source))
         rest = {
@@ -90,7 +89,7 @@ def report(inputs: object = None, output: PathLike | None = None, **options: Unp
         table = table_of(session, corpus or source)
         trend_rows: list[dict[str, Any]] = []
         class_of: Mapping[str, str] = {name: name for name in table.header.totals.classes}
-        if has_trends:
+        if session.is_by_time:
             trending = Trending(MOST_TRENDS, session["min_df"], session["max_df"], None, hidden)
             trend = scorer_of(session, table, trending)
             rest["trends"], trend_rows = trends_of(session.engine, table, trend, trending)

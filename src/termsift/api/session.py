@@ -1,7 +1,7 @@
 """What every command does first and last: find its engine and input, guard its output, and sum up."""
 
 import os
-from collections.abc import Collection, Mapping, Sized
+from collections.abc import Collection, Iterable, Mapping, Sized
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from termsift.analysis import Analyser, Analysing
 from termsift.analysis.queries import TermSet, terms_holding
-from termsift.analysis.word_lists import phrases_in_file, words_in_table
+from termsift.analysis.word_lists import phrases_in_file, phrases_in_table
 from termsift.api.count_table import CountTable
 from termsift.errors import TermsiftError, flag, needing_extra, require_choice
 from termsift.local.engine import LocalEngine
@@ -87,7 +87,7 @@ class Session(Settings):
         if isinstance(error, MissingField) and self._corpus and "predicted_field" not in self._given:
             from termsift.reading.guessing import likely_options
 
-            if options := likely_options(self._corpus, error.present, self.command == "trend"):
+            if options := likely_options(self._corpus, error.present, self.is_by_time):
                 error.args = (f"{error.args[0]}. {proposal(options)}",)
         self._open.__exit__(kind, error, traceback)
 
@@ -146,6 +146,11 @@ class Session(Settings):
     def is_on_spark(self) -> bool:
         return self.execution.engine == "spark"
 
+    @property
+    def is_by_time(self) -> bool:
+        """Whether the labels are dates or numbers in order."""
+        return self.command == "trend" or any(self._given.get(name) for name in ("trend", "per", "baseline"))
+
     def refuse_clusters(self, feature: str, but_spark: bool = False) -> None:
         if self.execution.engine != "local" and not (but_spark and self.is_on_spark):
             raise TermsiftError(
@@ -192,7 +197,9 @@ class Session(Settings):
             path = plain_path(given)
             is_result = PurePath(path).suffix.lower() in (".parquet", ".jsonl", ".ndjson")
             given = read_results(path) if is_result else phrases_in_file(path, "terms to hide")
-        entries = words_in_table(given, "terms to hide") if has_columns(given) else values_of(given)
+        if has_columns(given):
+            given = phrases_in_table(given, "terms to hide")
+        entries = values_of(given) if isinstance(given, Iterable) else [given]
         return terms_holding(map(str, entries), analyser)
 
     def analyser_of(self, source: Input) -> Analyser:
@@ -322,7 +329,11 @@ class Session(Settings):
             options, copies = source.reading.counted, corpus_stats.copies
             if source.reading.within:
                 totals, notes = pooled(totals), [*notes, strata_note(Strata(totals))]
-            notes += idle_rules(source.reading.regroup or (), totals) if not source.reading.periods else []
+            notes += (
+                idle_rules(source.reading.regroup or (), totals.class_documents)
+                if not source.reading.periods
+                else []
+            )
         self.record.note_totals(totals)
         # A command that counts occurrences has allowed for length already, and --within cannot count them.
         of_lengths = self._given.get("unit") != "occurrences" and not self._given.get("within")

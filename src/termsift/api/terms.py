@@ -101,12 +101,10 @@ def _rows(
             why = "check --text-field"
         elif scoring.max_q is not None:
             why = "none differs by more than chance allows at that --max-q"
+        elif scoring.terms:
+            why = "the corpus has none of --terms" + (" that is not hidden" if scoring.hide else "")
         else:
-            why = (
-                "the corpus has none of --terms"
-                if scoring.terms
-                else "try a lower --min-df or --direction both"
-            )
+            why = "try a lower --min-df or --direction both"
         session.tell(f"no term qualifies; {why}")
     return Results(totals, scoring, analyser).reader(chain([first] if first else [], filled))
 

@@ -1,7 +1,7 @@
 """How an option is declared: as a key of a `TypedDict`, whose type is annotated with an `Option`."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -60,6 +60,8 @@ class Option:
         """What a value means beside others is for the part that uses it to check."""
         if getattr(value, "shape", None) == () and value.dtype.kind in "biuf":  # one of NumPy's numbers
             value = float(str(value)) if value.dtype.kind == "f" else value.item()
+        if isinstance(value, Iterator):  # it may be read more than once
+            value = list(value)
         if isinstance(value, str) and self.parse is count_or_share:
             with suppress(ValueError):
                 value = count_or_share(value)

@@ -52,7 +52,7 @@ class ReadingOptions(TypedDict, total=False):
     ]
     id_field: Annotated[
         str | int | None,
-        Option("PATH", "the field that names a document (default: id for --labels; its place for predict)"),
+        Option("PATH", "the field that names a document (default: id, but its place for predict)"),
     ]
     label_separator: Annotated[str | None, Option("TEXT", "split a label into several at this text")]
     label_pattern: Annotated[str | None, Option("REGEX", "keep the match in each label, or its first group")]

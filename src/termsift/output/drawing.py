@@ -1,8 +1,9 @@
 """What all plots share: their file, their fonts, and text that stays text."""
 
+import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,13 @@ def drawing(path: str, command: str, storage: Storage) -> Iterator["Figure"]:
     from matplotlib import font_manager, rc_context
     from matplotlib.figure import Figure
 
+    # Matplotlib lists the fonts once, and would miss one that was installed since. It logs each weight that one lacks.
+    for file in set(font_manager.findSystemFonts()) - {
+        font.fname for font in font_manager.fontManager.ttflist
+    }:
+        with suppress(OSError, RuntimeError, NotImplementedError):
+            font_manager.fontManager.addfont(file)
+    logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)
     installed, format = set(font_manager.get_font_names()), PurePath(path).suffix[1:].lower()
     # No dollar sign starts a formula, and in SVG the viewer's fonts show every script.
     settings = {"text.parse_math": False, "svg.fonttype": "none", "savefig.dpi": 150}

@@ -1,6 +1,6 @@
 """The few lines that say what was read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,13 +45,9 @@ def look_alikes(totals: Totals) -> list[str]:
     return []
 
 
-def idle_rules(rules: Sequence[str], totals: Totals) -> list[str]:
+def idle_rules(rules: Sequence[str], classes: Collection[str]) -> list[str]:
     names = dict.fromkeys(rule.name for rule in Regrouping(rules).rules)
-    return [
-        f"--regroup gives the class {name!r} no document"
-        for name in names
-        if name not in totals.class_documents
-    ]
+    return [f"--regroup gives the class {name!r} no document" for name in names if name not in classes]
 
 
 def cautions(totals: Totals, copies: int, options: Mapping[str, Any], of_lengths: bool = True) -> list[str]:

@@ -1,4 +1,4 @@
-"""Which fields hold the text and the label, by the look of a corpus's first records. A guess only serves a message."""
+"""Which fields hold the text and the label, by the look of a corpus's first records."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from termsift.errors import TermsiftError
+from termsift.reading.audit import Audit
 from termsift.reading.corpus import Corpus
-from termsift.reading.options import MOST_FIELDS, Reading, undecodable
+from termsift.reading.options import MOST_FIELDS, MissingField, Reading, undecodable
 from termsift.reading.values import moments_in
 
 SAMPLED_RECORDS = 2000
@@ -76,6 +77,24 @@ def likely_options(corpus: Corpus, present: Sequence[str], by_time: bool) -> dic
             {look.name: look.fit_as_time if by_time else look.fit_as_label for look in others}
         )
     return options | fields if fields and all(fields.values()) else {}
+
+
+def first_fields(corpus: Corpus) -> list[str] | None:
+    """Those of the first records, if they have fields and can be read without being used up."""
+    if not corpus.can_be_read_twice:
+        return None
+    # The error for a field that no record can have lists those that they do have.
+    reading = replace(corpus.reading, text_field=("\0",), limit=10, every_record=True, side_labels=None)
+    first, audit = Corpus(reading, corpus.sources[:1], corpus.records, storage=corpus.storage), Audit()
+    try:
+        for batch in first.batches():
+            audit.add(batch.audit)
+        audit.check(reading)
+    except MissingField as error:
+        return error.present
+    except TermsiftError:
+        pass  # the run itself reports it
+    return None
 
 
 def _best(fits: Mapping[str, tuple[Any, ...]]) -> str | None:

@@ -14,7 +14,7 @@ from termsift.reading.conditions import Condition
 from termsift.reading.labelling import Labelling
 from termsift.reading.labels import BadRecord
 from termsift.reading.periods import Periods
-from termsift.reading.regrouping import written_rules
+from termsift.reading.regrouping import Regrouping, written_rules
 from termsift.reading.side_labels import SideLabels
 
 DEFAULTS = defaults_of(ReadingOptions)
@@ -84,7 +84,9 @@ class Reading:
             "where": _several(self.where),
             "label_field": str(self.label_field) or ("url" if self.label_from == "host" else "label"),
             "label_bins": ",".join(_several(self.label_bins)) if self.label_bins is not None else None,
-            "regroup": written_rules(self.regroup) if self.regroup else None,
+            "regroup": tuple(map(str, Regrouping(written_rules(self.regroup)).rules))
+            if self.regroup
+            else None,
             "encoding": codec_name(self.encoding),
             "delimiter": delimiter_of(self.delimiter),
             "quote": "" if self.quote == "none" else self.quote,
@@ -184,11 +186,11 @@ class Reading:
             )
         options = {
             "--text-field": self.text_field,
-            "--id-field": [self.keys.get(ID)],
+            "--id-field": [self.keys.get(ID), self.id_field],
             "--group": [self.group],
             "--within": [self.within],
             "--label-field": [self.label_field],
-            "--id-field or --by": self.carried,
+            "--by": self.carried,
         }
         option = next((name for name, paths in options.items() if path in paths), "--where")
         other_case = path.casefold() in {name.casefold() for name in present if name != path}

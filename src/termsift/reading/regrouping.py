@@ -1,6 +1,7 @@
 """--regroup: new classes, each of the old ones that a glob matches."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -14,16 +15,39 @@ class Rule(NamedTuple):
 
     def matches(self, label: str) -> bool:
         """A label may itself have commas or brackets, so it is also compared as it stands."""
-        globs = [self.globs, *(each.strip() for each in self.globs.split(","))]
-        return any(label == glob or fnmatchcase(label, glob) for glob in globs)
+        return any(_matches(label, glob) for glob in (self.globs, *self._listed))
+
+    def idle_globs(self, labels: Collection[str]) -> list[str]:
+        if any(_matches(label, self.globs) for label in labels):
+            return []
+        return [glob for glob in self._listed if not any(_matches(label, glob) for label in labels)]
+
+    @property
+    def _listed(self) -> list[str]:
+        return [each.strip() for each in self.globs.split(",")]
+
+    def __str__(self) -> str:
+        return f"{self.name}={self.globs}"
+
+
+def _matches(label: str, glob: str) -> bool:
+    return label == glob or fnmatchcase(label, glob)
 
 
 class Regrouping:
+    """One text may hold several rules, as in bad=1,2,good=4,5."""
+
     def __init__(self, written: Sequence[str]) -> None:
-        self.rules = [Rule(*(side.strip() for side in rule.partition("=")[::2])) for rule in written]
-        for text, rule in zip(written, self.rules, strict=True):
+        texts = [rule for text in written for rule in re.split(",(?=[^,=]+=)", text)]
+        self.rules = [Rule(*(side.strip() for side in text.partition("=")[::2])) for text in texts]
+        for text, rule in zip(texts, self.rules, strict=True):
             if not all(rule):
                 raise TermsiftError(f"--regroup takes NEW=GLOB, such as 'science=sci.*'; not {text!r}")
+
+    def after(self, earlier: "Regrouping") -> list[str]:
+        """The rules that do the work of both, one after the other."""
+        renamed = (rule._replace(name=self.name_for(rule.name)) for rule in earlier.rules)
+        return list(map(str, (*renamed, *self.rules)))
 
     def name_for(self, label: str) -> str:
         """By the first rule that matches. A class that none matches stays."""

@@ -68,6 +68,8 @@ class Contents:
             "n10": to_arrow(np.array([row.corpus_documents for _, row in found], np.int64) - inside),
             "phrase": strings(self.repeated.get((row.term, label)) or "" for label, row in found),
         }
+        if self.header.analyser.stem:
+            columns["spelling"] = strings(row.spelling for _, row in found)
         return pa.Table.from_arrays(list(columns.values()), list(columns))
 
     def to_json(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from termsift.reading.labels import naturally_sorted
 from termsift.reading.regrouping import Regrouping
 from termsift.table.arithmetic import regrouped
 from termsift.table.counts import Counts
+from termsift.table.headers import JOINING_OPTIONS
 from termsift.table.inputs import Inputs
 from termsift.table.table import Header, Table
 
@@ -47,16 +48,20 @@ class RegroupedTable:
         """It equals a recount under --regroup, or is refused."""
         header, regrouping = table.header, Regrouping(rules)
         classes = naturally_sorted(header.totals.classes)
-        for rule in regrouping.rules:
-            if not any(map(rule.matches, classes)):
-                raise TermsiftError(
-                    f"--regroup {rule.globs!r} matches no class; the classes are {listing(classes)}"
-                )
+        if idle := [glob for rule in regrouping.rules for glob in rule.idle_globs(classes)]:
+            raise TermsiftError(f"--regroup {idle[0]!r} matches no class; the classes are {listing(classes)}")
         names = {name: regrouping.name_for(name) for name in classes}
+        if late := [str(rule) for rule in regrouping.rules if rule.name not in names.values()]:
+            raise TermsiftError(
+                f"--regroup {late[0]!r} comes after a rule that takes its classes; put it first"
+            )
         if len(set(names.values())) < len(names):
             _require_apart(table)
-        # A model takes its table's rules for later documents, and two rounds of rules are not one list of them.
-        counted = header.counted | {"regroup": "mixed" if header.counted.get("regroup") else list(rules)}
+        # A model applies its table's rules to later documents.
+        earlier = header.counted.get("regroup") or []
+        counted = header.counted | {
+            "regroup": earlier if earlier == "mixed" else regrouping.after(Regrouping(earlier))
+        }
         return cls(table, Renaming.of(replace(header, counted=counted), names))
 
     @property
@@ -94,7 +99,7 @@ def _require_apart(table: Table) -> None:
     header = table.header
     if header.totals.several_classes:
         cause = f"some documents of {table.name} have several classes"
-    elif option := next((name for name in ("dedupe", "group") if header.counted.get(name)), None):
+    elif option := next((name for name in JOINING_OPTIONS if header.counted.get(name)), None):
         cause = f"{table.name} was counted with {flag(option)}, which held within each class"
     else:
         return

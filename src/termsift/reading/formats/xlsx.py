@@ -41,7 +41,7 @@ def _sheets(content: bytes, parser: RecordParser) -> list[Any]:
 
     def load(name: str) -> Any:
         require_room(content, name, parser)
-        return workbook.get_sheet_by_name(name)
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
 
     worksheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     if wanted not in (None, EVERY_SHEET):

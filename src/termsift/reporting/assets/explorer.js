@@ -68,6 +68,7 @@ function drawPassages(row) {
       row.mark && ` ${warningOf(row)}.`,
     ),
     row.covers && note("It stands for ", isolated(row.covers), " too."),
+    found.length > 0 && row.inside > 0 && found.every(([label]) => label !== row.group.name) && note("The page quotes it only from other classes."),
     found.length ? found.map(quote) : note(lacking),
   );
 }
@@ -86,7 +87,7 @@ function drawPlot() {
   const ranked = DIRECTIONS.flatMap((direction) => [...shown.rows[direction].entries()]);
   const inTurns = ranked.sort(([one], [other]) => one - other).map(([, row]) => row);
   const rows = everyRowOf(view.group);
-  show("plotted", `${counted(rows.length, "term")}, by the share of documents that have them`);
+  show("plotted", `Rates of ${counted(rows.length, "term")}`);
   shown.nameInPlot = drawRates(rows, inTurns, choose);
 }
 

@@ -10,3 +10,4 @@ const headings = [...document.querySelectorAll("section:not([hidden]) > h2")];
 show("sections", headings.map((heading) => button(() => heading.scrollIntoView(), heading.textContent)));
 // It comes last, as the plot measures its room, and by now the page has any scroll bar.
 startExplorer();
+if (report.trends && location.hash) byId("explorer").scrollIntoView();

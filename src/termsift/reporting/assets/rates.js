@@ -26,7 +26,7 @@ function dotOf(row, x, y, isListed) {
 function namer(frame, font, dots = []) {
   const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font });
   const taken = [];
-  const overlap = (one, other) => one.left < other.right && other.left < one.right && Math.abs(one.y - other.y) < NAME_HEIGHT + 3;
+  const overlap = (one, other) => one.left < other.right + 5 && other.left < one.right + 5 && Math.abs(one.y - other.y) < NAME_HEIGHT + 3;
   return ({ row, x, y }, kind = "") => {
     const letters = [...row.spelling];
     const words = letters.length > 26 ? `${letters.slice(0, 25).join("")}…` : row.spelling;

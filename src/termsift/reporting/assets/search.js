@@ -2,7 +2,7 @@
 
 const UNSPACED = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{M}ー]+$/u;
 
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toUpperCase().toLowerCase().replaceAll("ς", "σ");
+const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toUpperCase().toLowerCase().replaceAll("ς", "σ").replaceAll("’", "'");
 
 // From the closest kind of match to the loosest. Text without spaces is counted in pairs of characters.
 const MATCHES = [
@@ -19,7 +19,7 @@ function closeness(row, query) {
 
 // Pairs of closeness and row, the closest first. Of equally close rows, `strength` orders.
 function matching(rows, typed, strength) {
-  const query = folded(typed.trim());
+  const query = folded(typed.trim().replace(/^\*(?=.)|(?<=.)\*$/g, ""));
   const found = rows.map((row) => [closeness(row, query), row]).filter(([kind]) => kind >= 0);
   return found.sort(([kind, row], [otherKind, other]) => kind - otherKind || strength(other) - strength(row));
 }

@@ -1,12 +1,13 @@
 // The terms that rise and fall, if the classes are periods.
 
 const SPARK = { width: 150, height: 26, edge: 3 };
+const SMALL_PERIOD = 20; // documents
 
 function sparkline({ rates }, { periods, places, baseline }) {
   const { width, height, edge } = SPARK;
   const most = rates.reduce((one, other) => Math.max(one, other));
-  const x = (period) => edge + ((width - 2 * edge) * (places[period] - places[0])) / (places.at(-1) - places[0]);
-  const points = rates.map((rate, period) => [x(period), height - edge - ((height - 2 * edge) * rate) / most]);
+  const x = (place) => edge + ((width - 2 * edge) * (place - places[0])) / (places.at(-1) - places[0]);
+  const points = rates.map((rate, period) => [x(places[period]), height - edge - ((height - 2 * edge) * rate) / (most || 1)]);
   return svg(
     "svg", { class: "spark", viewBox: `0 0 ${width} ${height}`, role: "img" },
     svg("title", {}, `highest in ${periods[rates.indexOf(most)]}, at ${percent(most)}`),
@@ -27,7 +28,7 @@ function trendsTable(rows, trends) {
   const columns = [
     { title: "term", text: true, value: (row) => row.spelling, cell: (row) => button(() => visitPeak(row), isolated(row.spelling)) },
     { title: "score", value: (row) => row.score, cell: (row) => row.score.toLocaleString("en", { maximumSignificantDigits: 3 }) },
-    ...(baseline ? [{ title: "period", text: true, value: (row) => periods.indexOf(row.period), cell: (row) => row.period }] : []),
+    ...(baseline ? [{ title: "period", text: true, value: (row) => report.trends.periods.indexOf(row.period), cell: (row) => row.period }] : []),
     rateIn(0),
     { title: "over time", text: true, value: peakOf, cell: (row) => sparkline(row, trends), hint: "sorts by the period of the highest rate" },
     rateIn(-1),
@@ -35,11 +36,26 @@ function trendsTable(rows, trends) {
   return html("div", { class: "scrolling tall" }, sortableTable(columns, rows));
 }
 
-function drawTrends(trends) {
+// One document makes a rate of 100%, which would flatten the rest of a line.
+function withoutSmallPeriods(trends) {
+  const sizes = new Map(report.classes.map((group) => [group.name, group.documents]));
+  const least = Math.min(SMALL_PERIOD, report.totals.documents / sizes.size / 5);
+  const large = trends.periods.map((name) => sizes.get(name) >= least);
+  const areEnough = large.filter(Boolean).length > 1;
+  const kept = (values) => values.filter((_, period) => large[period] || !areEnough);
+  const thinned = (rows) => rows.map((row) => ({ ...row, rates: kept(row.rates) }));
+  const baseline = trends.baseline?.map((period) => trends.places[period]);
+  return { periods: kept(trends.periods), places: kept(trends.places), rising: thinned(trends.rising), falling: thinned(trends.falling), baseline };
+}
+
+function drawTrends(all) {
+  const trends = withoutSmallPeriods(all);
+  const small = all.periods.length - trends.periods.length;
   const side = (title, kind, rows) => html("div", { class: `${kind}-side` }, html("h3", { class: kind }, title), trendsTable(rows, trends));
-  const [first, last] = trends.baseline?.map((period) => trends.periods[period]) ?? [];
+  const [first, last] = all.baseline?.map((period) => all.periods[period]) ?? [];
   filled(byId("trends"), {}, [
-    note("Each line is the share of documents with the term, on its own scale.", first && ` Later periods are set against the trend from ${first} to ${last}.`),
+    note("Each line is the share of documents with the term, on its own scale.", first && ` Later periods are set against the trend from ${first} to ${last}.`,
+      small > 0 && ` The lines leave out ${counted(small, "period")} with very few documents.`),
     html("div", { class: "columns" }, side("Rising", "for", trends.rising), side("Falling", "against", trends.falling)),
   ]).hidden = false;
 }
