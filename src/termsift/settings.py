@@ -85,6 +85,9 @@ class Settings:
         """An option's value, or its default."""
         return self._given.get(name, self._declared[name].default)
 
+    def is_given(self, name: str) -> bool:
+        return name in self._given
+
     @cached_property
     def reading(self) -> Reading:
         return self.build(Reading)

@@ -22,7 +22,8 @@ def test_a_plot_has_each_class_with_its_terms_in_order():
         name: [row["term"] for row in rows.to_pylist() if row["class"] == name] for name in ("1", "2", "10")
     }
     drawn = "|".join(texts_in("top.svg"))
-    places = [drawn.index("|".join([*own, name])) for name, own in terms.items()]
+    places = [drawn.index("|".join(own) + "|") for own in terms.values()]
+    assert "|2|2 documents|" in drawn
     assert places == sorted(places)
     assert "$x$" in terms["2"]
 

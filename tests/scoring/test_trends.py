@@ -221,3 +221,18 @@ def test_an_impossible_period_is_a_bad_record(label):
 @pytest.mark.parametrize("options", [{}, {"phrases": True}, {"baseline": "2019..2020"}])
 def test_no_term_gives_no_row(options):
     assert len(trend(DATED, per="year", min_df=1000, **options)) == 0
+
+
+def test_tiny_periods_are_named_and_not_drawn(capsys):
+    years = [(2004, "tea")] + [
+        (year, "new" if number < year - 2010 else "tea") for year in (2011, 2019) for number in range(30)
+    ]
+    termsift.trend(years, plot="trend.svg")
+    assert "1 period, such as 2004 with 1," in capsys.readouterr().err
+    assert ">2011<" in Path("trend.svg").read_text()
+    assert ">2004<" not in Path("trend.svg").read_text()
+
+
+def test_dates_as_amazon_spells_them():
+    spelled = [("09 1, 2016", "fax"), ("10 13, 2016", "chat")]
+    assert termsift.trend(spelled, per="month") == termsift.trend([("2016-09", "fax"), ("2016-10", "chat")])

@@ -193,3 +193,17 @@ def test_natural_order():
 def test_files_keep_the_order_of_code_points():
     path = write_jsonl("a.jsonl", [(number, f"w{number}") for number in (2, 10, 1)])
     assert [line.split(b"\t")[0] for line in output_of("score", path).splitlines()[1:]] == [b"1", b"10", b"2"]
+
+
+def test_one_class_has_commonest_terms_and_no_best_ones():
+    table = termsift.count([("site", "tide tide chart"), ("site", "tide")])
+    assert [row[1:4] for row in rows_of(table.score(measure="cf"))] == [("tide", 1, 3), ("chart", 2, 1)]
+    assert "nothing to compare" in refusal(table.score)
+    assert "nothing to compare" in refusal(termsift.train, table, model="multinomial-nb", measure="df", top=1)
+
+
+def test_folders_for_training_and_testing_are_not_taken_for_classes_in_silence(capsys):
+    for name in ("news-train/a/1", "news-test/b/1"):
+        write(f"news/{name}", "text")
+    termsift.score("news")
+    assert "the classes are 'news-test', 'news-train'" in capsys.readouterr().err

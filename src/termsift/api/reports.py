@@ -8,6 +8,7 @@ from typing import Any, Self, Unpack, overload
 
 import pyarrow as pa
 
+from termsift.api.hiding import hidden_terms
 from termsift.api.session import Input, Session
 from termsift.api.sources import rereadable, table_of
 from termsift.api.trends import by_periods, scorer_of
@@ -76,7 +77,7 @@ def report(inputs: object = None, output: PathLike | None = None, **options: Unp
         source = session.corpus_or_table(session.with_listed(inputs))
         source = by_periods(session, source) if session.is_by_time else source
         measure = "mi" if session["measure"] == "ig" else session["measure"]
-        hidden = session.hidden(session.analyser_of(source))
+        hidden = hidden_terms(session, session.analyser_of(source))
         rest = {
             "title": str(options.get("title", _name_of(source))),
             "measure": measure,

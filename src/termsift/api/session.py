@@ -1,7 +1,7 @@
 """What every command does first and last: find its engine and input, guard its output, and sum up."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sized
+from collections.abc import Collection, Mapping, Sized
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
@@ -11,21 +11,28 @@ from typing import TYPE_CHECKING, Any, Self, cast
 
 import pyarrow as pa
 
-from termsift.analysis import Analyser, Analysing
-from termsift.analysis.queries import TermSet, terms_holding
-from termsift.analysis.word_lists import phrases_in_file, phrases_in_table
+from termsift.analysis import Analyser
 from termsift.api.count_table import CountTable
-from termsift.errors import TermsiftError, flag, needing_extra, require_choice
+from termsift.api.counted import as_counted
+from termsift.errors import TermsiftError, needing_extra, require_choice
 from termsift.local.engine import LocalEngine
 from termsift.mapreduce.engine import Engine
 from termsift.options.declaring import PathLike
 from termsift.options.spelling import proposal
 from termsift.output.drawing import PLOT_SUFFIXES, require_matplotlib
-from termsift.output.formats import format_of, read_results, write_results
+from termsift.output.formats import format_of, write_results
 from termsift.output.messages import tell
 from termsift.output.record import RunRecord
 from termsift.output.replacing import check_file
-from termsift.output.summary import cautions, describe, idle_rules, look_alikes, reading_notes, strata_note
+from termsift.output.summary import (
+    cautions,
+    describe,
+    idle_rules,
+    look_alikes,
+    reading_notes,
+    splits_as_classes,
+    strata_note,
+)
 from termsift.reading.corpus import Corpus, find_corpus, paths_or_records
 from termsift.reading.file_lists import listed_in
 from termsift.reading.frames import has_columns, is_spark_frame, require_same_order, values_of
@@ -35,7 +42,7 @@ from termsift.settings import Settings
 from termsift.storage.names import STANDARD_STREAM
 from termsift.storage.storage import Storage
 from termsift.storage.uris import plain_path, wants_parts
-from termsift.table.regrouped import RegroupedTable, underlying
+from termsift.table.regrouped import underlying
 from termsift.table.stored import StoredTable
 from termsift.table.strata import Strata, pooled
 from termsift.table.table import Table
@@ -188,20 +195,6 @@ class Session(Settings):
             return inputs if os.path.exists(str(texts[0])) else [(None, text) for text in texts]
         return inputs
 
-    def hidden(self, analyser: Analyser) -> TermSet | None:
-        """The terms of --hide. Its file must be known before any output is checked."""
-        if (given := self["hide"]) is None:
-            return None
-        self.note_input(given)
-        if isinstance(given, str | os.PathLike):
-            path = plain_path(given)
-            is_result = PurePath(path).suffix.lower() in (".parquet", ".jsonl", ".ndjson")
-            given = read_results(path) if is_result else phrases_in_file(path, "terms to hide")
-        if has_columns(given):
-            given = phrases_in_table(given, "terms to hide")
-        entries = values_of(given) if isinstance(given, Iterable) else [given]
-        return terms_holding(map(str, entries), analyser)
-
     def analyser_of(self, source: Input) -> Analyser:
         return self.analyser if isinstance(source, Corpus) else source.header.analyser
 
@@ -232,39 +225,11 @@ class Session(Settings):
             [inputs] = inputs
         if isinstance(inputs, CountTable) and inputs.path is None:
             self.refuse_clusters("a table in memory")
-            return self._as_counted(inputs.contents())
+            return as_counted(self, inputs.contents())
         paths, records = ([], inputs) if isinstance(inputs, Mapping) else paths_or_records(inputs)
         if len(paths) == 1 and (folder := self.storage.at(paths[0]).table_at(paths[0])):
-            return self._as_counted(StoredTable.open(folder, self.storage))
+            return as_counted(self, StoredTable.open(folder, self.storage))
         return self.corpus(paths or records)
-
-    def _as_counted(self, table: Table) -> Table:
-        """Options that say how to count must agree with how the table was counted."""
-        if "within" in self._given:
-            raise TermsiftError(f"--within needs the documents, and {table.name} holds only their counts")
-        header, asked = table.header, self.reading.counted
-        given = [*self.given(Reading), *({"labels"} & self._given.keys())]
-        conflicts = [
-            name for name in given if name != "regroup" and asked.get(name) != header.counted.get(name)
-        ]
-        analyser = self.analysing.analyser(self.reading.text_field, header.analyser.version)
-        for name in self.given(Analysing):
-            stored = "fields" if name == "by_field" else name
-            if getattr(analyser, stored) != getattr(header.analyser, stored):
-                conflicts.append(name)
-        if conflicts:
-            raise TermsiftError(
-                f"{table.name} is already counted, so {flag(conflicts[0])} has no effect; give it to `termsift count`"
-            )
-        return self.regrouped(table)
-
-    def regrouped(self, table: Table) -> Table:
-        rules = self.reading.counted["regroup"]
-        return (
-            table
-            if rules in (None, table.header.counted.get("regroup"))
-            else RegroupedTable.by_rules(table, rules)
-        )
 
     def note_input(self, given: object) -> None:
         """If an option names a file, no output may replace that."""
@@ -329,15 +294,14 @@ class Session(Settings):
             options, copies = source.reading.counted, corpus_stats.copies
             if source.reading.within:
                 totals, notes = pooled(totals), [*notes, strata_note(Strata(totals))]
-            notes += (
-                idle_rules(source.reading.regroup or (), totals.class_documents)
-                if not source.reading.periods
-                else []
-            )
+            if not self.is_by_time:  # periods have other names than the rules give
+                notes += idle_rules(source.reading.regroup or (), totals.class_documents)
         self.record.note_totals(totals)
         # A command that counts occurrences has allowed for length already, and --within cannot count them.
         of_lengths = self._given.get("unit") != "occurrences" and not self._given.get("within")
-        notes += look_alikes(totals) + cautions(totals, copies, options, of_lengths)
+        notes += (
+            look_alikes(totals) + splits_as_classes(totals) + cautions(totals, copies, options, of_lengths)
+        )
         self.tell(*notes, describe(totals, self.analyser_of(source), options))
 
     def tell(self, *lines: str) -> None:

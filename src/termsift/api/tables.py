@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from termsift.api.count_table import CountTable, CountTableInMemory, CountTableOnDisk, stored_table
+from termsift.api.counted import regrouped
 from termsift.api.session import Session
 from termsift.api.sources import table_of
 from termsift.errors import TermsiftError
@@ -78,7 +79,7 @@ def merge(
         plus, minus = tables_to_merge(session, tables)
         session.check_folder(session.output, *plus, *minus)
         table = session.engine.merged(plus, minus, options.get("allow_overlap", False))
-        table = session.regrouped(table)
+        table = regrouped(session, table)
         session.record.note_totals(table.header.totals)
         if session.output is None:
             in_memory = loaded(session.engine, table)

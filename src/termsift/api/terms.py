@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from termsift.analysis import Analyser, read_query
 from termsift.analysis.vocabulary import with_analyser
+from termsift.api.hiding import hidden_terms
 from termsift.api.session import Input, Session
 from termsift.api.sources import table_of
 from termsift.errors import TermsiftError, counted
@@ -57,7 +58,7 @@ def score(
     with Session("score", inputs, output, options) as session:
         source = session.corpus_or_table(session.with_listed(inputs))
         analyser = session.analyser_of(source)
-        scoring = session.scoring(analyser, session.hidden(analyser))
+        scoring = session.scoring(analyser, hidden_terms(session, analyser))
         session.check_results(source)
         plot = session.checked_plot(source)
         to_score, corpus_stats = session.for_counting(source), None
@@ -85,7 +86,9 @@ def score(
         result = session.spark.from_arrow(rows.read_all()) if as_frame else session.deliver(rows)
         if plot is not None and top_terms.classes:
             with drawing(plot, "score", session.storage) as figure:
-                top_terms.draw(figure, scoring.measure)
+                top_terms.draw(
+                    figure, scoring.measure, "tokens" if scoring.unit == "occurrences" else "documents"
+                )
             if top_terms.classes > MOST_CLASSES:
                 session.tell(f"the plot has the {MOST_CLASSES} largest classes; choose others with --class")
         return result
@@ -130,7 +133,7 @@ def select(
         raise TermsiftError("give --top, the size of the vocabulary")
     with Session("select", inputs, output, options) as session:
         source = session.corpus_or_table(session.with_listed(inputs))
-        selection = replace(session.build(Selection), hide=session.hidden(session.analyser_of(source)))
+        selection = replace(session.build(Selection), hide=hidden_terms(session, session.analyser_of(source)))
         session.check_results(source)
         table = table_of(session, source)
         chosen = with_analyser(select_terms(session.engine, table, selection), table.header.analyser)

@@ -6,6 +6,7 @@ from typing import Unpack
 import pyarrow as pa
 
 from termsift.analysis import read_query
+from termsift.api.hiding import hidden_terms
 from termsift.api.session import Input, Session
 from termsift.api.sources import table_of
 from termsift.errors import counted
@@ -45,7 +46,7 @@ def trend(
             session["min_df"],
             session["max_df"],
             query and query.terms,
-            session.hidden(analyser),
+            hidden_terms(session, analyser),
         )
         session.check_results(source)
         plot = session.checked_plot(source)
@@ -64,7 +65,7 @@ def trend(
                 ).items()
             }
             with drawing(plot, "trend", session.storage) as figure:
-                plot_rates(figure, panels, scorer.timeline, scorer.baseline)
+                plot_rates(figure, panels, scorer.timeline.only(scorer.large_periods), scorer.baseline_places)
         return rows
 
 
@@ -80,5 +81,13 @@ def scorer_of(session: Session, table: Table, asked: Trending) -> Trend:
     totals = table.header.totals
     timeline = Timeline.of(totals.classes, session["per"])
     if session["baseline"] is None:
-        return Trend(totals, timeline, asked)
-    return Projection(totals, timeline, asked, str(session["baseline"]))
+        trend = Trend(totals, timeline, asked)
+    else:
+        trend = Projection(totals, timeline, asked, str(session["baseline"]))
+    if small := len(timeline.names) - len(trend.large_periods):
+        smallest = int(trend.sizes.argmin())
+        session.tell(
+            f"very few documents fall in {counted(small, 'period')}, such as {timeline.names[smallest]} with "
+            f"{trend.sizes[smallest]}, and their terms may seem to be trends; --where or --min-df can leave them out"
+        )
+    return trend

@@ -82,7 +82,7 @@ def _trends(trend: Trend, top_k: int | None, part: Part) -> ScoredPairs:
 def strongest_trends(
     engine: PartRunner, table: Table, trend: Trend, rows: pa.Table, most: int
 ) -> dict[str, list[tuple[dict[str, Any], Array]]]:
-    """For each direction, some terms' best rows, each with the term's share of every period's documents."""
+    """For each direction, some terms' best rows, each with the term's share of the documents of each large period."""
     strongest: dict[str, dict[str, dict[str, Any]]] = {
         name: {} for name in rows["direction"].unique().to_pylist()
     }
@@ -93,5 +93,5 @@ def strongest_trends(
     _, cells = counts_within(engine, table, Vocabulary(Texts.of(terms), table.header.analyser))
     documents = np.zeros((len(terms), len(trend.sizes) + 1))
     np.add.at(documents, (cells[:, 0], trend.period_of[cells[:, 1]]), cells[:, 2])
-    rates = dict(zip(terms, documents[:, :-1] / trend.sizes, strict=True))
+    rates = dict(zip(terms, (documents[:, :-1] / trend.sizes)[:, trend.large_periods], strict=True))
     return {name: [(row, rates[term]) for term, row in own.items()] for name, own in strongest.items()}

@@ -1,5 +1,6 @@
 """The few lines that say what was read."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from termsift.analysis import Analyser
 from termsift.analysis.characters import normalise
-from termsift.errors import counted
+from termsift.errors import counted, listing
 from termsift.reading.audit import Audit
 from termsift.reading.regrouping import Regrouping
 from termsift.table.strata import Strata
@@ -15,6 +16,7 @@ from termsift.table.totals import Totals
 
 ENOUGH_DOCUMENTS = 30  # for a share or a mean to be worth a word
 MANY_COPIES, MUCH_LONGER = 0.1, 2
+SPLIT = re.compile(r"(?<![a-z])(train(ing)?|test|dev|val(id(ation)?)?)$", re.IGNORECASE)
 REGROUPING = {
     "copies": "left out as copies",
     "repeated_words": "words left out as passages that recur",
@@ -42,6 +44,15 @@ def look_alikes(totals: Totals) -> list[str]:
             return [
                 f"the classes {other!r} and {name!r} are counted apart, though they differ only in case or form"
             ]
+    return []
+
+
+def splits_as_classes(totals: Totals) -> list[str]:
+    """A corpus often comes as a folder for training and one for testing, with its classes one level down."""
+    if 1 < len(totals.class_documents) <= 3 and all(map(SPLIT.search, totals.classes)):
+        return [
+            f"the classes are {listing(totals.classes)}; if those are folders of classes, name one as the input"
+        ]
     return []
 
 

@@ -13,7 +13,10 @@ MOST_TICKS = 7
 
 
 def plot_rates(
-    figure: "Figure", panels: Mapping[str, Mapping[str, Array]], timeline: Timeline, baseline: range | None
+    figure: "Figure",
+    panels: Mapping[str, Mapping[str, Array]],
+    timeline: Timeline,
+    baseline: tuple[float, float] | None,
 ) -> None:
     """`panels` has, for each direction, some terms with their share of each period's documents."""
     from matplotlib.ticker import PercentFormatter
@@ -25,7 +28,7 @@ def plot_rates(
         lines: list[Any] = [axes.plot(places, own, marker=marker, markersize=3)[0] for own in rates.values()]
         names = list(rates)
         if baseline:
-            lines.append(axes.axvspan(places[baseline[0]], places[baseline[-1]], color="0.9", zorder=0))
+            lines.append(axes.axvspan(*baseline, color="0.9", zorder=0))
             names.append("(baseline)")
         axes.set(title=direction, ylabel="documents with the term", ylim=(0, None))
         axes.set_xticks(places[::step], timeline.names[::step])

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,6 +24,7 @@ from termsift.reading.values import (
 UNITS = {"year": 4, "month": 7, "day": 10}  # and the length of a period's name, as in 2024-03-31
 # A date whose day or whose month may come first, and any time after it.
 EITHER_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d\d(?:\d\d)?)(?!\d)(.*)")
+SPACED_DATE = re.compile(r"(\d\d?) (\d\d?),? (\d{4})")
 MONTH_AND_YEAR = re.compile(r"(0?[1-9]|1[0-2])[-/]([12]\d{3})")
 PACKED_MONTH = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])")
 QUARTER = re.compile(
@@ -42,7 +43,7 @@ class Periods:
     def name_for(self, label: str) -> str | None:
         if label.lower() in MISSING:
             return None
-        label = _as_month(label)
+        label = _respelled(label)
         if (number := number_in(label)) is not None and not moments_in(label):
             if not math.isfinite(number):
                 raise BadRecord(f"the number {label} is too large for a trend")
@@ -64,7 +65,7 @@ class Timeline(NamedTuple):
 
     @classmethod
     def of(cls, classes: Sequence[str], per: str | None) -> "Timeline":
-        spelled = {name: _as_month(name) for name in classes if name.lower() not in MISSING}
+        spelled = {name: _respelled(name) for name in classes if name.lower() not in MISSING}
         if all(map(PACKED_MONTH.fullmatch, spelled)):
             spelled = {name: f"{name[:4]}-{name[4:]}" for name in spelled}
         present = list(dict.fromkeys(spelled.values()))
@@ -81,6 +82,10 @@ class Timeline(NamedTuple):
         names = sorted(places, key=places.__getitem__)
         return cls(unit, names, [places[name] for name in names], period_of)
 
+    def only(self, periods: Iterable[int]) -> "Timeline":
+        kept = [(self.names[period], self.places[period]) for period in periods]
+        return self._replace(names=[name for name, _ in kept], places=[place for _, place in kept])
+
     def span_of(self, written: str) -> tuple[float, float]:
         """The places of the first and the last period that a user's year, month, day or number stands for."""
         with suppress(BadRecord, ValueError):
@@ -93,8 +98,10 @@ class Timeline(NamedTuple):
         raise TermsiftError(f"{written!r} is no {'number' if self.unit is None else 'date such as 2024-03'}")
 
 
-def _as_month(label: str) -> str:
-    """Spells 03/2024 as 2024-03. A quarter stands for its first month."""
+def _respelled(label: str) -> str:
+    """Spells 03/2024 as 2024-03, and 03 9, 2024 as 03/9/2024. A quarter stands for its first month."""
+    if date := SPACED_DATE.fullmatch(label):
+        return "/".join(date.groups())
     if month := MONTH_AND_YEAR.fullmatch(label):
         return f"{month[2]}-{int(month[1]):02}"
     if quarter := QUARTER.fullmatch(label):

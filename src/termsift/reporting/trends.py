@@ -16,13 +16,14 @@ def trends_of(
     engine: PartRunner, table: Table, trend: Trend, asked: Trending
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Also gives the rows that are shown."""
-    analyser, timeline = table.header.analyser, trend.timeline
+    analyser, timeline = table.header.analyser, trend.timeline.only(trend.large_periods)
     rows = trend.results(best_trends(engine, table, trend, asked), analyser)
     strongest = strongest_trends(engine, table, trend, rows, MOST_TRENDS)
     shown: dict[str, Any] = {
         "periods": timeline.names,
         "places": timeline.places,
-        "baseline": trend.baseline and [trend.baseline[0], trend.baseline[-1]],
+        "leftOut": len(trend.sizes) - len(timeline.names),
+        "baseline": trend.baseline_places,
     }
     for direction in ("rising", "falling"):
         shown[direction] = [

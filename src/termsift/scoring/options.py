@@ -98,7 +98,10 @@ class Margins:
                     f"--within {scoring.within!r} leaves nothing to compare, as each of its values has one class"
                 )
         classes = self.classes = totals.classes
-        require_contrast(totals)
+        if (
+            MEASURES[scoring.measure].compute or scoring.needs_q or not classes
+        ):  # a plain count compares nothing
+            require_contrast(totals)
         for name in {*(scoring.classes or ()), *scoring.against} - set(classes):
             raise TermsiftError(
                 f"there is no class {name!r}; the classes are {listing(naturally_sorted(classes))}"
@@ -138,5 +141,5 @@ def require_contrast(totals: Totals) -> None:
     if all(size == totals.documents for size in totals.class_documents.values()):
         raise TermsiftError(
             f"every document is in the class {totals.classes[0]!r}, so there is nothing to compare with; "
-            "add documents of another class, or check --label-field"
+            "check the labels, or list its commonest terms with `termsift score` and --measure df"
         )

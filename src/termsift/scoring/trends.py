@@ -25,6 +25,7 @@ from termsift.table.totals import Totals
 DIRECTIONS = ("rising", "falling", "none")
 TREND_PAIR = np.dtype([*PAIR.descr, ("first", "f8"), ("second", "f8")])
 ROUNDING_ERROR = 1e-13
+SMALL_PERIOD = 20  # documents
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,17 @@ class Trend:
         sizes = [totals.class_documents[name] for name in totals.classes]
         self.sizes = np.bincount(self.period_of, sizes)[: len(number)].astype(np.int64)
         self._places = np.array(timeline.places) - timeline.places[0]
+
+    @property
+    def large_periods(self) -> Array:
+        """Those that are drawn. One document makes a rate of 100%, which would flatten the rest of a line."""
+        large = np.flatnonzero(self.sizes >= min(SMALL_PERIOD, self.sizes.mean() / 5))
+        return large if len(large) > 1 else np.arange(len(self.sizes))
+
+    @property
+    def baseline_places(self) -> tuple[float, float] | None:
+        places = self.timeline.places
+        return (places[self.baseline[0]], places[self.baseline[-1]]) if self.baseline else None
 
     def best_pairs(self, counts: Counts, top_k: int | None) -> ScoredPairs:
         names = self.timeline.names

@@ -2,8 +2,9 @@
 
 function viewInAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
+  const named = (name) => report.classes.find((group) => group.name === name);
   return {
-    group: report.classes.find((group) => group.name === address.get("class")) ?? report.classes[0],
+    group: named(address.get("class")) ?? named(report.trends?.periods.at(-1)) ?? report.classes[0],
     measure: report.measures.find((name) => name === address.get("measure")) ?? report.measure,
     search: address.get("search") ?? "",
     term: address.get("term"),

@@ -1,7 +1,6 @@
 // The terms that rise and fall, if the classes are periods.
 
 const SPARK = { width: 150, height: 26, edge: 3 };
-const SMALL_PERIOD = 20; // documents
 
 function sparkline({ rates }, { periods, places, baseline }) {
   const { width, height, edge } = SPARK;
@@ -28,7 +27,7 @@ function trendsTable(rows, trends) {
   const columns = [
     { title: "term", text: true, value: (row) => row.spelling, cell: (row) => button(() => visitPeak(row), isolated(row.spelling)) },
     { title: "score", value: (row) => row.score, cell: (row) => row.score.toLocaleString("en", { maximumSignificantDigits: 3 }) },
-    ...(baseline ? [{ title: "period", text: true, value: (row) => report.trends.periods.indexOf(row.period), cell: (row) => row.period }] : []),
+    ...(baseline ? [{ title: "period", text: true, value: (row) => report.classes.findIndex((each) => each.name === row.period), cell: (row) => row.period }] : []),
     rateIn(0),
     { title: "over time", text: true, value: peakOf, cell: (row) => sparkline(row, trends), hint: "sorts by the period of the highest rate" },
     rateIn(-1),
@@ -36,26 +35,14 @@ function trendsTable(rows, trends) {
   return html("div", { class: "scrolling tall" }, sortableTable(columns, rows));
 }
 
-// One document makes a rate of 100%, which would flatten the rest of a line.
-function withoutSmallPeriods(trends) {
-  const sizes = new Map(report.classes.map((group) => [group.name, group.documents]));
-  const least = Math.min(SMALL_PERIOD, report.totals.documents / sizes.size / 5);
-  const large = trends.periods.map((name) => sizes.get(name) >= least);
-  const areEnough = large.filter(Boolean).length > 1;
-  const kept = (values) => values.filter((_, period) => large[period] || !areEnough);
-  const thinned = (rows) => rows.map((row) => ({ ...row, rates: kept(row.rates) }));
-  const baseline = trends.baseline?.map((period) => trends.places[period]);
-  return { periods: kept(trends.periods), places: kept(trends.places), rising: thinned(trends.rising), falling: thinned(trends.falling), baseline };
-}
-
-function drawTrends(all) {
-  const trends = withoutSmallPeriods(all);
-  const small = all.periods.length - trends.periods.length;
+function drawTrends(trends) {
   const side = (title, kind, rows) => html("div", { class: `${kind}-side` }, html("h3", { class: kind }, title), trendsTable(rows, trends));
-  const [first, last] = all.baseline?.map((period) => all.periods[period]) ?? [];
   filled(byId("trends"), {}, [
-    note("Each line is the share of documents with the term, on its own scale.", first && ` Later periods are set against the trend from ${first} to ${last}.`,
-      small > 0 && ` The lines leave out ${counted(small, "period")} with very few documents.`),
+    note(
+      "Each line is the share of documents with the term, on its own scale.",
+      trends.baseline && " Later periods are compared with the trend of the shaded ones.",
+      trends.leftOut > 0 && ` The lines leave out ${counted(trends.leftOut, "period")} with very few documents.`,
+    ),
     html("div", { class: "columns" }, side("Rising", "for", trends.rising), side("Falling", "against", trends.falling)),
   ]).hidden = false;
 }
