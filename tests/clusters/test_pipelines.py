@@ -27,6 +27,7 @@ from tests.support import (
     random_corpus,
     rows_of,
     topical,
+    untidy_corpus,
     write,
     write_jsonl,
     write_records,
@@ -73,6 +74,10 @@ class TestInTheSimulator:
         termsift.report(table, "there.html", **SIM)
         termsift.report(table, "here.html")
         assert Path("there.html").read_bytes() == Path("here.html").read_bytes()
+
+    def test_a_report_of_trends(self):
+        path, options = write_records("a.jsonl", untidy_corpus(6, 40)), {"label_field": "date", "per": "year"}
+        assert termsift.report(path, **options, **SIM).page == termsift.report(path, **options).page
 
     def test_all_pairs_of_two_classes_are_sorted_by_many_tasks(self):
         """Most scores are tied, so the ranges must part equal scores too."""

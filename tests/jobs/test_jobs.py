@@ -99,7 +99,9 @@ def test_standard_input_limits_and_wide_encodings(corpus):
 )
 def test_errors_are_those_of_the_local_engine(name, content):
     command = ["score", write(name, content), "--skip-bad", 1, "--quiet"]
-    assert error_of(*command, "--engine", "sim", *ONE_ATTEMPT) == error_of(*command)
+    assert (
+        error_of(*command, "--engine", "sim", *ONE_ATTEMPT) == error_of(*command).partition(". This will")[0]
+    )
 
 
 @pytest.mark.parametrize("runner", ["inline", "local"])

@@ -69,9 +69,15 @@ class Occurrences:
 
 
 class Concordance(threading.local):
-    """`columns_of` gives terms their numbers, and -1 to those that are not sought. Each thread has its own state."""
+    """`columns_of` gives terms their numbers, and -1 to those that are not sought.
 
-    def __init__(self, analyser: Analyser, sought: TermSet, columns_of: Callable[[Texts], Array]) -> None:
+    Each thread has a state of its own, within `memory`.
+    """
+
+    def __init__(
+        self, analyser: Analyser, sought: TermSet, columns_of: Callable[[Texts], Array], memory: int
+    ) -> None:
+        self._largest_numbering = min(LARGEST_NUMBERING, memory // 4)
         self._strip, self._analyser = analyser.strip, replace(analyser, strip=())
         self._first_words, self._columns_of = sought.first_words, columns_of
         keep_freed_memory()
@@ -84,7 +90,7 @@ class Concordance(threading.local):
         self._is_first_word, self._column_of = np.zeros(0, bool), np.zeros(0, np.int64)
 
     def find(self, fields: Sequence[Texts], layout: Layout | None = None) -> Occurrences:
-        if self._lexicon.bytes() + self._phrases.bytes() > LARGEST_NUMBERING:
+        if self._lexicon.bytes() + self._phrases.bytes() > self._largest_numbering:
             self._restart()
         fields = [stripped(texts, self._strip) for texts in fields]
         likely = records_with(self._clues, fields)

@@ -53,7 +53,12 @@ def context(
         query = read_query(session["terms"], analyser)
         session.notes += query.notes
         finder = ContextFinder(
-            corpus.reading, analyser, query.terms, session["window"], labels_of(session["classes"])
+            corpus.reading,
+            analyser,
+            query.terms,
+            session["window"],
+            labels_of(session["classes"]),
+            session.local.budget,
         )
         rows = _rows(session, finder, session.prepared(corpus))
         return session.deliver(pa.RecordBatchReader.from_batches(SCHEMA, rows))
@@ -97,7 +102,7 @@ def _analyser_for(terms: str, analyser: Analyser, has_ngrams: bool) -> Analyser:
 
 
 def _rows(session: Session, finder: ContextFinder, corpus: Corpus) -> Iterator[pa.RecordBatch]:
-    yield from finder.stream(corpus, session.local.workers)
+    yield from finder.stream(corpus)
     if unknown := set(finder.classes or ()) - finder.classes_seen:
         raise TermsiftError(
             f"there is no class {min(unknown)!r}; the classes are {listing(naturally_sorted(finder.classes_seen))}"

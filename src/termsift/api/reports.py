@@ -140,7 +140,7 @@ def _quoted(
     quoting = Quoting(contents, contents.rest["measure"], session["passages"])
     if searches := quoting.searches:
         with progress("finding passages", corpus.size, session.execution.quiet) as advance:
-            run_searches(corpus, contents.header.analyser, searches, class_of, session.local.workers, advance)
+            run_searches(corpus, contents.header.analyser, searches, class_of, session.local.budget, advance)
     contents = replace(contents, repeated=quoting.repeated_phrases)
     room = LARGEST_PAGE - len(page_of(contents.to_json()))
     return contents, quoting.within(room if session["top"] is None else max(room, LARGEST_PAGE // 2))

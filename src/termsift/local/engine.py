@@ -51,7 +51,7 @@ class LocalEngine:
 
     @property
     def task_memory(self) -> int:
-        return self.memory // self.workers
+        return self.budget.per_worker
 
     def shuffled(self, corpus: Corpus, analyser: Analyser, job: "CorpusJob") -> Prepared:
         from termsift.local.shuffling import shuffled

@@ -36,6 +36,10 @@ class Budget:
         return min(LARGEST_BLOCK, max(BLOCK_SIZE, self.memory // self.workers // BLOCKS_IN_HAND // 8))
 
     @property
+    def per_worker(self) -> int:
+        return self.memory // self.workers
+
+    @property
     def for_counting(self) -> float:
         """Less than there is, because a flush copies some of what it takes out."""
         per_worker = BLOCKS_IN_HAND * self.largest_block + KEPT_BY_ALLOCATOR
@@ -44,6 +48,10 @@ class Budget:
     def require(self, what: str, needed: int, advice: str) -> None:
         if needed > self.memory:
             raise TermsiftError(f"{what} would need about {(needed + INTERPRETER) >> 20:,} MB; {advice}")
+
+    def for_concordance(self, corpus: Corpus) -> Corpus:
+        """In smaller blocks, since the places of a block's tokens and terms take many times its size."""
+        return replace(corpus, reading=replace(corpus.reading, block_size=corpus.reading.block_size // 6))
 
     def fitted(self, corpus: Corpus) -> Corpus:
         """Tells its readers how much they may hold."""

@@ -11,6 +11,7 @@ from termsift.analysis.concordance import Concordance, Occurrences
 from termsift.analysis.encoder import WordCounter
 from termsift.analysis.queries import TermSet
 from termsift.arrays import Array, strings, take, to_arrow
+from termsift.mapreduce.budget import Budget
 from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
 from termsift.reading.options import Reading
@@ -18,20 +19,30 @@ from termsift.reading.scan import Scan
 from termsift.threads import map_in_order
 
 SCHEMA = pa.schema([(name, pa.large_string()) for name in ("id", "class", "left", "match", "right")])
-WORDS_AT_ONCE = 1 << 20  # in a batch of rows, since a common term's windows hold the text many times over
+WORDS_AT_ONCE = 1 << 19  # in a batch of rows, since a common term's windows hold the text many times over
 
 
 class ContextFinder:
     def __init__(
-        self, reading: Reading, analyser: Analyser, terms: TermSet, window: int, classes: Sequence[str] | None
+        self,
+        reading: Reading,
+        analyser: Analyser,
+        terms: TermSet,
+        window: int,
+        classes: Sequence[str] | None,
+        budget: Budget,
     ) -> None:
         self._reading, self._window, self.classes = reading, window, classes
-        self._concordance = Concordance(analyser, terms, lambda texts: terms.has(texts.to_arrow()) - 1)
+        self._concordance = Concordance(
+            analyser, terms, lambda texts: terms.has(texts.to_arrow()) - 1, budget.per_worker
+        )
+        self._budget = budget
         self.scan = Scan(reading, WordCounter(analyser))
         self.classes_seen: set[str] = set()
         self.documents = self.documents_with = self.occurrences = 0
 
-    def stream(self, corpus: Corpus, workers: int) -> Iterator[pa.RecordBatch]:
+    def stream(self, corpus: Corpus) -> Iterator[pa.RecordBatch]:
+        corpus, workers = self._budget.for_concordance(corpus), self._budget.workers
         return map_in_order(lambda piece: self._rows(*piece), self._pieces(corpus, workers), workers)
 
     def _pieces(self, corpus: Corpus, workers: int) -> Iterator[tuple[Batch, int, Occurrences]]:

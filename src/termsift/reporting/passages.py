@@ -14,6 +14,7 @@ from termsift.analysis.concordance import Concordance, Occurrences
 from termsift.analysis.encoder import WordCounter
 from termsift.analysis.queries import TermSet
 from termsift.arrays import Array, Texts, numbering_of, positions_within
+from termsift.mapreduce.budget import Budget
 from termsift.reading.batch import Batch
 from termsift.reading.corpus import Corpus
 from termsift.reading.scan import Scan
@@ -67,29 +68,37 @@ def run_searches(
     analyser: Analyser,
     searches: Sequence[Search],
     class_of: Mapping[str, str],
-    workers: int,
+    budget: Budget,
     advance: Callable[[int], None],
 ) -> None:
     """`class_of` gives the class that each label has in the report."""
-    finder = _Finder(analyser, searches, class_of)
+    finder = _Finder(analyser, searches, class_of, budget.per_worker)
+    corpus = budget.for_concordance(corpus)
 
     def find(batch: Batch) -> tuple[_Finder, Batch, Occurrences]:
         current = finder
         return current, batch, current.concordance.find(batch.fields, batch.layout)
 
     for _, (own, batch, found) in Scan(corpus.reading, WordCounter(analyser), advance).in_order(
-        corpus, find, workers
+        corpus, find, budget.workers
     ):
         own.take_from(batch, found)
         if not own.needed.any():
             return
         # Common terms are soon found, and the rest of the corpus is searched faster without them.
         if own is finder and 2 * np.count_nonzero(own.needed) < len(own.searches):
-            finder = _Finder(analyser, [each for each in own.searches if each.documents_needed], class_of)
+            finder = _Finder(
+                analyser,
+                [each for each in own.searches if each.documents_needed],
+                class_of,
+                budget.per_worker,
+            )
 
 
 class _Finder:
-    def __init__(self, analyser: Analyser, searches: Sequence[Search], class_of: Mapping[str, str]) -> None:
+    def __init__(
+        self, analyser: Analyser, searches: Sequence[Search], class_of: Mapping[str, str], memory: int
+    ) -> None:
         terms = {term: column for column, term in enumerate(dict.fromkeys(each.term for each in searches))}
         numbering = numbering_of(Texts.of(terms))
 
@@ -97,7 +106,7 @@ class _Finder:
             columns = numbering.find(texts).astype(np.int64)
             return np.where(columns < len(terms), columns, -1)
 
-        self.concordance = Concordance(analyser, TermSet(tuple(terms)), columns_of)
+        self.concordance = Concordance(analyser, TermSet(tuple(terms)), columns_of, memory)
         # A search is looked up by a key of its class and its term. Any class is class 0.
         self._class_of, self._width = class_of, len(terms)
         self._numbers = {name: number for number, name in enumerate([None, *set(class_of.values())])}
