@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -8,9 +9,11 @@ import pytest
 
 import termsift
 from termsift.analysis import Tokeniser
+from tests.formats import in_every_format
 from tests.support import (
     error_of,
     output_of,
+    random_corpus,
     refusal,
     rows_of,
     untidy_corpus,
@@ -190,6 +193,8 @@ def test_a_window_ends_with_its_field_and_a_file_is_named():
     assert rows_of(found) == [("1", "a", "one", "key", ""), ("1", "a", "", "key", "two")]
     write("mail/spam/7.txt", "free key")
     assert rows_of(termsift.context("mail", terms="key")) == [("mail/spam/7.txt", "spam", "free", "key", "")]
+    archive = shutil.make_archive("mail", "zip", base_dir="mail")
+    assert termsift.context(archive, terms="key")["id"][0].as_py().endswith("spam/7.txt")
 
 
 def test_it_needs_no_labels_and_takes_a_field_named_id():
@@ -202,6 +207,15 @@ def test_it_needs_no_labels_and_takes_a_field_named_id():
         assert rows_of(termsift.context(inputs, terms="key", **options)) == [(name, "", "a", "key", "")]
     # Among labelled records, one without a label is left out, as in a table.
     assert len(termsift.context([{"text": "key"}, {"label": "a", "text": "key"}], terms="key")) == 1
+
+
+def test_every_format():
+    documents = [(labels[0], text) for labels, text in random_corpus(10, 200) if labels]
+    folder, found = in_every_format(documents), Counter()
+    for path in sorted(Path(folder).glob("[0-9]*")):
+        record = {"record": "doc"} if ".xml" in path.name else {}
+        found += by_class(termsift.context(path, terms="topic*", **record))
+    assert found == by_class(termsift.context(documents, terms="topic*")) != Counter()
 
 
 def test_what_cannot_be_found_is_explained(capsys):

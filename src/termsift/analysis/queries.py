@@ -15,7 +15,8 @@ from termsift.analysis.encoder import Tokeniser
 from termsift.arrays import Array, strings, to_numpy
 from termsift.errors import listing
 
-WILDCARD, STAND_IN = "*", "qxjq"
+WILDCARD = "*"
+STAND_IN = "qxjq"  # for a wildcard while a word is tokenised: letters that no word has
 PATTERNS_AT_ONCE = 200  # RE2 gives up its fast automaton for a far larger pattern
 
 
@@ -151,7 +152,7 @@ def _note(typed: str, phrase: Phrase, analyser: Analyser) -> str | None:
         return f"--terms {typed!r} is matched against stems, which may end sooner than the words do"
     if UNSPACED_SCRIPTS.fullmatch(phrase.text) and not analyser.token_pattern:
         return f"--terms {typed!r} is found only where it stands alone; '*{phrase.text}*' finds every pair with it"
-    if list(map(readable, spelled)) != [phrase.text.lower()] != spelled:
+    if [phrase.text.lower()] not in (spelled, list(map(readable, spelled))):
         reason = ", since terms are single words" if len(spelled) > 1 else ""
         return f"--terms {typed!r} is read as {listing(spelled)}{reason}"
     return None

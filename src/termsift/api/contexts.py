@@ -19,6 +19,7 @@ from termsift.reading.corpus import Corpus
 from termsift.reading.guessing import first_fields
 from termsift.reading.labels import labels_of, naturally_sorted
 from termsift.reading.options import LABEL_OPTIONS, Reading
+from termsift.reading.suffixes import ARCHIVE
 from termsift.reporting.context import SCHEMA, ContextFinder
 
 NO_TERMS = "give --terms, the words or phrases to find"
@@ -39,7 +40,7 @@ def context(
     >>> termsift.context([("cats", "It Purrs, and then naps")], terms="purr*", window=1, quiet=True).to_pylist()
     [{'id': '1', 'class': 'cats', 'left': 'It', 'match': 'Purrs', 'right': ', and'}]
 
-    Terms match as they do in `score` under the same options. The id is `id_field`, the `group`, a field named id,
+    Terms match as they do in `score` under the same options. The id is `id_field`, the `group`, a field named id or url,
     the name of a file that is one document, or else the record's number from 1.
     A document in several classes has rows for each.
     """
@@ -65,18 +66,19 @@ def context(
 
 
 def _with_ids(session: Session, corpus: Corpus) -> Corpus:
-    """It takes a field named id unasked, and does without labels if the records have none."""
+    """It takes a field named id or url unasked, and does without labels if the records have none."""
     reading, fields = corpus.reading, first_fields(corpus)
-    named_by = (
-        reading.id_field
-        or reading.group
-        or next((name for name in fields or () if name.casefold() == "id"), None)
-    )
-    if corpus.sources and all(source.format == "text" for source in corpus.sources):
-        named_by = named_by or "name"  # such a file gives its name for any field
+    by_lower_case = {name.strip().casefold(): name.strip() for name in fields or ()}
+    named_by = reading.id_field or reading.group or by_lower_case.get("id") or by_lower_case.get("url")
+    if (
+        fields is None
+        and corpus.sources
+        and all(source.format in ("text", ARCHIVE) for source in corpus.sources)
+    ):
+        named_by = named_by or "name"  # a file that is one document gives its name for any field
     if named_by is None and not reading.is_literal:
         session.notes.append("the records lose their numbers under --dedupe; name their ids with --id-field")
-    lacks_labels = fields is not None and "label" not in (name.strip().casefold() for name in fields)
+    lacks_labels = fields is not None and "label" not in by_lower_case
     asks_for_labels = session.given(Reading).keys() & set(LABEL_OPTIONS) or reading.side_labels
     reading = replace(
         reading,

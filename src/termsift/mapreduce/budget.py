@@ -51,7 +51,8 @@ class Budget:
 
     def for_concordance(self, corpus: Corpus) -> Corpus:
         """In smaller blocks, since the places of a block's tokens and terms take many times its size."""
-        return replace(corpus, reading=replace(corpus.reading, block_size=corpus.reading.block_size // 6))
+        block = min(corpus.reading.block_size // 2, max(BLOCK_SIZE // 8, self.per_worker // 160))
+        return replace(corpus, reading=replace(corpus.reading, block_size=block))
 
     def fitted(self, corpus: Corpus) -> Corpus:
         """Tells its readers how much they may hold."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from termsift.arrays import Texts
 from termsift.errors import TermsiftError
 from termsift.reading.audit import Audit
 from termsift.reading.corpus import Corpus
@@ -32,13 +33,8 @@ class Look(NamedTuple):
         distinct, name = len(set(self.values)), self.name.casefold()
         likely = next((place for place, word in enumerate(LABEL_NAMES) if word in name), len(LABEL_NAMES))
         # In a file that is sorted by label, the first records may all have the same.
-        repeats = 0 < distinct <= max(2, len(self.values) // 2)
-        return (
-            repeats or likely < len(LABEL_NAMES),
-            distinct > 1 or likely < len(LABEL_NAMES),
-            -likely,
-            -distinct,
-        )
+        repeats, is_named = 0 < distinct <= max(2, len(self.values) // 2), likely < len(LABEL_NAMES)
+        return repeats or is_named, distinct > 1 or is_named, -likely, -distinct
 
     @property
     def fit_as_time(self) -> tuple[bool, bool]:
@@ -83,8 +79,10 @@ def first_fields(corpus: Corpus) -> list[str] | None:
     """Those of the first records, if they have fields and can be read without being used up."""
     if not corpus.can_be_read_twice:
         return None
-    # The error for a field that no record can have lists those that they do have.
-    reading = replace(corpus.reading, text_field=("\0",), limit=10, every_record=True, side_labels=None)
+    # The error for a field that no record has lists those that they do have.
+    reading = replace(
+        corpus.reading, text_field=("termsift_asks",), limit=10, every_record=True, side_labels=None
+    )
     first, audit = Corpus(reading, corpus.sources[:1], corpus.records, storage=corpus.storage), Audit()
     try:
         for batch in first.batches():
@@ -124,17 +122,10 @@ def _looks(corpus: Corpus, reading: Reading, names: list[str]) -> tuple[list[Loo
         carried=(),
     )
     batches = list(Corpus(reading, corpus.sources[:1], corpus.records, storage=corpus.storage).batches())
+    filled = [batch.fields for batch in batches if batch.documents]
+    columns = (Texts.join(fields[place] for fields in filled) for place in range(len(reading.text_field)))
     looks = [
-        Look(
-            name,
-            [
-                value
-                for batch in batches
-                if batch.documents
-                for value in batch.fields[place].strings()
-                if value.strip()
-            ],
-        )
-        for place, name in enumerate(reading.text_field)
+        Look(name, list(filter(str.strip, texts.strings())))
+        for name, texts in zip(reading.text_field, columns, strict=True)
     ]
     return looks, {problem.cause for batch in batches for problem in batch.audit.problems}

@@ -79,20 +79,15 @@ def run_searches(
         current = finder
         return current, batch, current.concordance.find(batch.fields, batch.layout)
 
-    for _, (own, batch, found) in Scan(corpus.reading, WordCounter(analyser), advance).in_order(
-        corpus, find, budget.workers
-    ):
+    scan = Scan(corpus.reading, WordCounter(analyser), advance)
+    for _, (own, batch, found) in scan.in_order(corpus, find, budget.workers):
         own.take_from(batch, found)
         if not own.needed.any():
             return
         # Common terms are soon found, and the rest of the corpus is searched faster without them.
         if own is finder and 2 * np.count_nonzero(own.needed) < len(own.searches):
-            finder = _Finder(
-                analyser,
-                [each for each in own.searches if each.documents_needed],
-                class_of,
-                budget.per_worker,
-            )
+            unfinished = [each for each in own.searches if each.documents_needed]
+            finder = _Finder(analyser, unfinished, class_of, budget.per_worker)
 
 
 class _Finder:
@@ -128,17 +123,17 @@ class _Finder:
         firsts, lengths = firsts[is_needed], np.minimum(lengths[is_needed], PLACES_FOR_REPEATS)
         visited = [self.searches[number] for number in searches[firsts].tolist()]
 
-        excerpts = zip(
-            *(texts.strings() for texts in found.take(firsts).in_context(WORDS_AROUND)), strict=True
-        )
-        for search, name, (before, match, after) in zip(
-            visited, classes.take(firsts).strings(), excerpts, strict=True
+        sides = (texts.strings() for texts in found.take(firsts).in_context(WORDS_AROUND))
+        counts_phrases = []
+        for search, name, before, match, after in zip(
+            visited, classes.take(firsts).strings(), *sides, strict=True
         ):
             search.seen += 1
+            counts_phrases.append(search.for_repeats and search.seen <= DOCUMENTS_FOR_REPEATS)
             if len(search.passages) < search.wanted:
                 excerpt = Excerpt(_shortened(before[::-1])[::-1], match[:LONGEST_MATCH], _shortened(after))
                 search.passages.setdefault(excerpt, name)
-        lengths *= np.array([each.for_repeats for each in visited], bool)
+        lengths *= np.array(counts_phrases, bool)
         _count_phrases(visited, lengths, found.take(np.repeat(firsts, lengths) + positions_within(lengths)))
         self.needed[searches[firsts]] = [each.documents_needed for each in visited]
 
