@@ -40,9 +40,10 @@ def context(
     >>> termsift.context([("cats", "It Purrs, and then naps")], terms="purr*", window=1, quiet=True).to_pylist()
     [{'id': '1', 'class': 'cats', 'left': 'It', 'match': 'Purrs', 'right': ', and'}]
 
-    Terms match as they do in `score` under the same options. The id is `id_field`, the `group`, a field named id or url,
-    the name of a file that is one document, or else the record's number from 1.
-    A document in several classes has rows for each.
+    Terms match as they do in `score` under the same options. A document in several classes has rows for each.
+
+    The id is `id_field`, the `group`, a field named id or url, the name of a file that is one document, or else
+    the record's number from 1.
     """
     if "terms" not in options:
         raise TermsiftError(NO_TERMS)
