@@ -31,8 +31,9 @@ test: $(QUICK_IN)/installed
 test-all: test $(INSTALLED)
 	$(BIN)/pytest -m slow --numprocesses 2 --dist loadgroup
 
+# How the report behaves in a browser depends on none of these versions.
 test-least: $(LEAST)/installed
-	$(LEAST)/bin/python $(QUICK_TESTS)
+	$(LEAST)/bin/python $(QUICK_TESTS) --ignore tests/output/test_report_browser.py
 
 test-newest:
 	$(MAKE) test QUICK_IN=$(NEWEST)
