@@ -10,14 +10,14 @@ from termsift.analysis import Analyser, read_query
 from termsift.analysis.options import LONGEST_NGRAM
 from termsift.analysis.queries import phrases_in
 from termsift.api.session import Session
-from termsift.errors import TermsiftError, counted, listing
+from termsift.errors import TermsiftError, counted
 from termsift.options.declaring import PathLike
 from termsift.options.functions import command
 from termsift.options.own import ContextOptions
 from termsift.output.summary import idle_rules, reading_notes
 from termsift.reading.corpus import Corpus
 from termsift.reading.guessing import first_fields
-from termsift.reading.labels import labels_of, naturally_sorted
+from termsift.reading.labels import labels_of, require_known_classes
 from termsift.reading.options import LABEL_OPTIONS, Reading
 from termsift.reading.suffixes import ARCHIVE
 from termsift.reporting.context import SCHEMA, ContextFinder
@@ -106,10 +106,7 @@ def _analyser_for(terms: str, analyser: Analyser, has_ngrams: bool) -> Analyser:
 
 def _rows(session: Session, finder: ContextFinder, corpus: Corpus) -> Iterator[pa.RecordBatch]:
     yield from finder.stream(corpus)
-    if unknown := set(finder.classes or ()) - finder.classes_seen:
-        raise TermsiftError(
-            f"there is no class {min(unknown)!r}; the classes are {listing(naturally_sorted(finder.classes_seen))}"
-        )
+    require_known_classes(finder.classes or (), finder.classes_seen)
     session.notes += idle_rules(corpus.reading.regroup or (), finder.classes_seen)
     session.record.figures["documents"] = finder.documents
     found = f"{counted(finder.occurrences, 'occurrence')} in {finder.documents_with:,}"

@@ -27,6 +27,10 @@ from termsift.options.shared import (
 )
 
 
+class CountingOptions(ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False):
+    """Those of every command that counts a corpus on any engine."""
+
+
 class ScoringOptions(MeasureOptions, total=False):
     top: Annotated[
         int | Literal["all"] | None,
@@ -47,16 +51,7 @@ class ScoringOptions(MeasureOptions, total=False):
     stats: Annotated[bool, Option("", "add rates, the log odds ratio with its interval, log10 p and log10 q")]
 
 
-class ScoreOptions(
-    ScoringOptions,
-    HidingOptions,
-    StreamOptions,
-    ListOptions,
-    PlanningOptions,
-    CorpusOptions,
-    ClusterOptions,
-    total=False,
-):
+class ScoreOptions(ScoringOptions, HidingOptions, StreamOptions, CountingOptions, total=False):
     max_q: Annotated[
         float | None,
         Option(
@@ -80,16 +75,7 @@ class PeriodOptions(TypedDict, total=False):
     ]
 
 
-class TrendOptions(
-    PeriodOptions,
-    FrequencyOptions,
-    HidingOptions,
-    ListOptions,
-    PlanningOptions,
-    CorpusOptions,
-    ClusterOptions,
-    total=False,
-):
+class TrendOptions(PeriodOptions, FrequencyOptions, HidingOptions, CountingOptions, total=False):
     top: Annotated[int | Literal["all"], Option("K|all", "rising terms, and as many falling", 20, least=1)]
     terms: Annotated[
         str | Sequence[str] | None, Option("A,B", "show only these terms; * is a wildcard", repeatable=True)
@@ -106,7 +92,7 @@ class ContextOptions(StreamOptions, ListOptions, CorpusOptions, total=False):
     classes: Annotated[Any, Option("NAME", "look only in this class", repeatable=True, spelled="--class")]
 
 
-class CountOptions(ListOptions, PlanningOptions, CorpusOptions, ClusterOptions, total=False):
+class CountOptions(CountingOptions, total=False):
     shard: Annotated[str | None, Option("I/N", "count only share I of N of the files")]
     parts: Annotated[
         PathLike | None, Option("FOLDER", "keep finished parts here, and count only the files that they lack")
@@ -119,29 +105,11 @@ class MergeOptions(ListOptions, PlanningOptions, RunningOptions, ClusterOptions,
     allow_overlap: Annotated[bool, Option("", "merge even if the tables seem to hold the same documents")]
 
 
-class SelectOptions(
-    MeasureOptions,
-    AcrossOptions,
-    HidingOptions,
-    ListOptions,
-    PlanningOptions,
-    CorpusOptions,
-    ClusterOptions,
-    total=False,
-):
+class SelectOptions(MeasureOptions, AcrossOptions, HidingOptions, CountingOptions, total=False):
     top: Annotated[int, Option("K", "the size of the vocabulary", least=1)]
 
 
-class ReduceOptions(
-    MeasureOptions,
-    AcrossOptions,
-    ReducingOptions,
-    ListOptions,
-    PlanningOptions,
-    CorpusOptions,
-    ClusterOptions,
-    total=False,
-):
+class ReduceOptions(MeasureOptions, AcrossOptions, ReducingOptions, CountingOptions, total=False):
     method: Annotated[Method, Option("NAME", "how the features are made")]
     top: Annotated[int, Option("K", "how many dimensions, clusters or terms", 100, least=1)]
 
@@ -154,16 +122,7 @@ class MatrixOptions(ListOptions, CorpusOptions, ClusterOptions, total=False):
 
 
 class TrainOptions(
-    MeasureOptions,
-    AcrossOptions,
-    PerClassOptions,
-    ReducingOptions,
-    CostOptions,
-    ListOptions,
-    PlanningOptions,
-    CorpusOptions,
-    ClusterOptions,
-    total=False,
+    MeasureOptions, AcrossOptions, PerClassOptions, ReducingOptions, CostOptions, CountingOptions, total=False
 ):
     model: Annotated[ModelName, Option("NAME", "the classifier", "svm")]
     top: Annotated[int | None, Option("K", "the size of the vocabulary (default: every term)", least=1)]
@@ -236,16 +195,7 @@ class SweepOptions(
     plot: Annotated[PathLike | None, Option("FILE", "draw the metric in a .png, .svg or .pdf file")]
 
 
-class ReportOptions(
-    MeasureOptions,
-    HidingOptions,
-    PeriodOptions,
-    ListOptions,
-    PlanningOptions,
-    CorpusOptions,
-    ClusterOptions,
-    total=False,
-):
+class ReportOptions(MeasureOptions, HidingOptions, PeriodOptions, CountingOptions, total=False):
     top: Annotated[
         int | None,
         Option("K", "terms per class, measure and direction (default: up to 50, within 10 MB)", least=1),

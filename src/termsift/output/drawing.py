@@ -17,15 +17,17 @@ if TYPE_CHECKING:
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 # Matplotlib's own font lacks Chinese, Japanese, Korean, Thai and the Indic scripts. Systems bring some of the others.
 FONTS = (
-    *("DejaVu Sans", "Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei"),
-    *(
-        "Noto Sans Thai",
-        "Noto Sans Devanagari",
-        "Arial Unicode MS",
-        "Microsoft YaHei",
-        "Malgun Gothic",
-        "Nirmala UI",
-    ),
+    "DejaVu Sans",
+    "Noto Sans CJK JP",
+    "Noto Sans CJK SC",
+    "WenQuanYi Micro Hei",
+    "WenQuanYi Zen Hei",
+    "Noto Sans Thai",
+    "Noto Sans Devanagari",
+    "Arial Unicode MS",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "Nirmala UI",
 )
 
 

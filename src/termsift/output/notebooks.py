@@ -6,7 +6,7 @@ from html import escape
 import pyarrow as pa
 
 from termsift.analysis.characters import readable
-from termsift.reading.labels import naturally_sorted
+from termsift.reading.labels import largest_classes
 
 MOST_CLASSES, FIRST_TERMS = 30, 8
 
@@ -29,7 +29,7 @@ def classes_as_html(
 
 
 def shown_classes(sizes: Mapping[str, int]) -> list[str]:
-    return naturally_sorted(sorted(sizes, key=lambda name: (-sizes[name], name))[:MOST_CLASSES])
+    return largest_classes(sizes, MOST_CLASSES)
 
 
 def terms_by_class(rows: pa.Table) -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ from termsift.analysis.characters import readable
 from termsift.arrays import to_arrow, to_numpy
 from termsift.options.choices import MEASURE_TITLES
 from termsift.output.messages import escape
-from termsift.reading.labels import naturally_sorted
+from termsift.reading.labels import largest_classes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,7 +44,7 @@ class TopTerms:
 
     def draw(self, figure: "Figure", measure: str, unit: str) -> None:
         """A panel for each of the largest classes. Each has its own scale, as scores grow with a class's size."""
-        names = naturally_sorted(sorted(self._rows, key=lambda name: -self._sizes[name])[:MOST_CLASSES])
+        names = largest_classes({name: self._sizes[name] for name in self._rows}, MOST_CLASSES)
         across = len(names) if len(names) <= 3 else min(4, math.ceil(math.sqrt(len(names))))
         down, bars = math.ceil(len(names) / across), max(len(self._rows[name]) for name in names)
         figure.set_size_inches(PANEL_WIDTH * across, (PANEL_MARGIN + BAR_HEIGHT * bars) * down)

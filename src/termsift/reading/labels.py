@@ -4,12 +4,14 @@ import ast
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
+
+from termsift.errors import TermsiftError, listing
 
 # A document's classes in order; empty for a document in no class; None for a record without a label.
 Labels = tuple[str, ...] | None
@@ -112,3 +114,15 @@ def naturally_sorted(classes: Iterable[str]) -> list[str]:
         return pieces, name
 
     return sorted(classes, key=key)
+
+
+def largest_classes(sizes: Mapping[str, int], most: int) -> list[str]:
+    """In their natural order."""
+    return naturally_sorted(sorted(sizes, key=lambda name: (-sizes[name], name))[:most])
+
+
+def require_known_classes(asked: Iterable[str], classes: Collection[str]) -> None:
+    if unknown := set(asked) - set(classes):
+        raise TermsiftError(
+            f"there is no class {min(unknown)!r}; the classes are {listing(naturally_sorted(classes))}"
+        )

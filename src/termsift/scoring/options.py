@@ -12,7 +12,7 @@ from termsift.arrays import Array
 from termsift.errors import TermsiftError, listing
 from termsift.options.declaring import defaults_of
 from termsift.options.own import ScoringOptions
-from termsift.reading.labels import labels_of, naturally_sorted
+from termsift.reading.labels import labels_of, require_known_classes
 from termsift.scoring.discoveries import QValues
 from termsift.scoring.measures import MEASURES, Contingency
 from termsift.table.strata import Strata, pooled
@@ -102,10 +102,7 @@ class Margins:
             MEASURES[scoring.measure].compute or scoring.needs_q or not classes
         ):  # a plain count compares nothing
             require_contrast(totals)
-        for name in {*(scoring.classes or ()), *scoring.against} - set(classes):
-            raise TermsiftError(
-                f"there is no class {name!r}; the classes are {listing(naturally_sorted(classes))}"
-            )
+        require_known_classes([*(scoring.classes or ()), *scoring.against], classes)
         if len(scoring.against) > 1 and totals.several_classes:
             raise TermsiftError(
                 "some documents have several classes, so the counts cannot tell how many are in any of "
